@@ -1,0 +1,1 @@
+"""A chat agent that asks before it does anything that matters."""

@@ -1,0 +1,1 @@
+"""Platform in, platform out. Each adapter is a `runner.channel.Channel`."""

@@ -1,0 +1,1 @@
+"""Runs tasks durably. Knows no platform and no tool by name."""

@@ -1,0 +1,198 @@
+"""The contract between a platform's adapter and the runner: all that an adapter needs to know."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a conversation happens. A DM's unthreaded messages have no thread."""
+
+    platform: str
+    chat: str
+    thread: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.room}/{self.thread}" if self.thread else self.room
+
+    @property
+    def room(self) -> str:
+        """The DM or channel, whichever thread."""
+        return f"{self.platform}:{self.chat}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Place":
+        platform, _, rest = text.partition(":")
+        chat, _, thread = rest.partition("/")
+        return cls(platform, chat, thread)
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str  # "slack:U012AB"
+    name: str = ""
+    guest: bool = False  # not a full member, or not a known account: `platform:*` leaves them out
+    bot: bool = False
+    timezone: str = ""
+
+
+@dataclass(frozen=True)
+class Attachment:
+    name: str
+    media_type: str
+    size: int
+    ref: str  # what `Channel.download` needs, even days later; never a secret
+
+
+@dataclass(frozen=True)
+class Message:
+    place: Place
+    id: str  # unique within the chat, and the same on every delivery
+    sender: Person
+    text: str  # without the mention of this bot
+    private: bool  # a DM with the sender alone
+    addressed: bool = True  # a DM, a mention or a reply to the bot; the rest is only overheard
+    attachments: tuple[Attachment, ...] = ()
+
+
+@dataclass(frozen=True)
+class Command:
+    place: Place
+    id: str  # as for a message
+    sender: Person
+    text: str  # "deny k3x9 too much"
+    private: bool
+    discreet: bool  # the adapter will show the answer to the sender alone
+
+
+@dataclass(frozen=True)
+class Press:
+    sender: Person
+    button: str
+    text: str | None = None  # what was typed into the button's form
+
+
+@dataclass(frozen=True)
+class Form:
+    """Asks the presser for text, which comes back as a second press of `button`."""
+
+    button: str
+    title: str  # at most 24 characters
+    label: str  # at most 45
+    value: str = ""  # at most 3,000
+
+
+@dataclass(frozen=True)
+class Button:
+    id: str  # opaque ASCII, at most 48 characters
+    label: str  # at most 75
+    style: Literal["plain", "primary", "danger"] = "plain"
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    data: bytes
+
+
+@dataclass(frozen=True)
+class Post:
+    """Something to show, drawn in the order of its fields. Only `text` is Markdown; the rest is literal.
+
+    A card is a post with a title. Its title, verbatim and notes total at most `CARD_CHARACTERS`, and it
+    has no text, so it is always one message. A post with a file has nothing else.
+    """
+
+    text: str = ""
+    title: str = ""
+    verbatim: str = ""  # monospace, character for character
+    notes: tuple[str, ...] = ()  # small print, a line each: who asked, who decided, the receipt
+    buttons: tuple[Button, ...] = ()  # at most 10
+    notify: tuple[str, ...] = ()  # at most 10 people of this platform to ping; nothing else may ping
+    file: File | None = None
+    plain: bool = False  # show `text` literally too: the platform refused it as Markdown
+
+
+CARD_CHARACTERS = 1_500
+
+
+class NotSent(Exception):
+    """It did not happen, and may work later: a rate limit, or no connection."""
+
+    def __init__(self, reason: str, retry_after: float | None = None) -> None:
+        super().__init__(reason)
+        self.retry_after = retry_after
+
+
+class Refused(Exception):
+    """It did not happen, and never will as it is. From `listen`: a bad token or a missing permission."""
+
+
+class CannotTell(Exception):
+    """The platform offers no way to learn whether a send arrived."""
+
+
+class Inbox(Protocol):
+    """The runner, as one adapter sees it. Acknowledge to the platform only once a call has returned."""
+
+    @property
+    def commands(self) -> Sequence[tuple[str, str]]:
+        """The name and a line of help for each command."""
+
+    async def receive(self, message: Message) -> None:
+        """Store a message. Delivering it again does nothing."""
+
+    async def command(self, command: Command) -> Post | None:
+        """Carry out a command. If it is discreet the answer is returned; otherwise the runner posts it."""
+
+    async def press(self, press: Press) -> str | Form:
+        """Act on a press. The text, at most 200 characters, is for the presser alone."""
+
+    async def load(self) -> dict[str, str]:
+        """What this adapter has saved, such as its catch-up cursors."""
+
+    async def save(self, key: str, value: str | None) -> None:
+        """Keep a value across restarts. None deletes it."""
+
+    def connected(self) -> None:
+        """The adapter is listening and can send."""
+
+    def disconnected(self, reason: str) -> None:
+        """The connection is down, and the adapter is getting it back."""
+
+
+class Channel(Protocol):
+    """One platform. Calls raise `NotSent` or `Refused`; any other error leaves the outcome unknown."""
+
+    name: str
+
+    async def listen(self, inbox: Inbox) -> None:
+        """Connect, catch up and deliver until cancelled. After an error, the runner calls it again."""
+
+    def split(self, post: Post) -> list[Post]:
+        """Parts that fit one message each. Pure. Notes and buttons go with the last."""
+
+    async def pace(self, place: Place) -> None:
+        """Wait until the rate limits allow one more send, edit or delete."""
+
+    async def send(self, place: Place, part: Post, key: str) -> str:
+        """Post one part and return its id. `key`, at most 25 characters, is the same on a resend."""
+
+    async def find(self, place: Place, part: Post, key: str, since: float) -> str | None:
+        """The id of a send of unknown outcome, or None if it is safe to resend. May raise `CannotTell`."""
+
+    async def edit(self, place: Place, message: str, part: Post | None) -> None:
+        """Replace a message of ours, or with None delete it. Safe to repeat."""
+
+    async def acknowledge(self, message: Message) -> None:
+        """Show a sign of life: typing, or a reaction."""
+
+    async def direct(self, person: str) -> Place:
+        """The DM with a person."""
+
+    async def members(self, group: str) -> set[str]:
+        """The people in a group, such as "slack:group:S012AB" or "discord:role:8812"."""
+
+    async def download(self, attachment: Attachment, limit: int) -> bytes:
+        """An attachment's content. Refuses to read more than `limit` bytes."""

@@ -1,0 +1,18 @@
+"""Faults that a person can put right."""
+
+import importlib
+from types import ModuleType
+
+
+class SetupError(Exception):
+    """sayso cannot work as it is set up. The message names the cause and the fix."""
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise SetupError(
+            f"This needs the '{extra}' extra ({error.name} is missing). "
+            f'In the sayso checkout, run: pip install ".[{extra}]"'
+        ) from error

@@ -1,0 +1,99 @@
+"""What the runner asks of a model, whoever provides it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+
+@dataclass(frozen=True)
+class Image:
+    media_type: str
+    data: bytes
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    args: dict[str, Any] | str = field(default_factory=dict)  # text where it was not a JSON object
+    id: str = ""  # the provider's, which need not be unique; the runner fills in a missing one
+
+
+@dataclass(frozen=True)
+class Usage:
+    input: int = 0  # includes cached and cache_write
+    output: int = 0
+    cached: int = 0
+    cache_write: int = 0
+    searches: int = 0  # run by the provider, which charges for each
+
+
+@dataclass(frozen=True)
+class Said:
+    """A turn on the user's side: a message, or news from the runner."""
+
+    text: str
+    images: tuple[Image, ...] = ()
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    calls: tuple[Call, ...] = ()
+    usage: Usage = Usage()
+    cut_off: bool = False  # by the output limit
+    paused: bool = False  # the provider wants to be asked again, to go on
+    outside: tuple[str, ...] = ()  # tools that the provider ran itself
+    native: str = ""  # the provider's own form, where text and calls would lose something
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The result of one call. Each call of a reply has one, straight after it and in its order."""
+
+    call: Call
+    text: str
+    error: bool = False
+
+
+Turn = Said | Reply | Outcome
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    schema: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Request:
+    instructions: str
+    turns: Sequence[Turn]
+    tools: Sequence[ToolSpec] = ()
+    max_tokens: int = 4096
+    temperature: float | None = None
+
+
+class ModelError(Exception):
+    """A failed model call. The message is a sentence that a person can act on, and holds no secret.
+
+    `busy` was turned away unbilled (429, 5xx, no connection) and `lost` broke off, perhaps billed: both are
+    worth retrying. `too_long` needs a shorter prompt. `refused` needs a person, as a bad key does.
+    """
+
+    def __init__(
+        self,
+        kind: Literal["busy", "lost", "too_long", "refused"],
+        message: str,
+        retry_after: float | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.kind = kind
+        self.retry_after = retry_after
+
+
+class Model(Protocol):
+    name: str  # as in SAYSO_MODEL; prices are looked up by it
+
+    async def ask(self, request: Request, on_text: Callable[[str], None]) -> Reply:
+        """One attempt, streaming each new piece of text to `on_text`. Raises `ModelError`."""

@@ -1,0 +1,181 @@
+"""The contract between a tool and the runner: all that a tool needs to know."""
+
+import asyncio
+import inspect
+import json
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, Protocol, TypedDict, Unpack, get_args, get_type_hints, overload
+
+from pydantic import ConfigDict, ValidationError, create_model
+from pydantic.json_schema import GenerateJsonSchema
+
+from .channel import Person, Post
+from .model import Image, ToolSpec
+
+Risk = Literal["read", "write", "critical"]
+Args = dict[str, Any]
+
+
+class ToolError(Exception):
+    """The call failed, and its effect is known. The model reads the message."""
+
+
+class OutcomeUnknown(Exception):
+    """The call broke off, and may or may not have had its effect."""
+
+
+@dataclass(frozen=True)
+class Result:
+    """For a tool with more to return than text."""
+
+    text: str
+    outside: tuple[str, ...] = ()  # where the text came from, if others could have written it
+    images: tuple[Image, ...] = ()
+    reveals: tuple[str, ...] = ()  # deferred tools to offer from now on
+
+
+@dataclass(frozen=True)
+class Question:
+    """Returned by a tool to park its task. The answer becomes the call's result."""
+
+    text: str
+    choices: tuple[str, ...] = ()
+    to: Literal["requester", "owners"] = "requester"
+
+
+class Host(Protocol):
+    """What the runner does for built-in tools. Not public."""
+
+    @property
+    def sidecar(self) -> Path:
+        """A folder that belongs with the workspace but is out of the model's reach. May not exist yet."""
+
+    @property
+    def outside(self) -> Sequence[str]:
+        """The sources of the outside text now in the prompt."""
+
+    def typed(self) -> Sequence[str]:
+        """What people have asked in this conversation's window."""
+
+    def results(self, tool: str) -> Sequence[str]:
+        """What a tool has returned in this conversation's window."""
+
+    def progress(self, text: str) -> None:
+        """Replace the task's progress message."""
+
+    async def post(self, post: Post) -> None:
+        """Show something in the conversation, once for this call however often it is retried."""
+
+    async def confirm(self, action: str, args: Args) -> bool:
+        """Put a card to the call's approvers, and wait. For background tools."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """Given to a tool that has a parameter of this type. None of it reaches the model."""
+
+    call_id: str  # stable across retries and restarts: use it as an idempotency key
+    task_id: str
+    person: Person
+    conversation: str
+    private: bool  # the conversation is that person's DM
+    workspace: Path  # of this DM or channel
+    settings: Mapping[str, Any]  # this tool's table in sayso.toml
+    state: dict[str, Any]  # shared by the task's calls
+    _host: Host = field(repr=False)
+
+
+class Options(TypedDict, total=False):
+    risk: Risk
+    idempotent: bool
+    untrusted: bool
+    timeout: float | None
+    cost_usd: float
+    preview: Callable[[Args, Context], str] | None
+    own_space: Literal["confirm", "run"] | None
+    caution: Callable[[Args, Context], str | None] | None
+    deferred: bool
+    background: bool
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    schema: Mapping[str, Any]
+    check: Callable[[Args], Args]  # returns the arguments as they will run, or raises ToolError
+    run: Callable[[Args, Context], Awaitable[Any]]
+    risk: Risk = "write"
+    idempotent: bool = False  # running it again with the same call_id does no harm
+    untrusted: bool = False  # its results are outside text
+    timeout: float | None = None
+    cost_usd: float = 0.0
+    preview: Callable[[Args, Context], str] | None = None  # shown on the card, such as a diff
+    own_space: Literal["confirm", "run"] | None = None  # touches only the requester's own things
+    caution: Callable[[Args, Context], str | None] | None = None  # a reason to ask before a read
+    deferred: bool = False  # kept out of the prompt until the model searches for it
+    background: bool = False  # its task is parked while it runs
+
+    def __post_init__(self) -> None:
+        if self.risk not in get_args(Risk):
+            raise ValueError(f"{self.name}: risk must be read, write or critical, not {self.risk!r}")
+
+    @property
+    def spec(self) -> ToolSpec:
+        return ToolSpec(self.name, self.description, self.schema)
+
+    @property
+    def repeatable(self) -> bool:
+        return self.risk == "read" or self.idempotent
+
+
+@overload
+def tool(function: Callable[..., Any], /, **options: Unpack[Options]) -> Tool: ...
+@overload
+def tool(**options: Unpack[Options]) -> Callable[[Callable[..., Any]], Tool]: ...
+def tool(function: Callable[..., Any] | None = None, /, **options: Unpack[Options]) -> Any:
+    """Make a tool of a function. Its docstring and type hints are what the model sees."""
+    if function is None:
+        return lambda function: tool(function, **options)
+
+    hints = get_type_hints(function, include_extras=True)
+    parameters = inspect.signature(function).parameters
+    contexts = [name for name in parameters if hints.get(name) is Context]
+    # Fields are numbered and aliased, so that a parameter may be called `json`, `copy` or `schema`.
+    names = {f"field{n}": name for n, name in enumerate(parameters) if name not in contexts}
+    fields: dict[str, Any] = {
+        key: (
+            hints.get(name, Any),
+            ... if (given := parameters[name].default) is inspect.Parameter.empty else given,
+        )
+        for key, name in names.items()
+    }
+    config = ConfigDict(extra="forbid", alias_generator=names.__getitem__, allow_inf_nan=False)
+    arguments = create_model(function.__name__, __config__=config, **fields)
+
+    def check(args: Args) -> Args:
+        try:
+            return arguments.model_validate_json(json.dumps(args)).model_dump(mode="json", by_alias=True)
+        except ValidationError as error:
+            faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+            raise ToolError(f"Invalid arguments. {'; '.join(faults)}") from None
+
+    async def run(args: Args, context: Context) -> Any:
+        values = {names[key]: value for key, value in arguments.model_validate_json(json.dumps(args))}
+        values |= dict.fromkeys(contexts, context)
+        if inspect.iscoroutinefunction(function):
+            return await function(**values)
+        return await asyncio.to_thread(function, **values)
+
+    schema = arguments.model_json_schema(schema_generator=_Untitled)
+    del schema["title"], schema["additionalProperties"]
+    return Tool(function.__name__, inspect.getdoc(function) or "", schema, check, run, **options)
+
+
+class _Untitled(GenerateJsonSchema):
+    """Titles only repeat the names, and are paid for on every call."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False

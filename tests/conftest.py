@@ -1,0 +1,32 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+GUARD = Path(__file__).parent / "loopback_only"
+sys.path.append(str(GUARD))
+
+import loopback_only  # noqa: E402
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+OURS = ("SAYSO_", "TELEGRAM_", "SLACK_", "DISCORD_", "ANTHROPIC_", "OPENAI_", "GOOGLE_", "GEMINI_", "OLLAMA_")
+
+
+@pytest.fixture(autouse=True)
+def sealed(monkeypatch, tmp_path_factory):
+    """No test sees the developer's settings, and neither it nor its children may leave loopback."""
+    for name in list(os.environ):
+        if name.startswith(OURS) or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    attempts = tmp_path_factory.mktemp("guard") / "attempts"
+    monkeypatch.setenv(loopback_only.RECORD, str(attempts))
+    monkeypatch.setenv("PYTHONPATH", str(GUARD))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    yield
+    assert not attempts.exists(), f"tried to leave loopback: {attempts.read_text()}"
