@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 
 @dataclass(frozen=True)
@@ -112,6 +112,10 @@ class Post:
     notify: tuple[str, ...] = ()  # at most 10 people of this platform to ping; nothing else may ping
     file: File | None = None
     plain: bool = False  # show `text` literally too: the platform refused it as Markdown
+    # For programs, not drawn:
+    answers: tuple[str, ...] = ()  # the messages whose task this post belongs to
+    outcome: str = ""  # on a task's last post: done, stopped, expired, limit or failed
+    data: tuple[dict[str, Any], ...] | None = None  # the rows behind a command's answer
 
 
 CARD_CHARACTERS = 1_500
