@@ -1,0 +1,71 @@
+"""Splits Markdown into messages that are each valid on their own."""
+
+import re
+from collections.abc import Iterator
+
+_LINE = re.compile(r".*\n|.+")
+_OPENING = re.compile(r"(?P<indent>[ \t]*)(?P<fence>`{3,}(?=[^`]*\Z)|~{3,})")
+# The best places to cut come first. Inside a line, the rest must not begin like a fence.
+_CUTS = [re.compile(f"(?s).*{cut}") for cut in (r"\n", r"[.!?] (?=[^\s`~])", r" (?=[^\s`~])", r"(?=[^\s`~])")]
+
+
+def split_markdown(text: str, limit: int) -> list[str]:
+    """Parts of at most `limit` characters, none blank.
+
+    Paragraphs and code blocks stay whole where they fit. A code block that does not is closed at the end
+    of each part, and opened again with its language in the next.
+    """
+    parts: list[list[str]] = []
+    room = 0
+    for opening, body, closing in _blocks(text, longest_fence=limit // 3):
+        for piece in _pieces(opening, body, closing, limit):
+            if len(piece.rstrip("\n")) > room or not parts:
+                parts.append([])
+                room = limit
+            parts[-1].append(piece)
+            room -= len(piece)
+    return [part for pieces in parts if (part := "".join(pieces).strip("\n")).strip()]
+
+
+def _blocks(text: str, longest_fence: int) -> Iterator[tuple[str, str, str]]:
+    """Each code block as its opening line, body and closing line; each paragraph as a body alone."""
+    opening = closing = fence = ""
+    body: list[str] = []
+    for line in _LINE.findall(text):
+        if opening:
+            if line.strip().startswith(fence) and not line.strip().strip(fence[0]):
+                yield opening, "".join(body), closing
+                opening, body = "", []
+            else:
+                body.append(line)
+        elif len(line) <= longest_fence and (match := _OPENING.match(line)):
+            yield "", "".join(body), ""
+            opening, closing, fence, body = line.rstrip("\n") + "\n", match[0] + "\n", match["fence"], []
+        else:
+            body.append(line)
+            if line.isspace():
+                yield "", "".join(body), ""
+                body = []
+    yield opening, "".join(body), closing if opening else ""
+
+
+def _pieces(opening: str, body: str, closing: str, limit: int) -> Iterator[str]:
+    room = limit - len(opening) - len(closing)
+    start = 0
+    while True:
+        end = len(body) if len(body) - start <= room else _cut(body, start, start + room)
+        piece = body[start:end]
+        if opening and piece and not piece.endswith("\n"):
+            piece += "\n"
+        yield opening + piece + closing
+        if end == len(body):
+            return
+        start = end
+
+
+def _cut(text: str, start: int, end: int) -> int:
+    for cut in _CUTS:
+        match = cut.match(text, start, end)
+        if match and match.end() > start:
+            return match.end()
+    return end
