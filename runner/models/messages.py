@@ -1,0 +1,184 @@
+"""Our turns as pydantic-ai's messages, and back."""
+
+import re
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_ai import messages as ai
+from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.native_tools import AbstractNativeTool, CodeExecutionTool, WebFetchTool, WebSearchTool
+from pydantic_ai.native_tools._tool_search import ToolSearchTool
+from pydantic_ai.tools import ToolDefinition
+from pydantic_core import from_json
+
+from ..model import Call, Outcome, Reply, Request, Said, Usage
+
+PROVIDER_TOOLS: dict[str, AbstractNativeTool] = {
+    "web_search": WebSearchTool(),
+    "web_fetch": WebFetchTool(),
+    "code_execution": CodeExecutionTool(),
+    "tool_search": ToolSearchTool(),
+}
+PORTABLE_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")  # what every provider accepts
+BYTES_PER_TOKEN = 4
+TOKENS_PER_IMAGE = 1500
+
+
+def to_parameters(request: Request, provider_tools: Sequence[str]) -> ModelRequestParameters:
+    # A request without tools, such as one for a summary, must not go searching either.
+    provider_tools = provider_tools if request.tools else ()
+    searched = "tool_search" in provider_tools
+    return ModelRequestParameters(
+        instruction_parts=[ai.InstructionPart(request.instructions)] if request.instructions else [],
+        native_tools=[PROVIDER_TOOLS[name] for name in provider_tools],
+        function_tools=[
+            ToolDefinition(
+                name=tool.name,
+                description=tool.description,
+                parameters_json_schema=dict(tool.schema),
+                strict=False,  # the guard validates, and strict mode accepts few schemas
+                defer_loading=searched,
+                with_native="tool_search" if searched else None,
+            )
+            for tool in request.tools
+            if tool.name not in provider_tools  # names must be unique
+        ],
+    )
+
+
+def to_messages(request: Request, provider: str) -> list[ai.ModelMessage]:
+    messages: list[ai.ModelMessage] = []
+    parts: list[ai.ModelRequestPart] = []
+    used: set[str] = set()
+    unanswered: deque[str] = deque()
+    for turn in request.turns:
+        match turn:
+            case Said():
+                parts.append(_said(turn))
+            case Outcome(call, text, error):
+                outcome = ai.ToolReturnPart(call.name, text or "(no output)", unanswered.popleft())
+                outcome.outcome = "failed" if error else "success"
+                parts.append(outcome)
+            case Reply():
+                calls = [_call(call, used) for call in turn.calls]
+                unanswered = deque(call.tool_call_id for call in calls)
+                response = _replayed(turn, calls, provider) or _plain(turn, calls)
+                if response.parts:
+                    messages += [ai.ModelRequest(parts), response] if parts else [response]
+                    parts = []
+    return [*messages, ai.ModelRequest(parts)] if parts else messages
+
+
+def _said(said: Said) -> ai.UserPromptPart:
+    if not said.images:
+        return ai.UserPromptPart(said.text if said.text.strip() else "(empty message)")
+    images = [ai.BinaryContent(image.data, media_type=image.media_type) for image in said.images]
+    return ai.UserPromptPart([said.text, *images] if said.text.strip() else images)
+
+
+def _call(call: Call, used: set[str]) -> ai.ToolCallPart:
+    """Its id depends only on the calls before it, so a growing prompt keeps its cached prefix."""
+    id, spare = call.id, len(used)
+    while id in used or not PORTABLE_ID.fullmatch(id):
+        id, spare = f"call{spare:05}", spare + 1
+    used.add(id)
+    args = call.args if isinstance(call.args, dict) else {"unparsed": call.args}
+    return ai.ToolCallPart(re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64] or "unnamed", args, id)
+
+
+def _plain(reply: Reply, calls: list[ai.ToolCallPart]) -> ai.ModelResponse:
+    return ai.ModelResponse([ai.TextPart(reply.text), *calls] if reply.text.strip() else calls)
+
+
+def _replayed(reply: Reply, calls: list[ai.ToolCallPart], provider: str) -> ai.ModelResponse | None:
+    """The reply as its provider wrote it, if that is who is being asked and it still fits the record."""
+    if not reply.native:
+        return None
+    try:
+        [response] = ai.ModelMessagesTypeAdapter.validate_json(reply.native)
+    except ValidationError:  # stored by a release that wrote another form
+        return None
+    if response.kind != "response" or response.provider_name != provider:
+        return None
+    if len(response.tool_calls) != len(calls):
+        return None
+    ours = iter(calls)
+    response.parts = [
+        replace(
+            part, tool_call_id=(call := next(ours)).tool_call_id, tool_name=call.tool_name, args=call.args
+        )
+        if isinstance(part, ai.ToolCallPart)
+        else part
+        for part in response.parts
+    ]
+    return response
+
+
+def from_response(response: ai.ModelResponse, request: Request) -> Reply:
+    ran = (part.tool_name for part in response.parts if isinstance(part, ai.NativeToolCallPart))
+    reply = Reply(
+        text="".join(part.content for part in response.parts if isinstance(part, ai.TextPart)),
+        calls=tuple(
+            Call(part.tool_name, _args(part.args), part.tool_call_id) for part in response.tool_calls
+        ),
+        cut_off=response.finish_reason == "length",
+        paused=response.state == "suspended",
+        outside=tuple(dict.fromkeys(ran)),
+        native=_native(response),
+    )
+    return replace(reply, usage=_usage(response, request))
+
+
+def _args(args: str | dict[str, Any] | None) -> dict[str, Any] | str:
+    if not isinstance(args, str) or not args:
+        return args or {}
+    try:
+        parsed = from_json(args, allow_inf_nan=False)
+    except ValueError:
+        return args
+    return parsed if isinstance(parsed, dict) else args
+
+
+def _native(response: ai.ModelResponse) -> str:
+    def needed(part: ai.ModelResponsePart) -> bool:
+        if isinstance(part, ai.ThinkingPart):
+            return bool(part.signature or response.tool_calls)
+        if isinstance(part, ai.TextPart | ai.ToolCallPart):
+            return bool(part.provider_details)  # where Gemini keeps its signatures
+        return True
+
+    if not any(map(needed, response.parts)):
+        return ""
+    kept = replace(response, state="complete", provider_url=None)  # an address may hold a password
+    return ai.ModelMessagesTypeAdapter.dump_json([kept], exclude_none=True).decode()
+
+
+def _usage(response: ai.ModelResponse, request: Request) -> Usage:
+    """Estimated where the endpoint reports none, so that token limits still hold."""
+    counted = response.usage
+    written = sum(
+        _size(getattr(part, "content", None) or getattr(part, "args", "")) for part in response.parts
+    )
+    return Usage(
+        input=counted.input_tokens or _estimate(request),
+        output=counted.output_tokens or min(request.max_tokens, -(-written // BYTES_PER_TOKEN)),
+        cached=counted.cache_read_tokens,
+        cache_write=counted.cache_write_tokens,
+        searches=getattr(counted, "web_searches", 0),
+    )
+
+
+def _estimate(request: Request) -> int:
+    size = _size(request.instructions) + sum(map(_size, request.tools))
+    images = 0
+    for turn in request.turns:
+        size += _size(turn.text) + (sum(map(_size, turn.calls)) if isinstance(turn, Reply) else 0)
+        images += len(turn.images) if isinstance(turn, Said) else 0
+    return size // BYTES_PER_TOKEN + 1 + images * TOKENS_PER_IMAGE
+
+
+def _size(value: object) -> int:
+    return len(str(value).encode(errors="replace"))
