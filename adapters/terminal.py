@@ -1,0 +1,257 @@
+"""The terminal as a platform: `sayso chat` and owner commands reach the running process over a local socket.
+
+Each frame is a JSON object. A client sends `{"request": ID, "do": "say" | "command" | "press", ...}` and
+gets `{"reply": ID, ...}`. An attached client also gets `{"show": N, "id": MESSAGE, "post": POST | null}`
+and answers `{"shown": N}`.
+"""
+
+import asyncio
+import itertools
+import json
+import logging
+import re
+import secrets
+import tempfile
+from collections.abc import Coroutine
+from contextlib import suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from aiohttp import WSMsgType, web
+
+from ..runner.channel import (
+    Attachment,
+    Button,
+    Command,
+    Form,
+    Inbox,
+    Message,
+    NotSent,
+    Person,
+    Place,
+    Post,
+    Press,
+    Refused,
+)
+
+log = logging.getLogger(__name__)
+
+OWNER = Person("terminal:owner", "Owner")
+PLACE = Place("terminal", "owner")
+ADDRESS_FILE = "terminal.json"
+MESSAGE_CHARACTERS = 1_000_000
+FRAME_BYTES = 16 * MESSAGE_CHARACTERS  # JSON takes up to 12 bytes a character
+CONFIRM_SECONDS = 5.0
+MOST_UNCONFIRMED = 1_000  # a client that falls further behind, such as a suspended one, is dropped
+CARD = "card:"  # the prefix of saved cards
+
+Frame = dict[str, Any]
+
+
+def is_progress(post: Post) -> bool:
+    return not post.outcome and [button.label for button in post.buttons] == ["Stop"]
+
+
+def is_open_card(post: Post) -> bool:
+    return bool(post.buttons) and not is_progress(post)
+
+
+def parse_post(fields: dict[str, Any]) -> Post:
+    """The reverse of `asdict`, after a trip through JSON."""
+    values = {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}
+    values["buttons"] = tuple(Button(**button) for button in fields["buttons"])
+    return Post(**values)
+
+
+def write_privately(path: Path, data: bytes) -> None:
+    """All or nothing, and readable by this user alone."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        draft = Path(scratch, "draft")
+        draft.touch(0o600)
+        draft.write_bytes(data)
+        draft.replace(path)
+
+
+class TerminalChannel:
+    name = "terminal"
+
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._inbox: Inbox | None = None
+        self._cards: dict[str, Post] = {}
+        self._behind: dict[web.WebSocketResponse, int] = {}  # attached clients: frames not yet confirmed
+        self._confirmations: dict[int, asyncio.Future[bool]] = {}
+        self._numbers = itertools.count(1)
+        self._tasks: set[asyncio.Task[object]] = set()
+
+    async def listen(self, inbox: Inbox) -> None:
+        saved = await inbox.load()
+        self._cards = {
+            key.removeprefix(CARD): parse_post(json.loads(value))
+            for key, value in saved.items()
+            if key.startswith(CARD)
+        }
+        # The proof tells a client that a stale file has not led it to another program on the same port.
+        token, proof = secrets.token_urlsafe(32), secrets.token_urlsafe(32)
+
+        async def admit(request: web.BaseRequest) -> web.StreamResponse:
+            offered = request.headers.get("Authorization", "").encode(errors="replace")
+            if "Origin" in request.headers or not secrets.compare_digest(offered, f"Bearer {token}".encode()):
+                return web.Response(status=403)
+            return await self._serve(request, inbox, proof)
+
+        server = web.ServerRunner(web.Server(admit, access_log=None), shutdown_timeout=0.1)
+        await server.setup()
+        try:
+            await web.TCPSite(server, "127.0.0.1", 0).start()
+            address = {"url": f"ws://127.0.0.1:{server.addresses[0][1]}/", "token": token, "proof": proof}
+            write_privately(self._home / ADDRESS_FILE, json.dumps(address).encode())
+            self._inbox = inbox
+            inbox.connected()
+            await asyncio.Future()
+        finally:
+            self._inbox = None
+            for task in self._tasks:
+                task.cancel()
+            await server.cleanup()
+            (self._home / ADDRESS_FILE).unlink(missing_ok=True)
+
+    async def _serve(self, request: web.BaseRequest, inbox: Inbox, proof: str) -> web.StreamResponse:
+        socket = web.WebSocketResponse(max_msg_size=FRAME_BYTES, compress=False)
+        await socket.prepare(request)
+        cards = {message: asdict(card) for message, card in self._cards.items()}
+        try:
+            if "attach" in request.query:
+                self._behind[socket] = 0
+                inbox.connected()
+            await socket.send_json({"proof": proof, "commands": list(inbox.commands), "cards": cards})
+            async for received in socket:
+                if received.type is not WSMsgType.TEXT:
+                    break
+                frame = received.json()
+                if "request" in frame:
+                    self._start(self._answer(socket, inbox, frame))
+                elif socket in self._behind:
+                    self._behind[socket] -= 1
+                    self._confirm(frame["shown"], True)
+        finally:
+            self._behind.pop(socket, None)
+            if not self._behind:
+                for number in list(self._confirmations):
+                    self._confirm(number, False)
+        return socket
+
+    async def _answer(self, socket: web.WebSocketResponse, inbox: Inbox, frame: Frame) -> None:
+        try:
+            reply = await self._carry_out(inbox, frame)
+        except Exception as error:
+            log.exception("A request from the terminal failed")
+            reply = {"error": f"sayso could not take that ({type(error).__name__}). Its log has the cause."}
+        await _write(socket, {"reply": frame["request"], **reply})
+
+    async def _carry_out(self, inbox: Inbox, frame: Frame) -> Frame:
+        request, text = frame["request"], frame["text"]
+        match frame["do"]:
+            case "say":
+                await inbox.receive(Message(PLACE, request, OWNER, text, private=True))
+                return {}
+            case "command":
+                post = await inbox.command(Command(PLACE, request, OWNER, text, private=True, discreet=True))
+                return {"post": asdict(await self._without_file(post or Post(), request))}
+            case "press":
+                answer = await inbox.press(Press(OWNER, frame["button"], text))
+                return {"form": asdict(answer)} if isinstance(answer, Form) else {"text": answer}
+        raise ValueError(f"unknown request {frame['do']!r}")
+
+    def _start(self, work: Coroutine[None, None, object]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    def split(self, post: Post) -> list[Post]:
+        return [post]
+
+    async def pace(self, place: Place) -> None:
+        """A terminal has no rate limit."""
+
+    async def send(self, place: Place, part: Post, key: str) -> str:
+        part = await self._without_file(part, key)
+        await self._show(key, part)
+        await self._track_card(key, part)
+        return key
+
+    async def find(self, place: Place, part: Post, key: str, since: float) -> str | None:
+        """A resend is safe: a client skips what it has shown, and a new one has an empty screen."""
+        return None
+
+    async def edit(self, place: Place, message: str, part: Post | None) -> None:
+        # First, so that a card decided while nobody is attached is not offered to the next client.
+        await self._track_card(message, part)
+        await self._show(message, part)
+
+    async def _show(self, message: str, post: Post | None) -> None:
+        """Give a post to every attached client, and wait until one of them has shown it."""
+        for socket in [socket for socket, behind in self._behind.items() if behind >= MOST_UNCONFIRMED]:
+            del self._behind[socket]
+            self._start(socket.close(drain=False))
+        if not self._behind:
+            raise NotSent("no terminal is attached")
+        number = next(self._numbers)
+        confirmation = self._confirmations[number] = asyncio.get_running_loop().create_future()
+        frame = {"show": number, "id": message, "post": post and asdict(post)}
+        for socket in self._behind:
+            self._behind[socket] += 1
+            self._start(_write(socket, frame))
+        try:
+            await asyncio.wait([confirmation], timeout=CONFIRM_SECONDS)
+        finally:
+            self._confirm(number, False)
+        if not confirmation.result():
+            raise NotSent("no terminal confirmed the post")
+
+    def _confirm(self, number: int, shown: bool) -> None:
+        if confirmation := self._confirmations.pop(number, None):
+            confirmation.set_result(shown)
+
+    async def _track_card(self, message: str, post: Post | None) -> None:
+        if self._inbox is None:
+            raise NotSent("the terminal is not listening")
+        if post and is_open_card(post):
+            self._cards[message] = post
+            await self._inbox.save(CARD + message, json.dumps(asdict(post)))
+        elif self._cards.pop(message, None):
+            await self._inbox.save(CARD + message, None)
+
+    async def _without_file(self, post: Post, key: str) -> Post:
+        """Clients share our disk, so a file is saved and the post says where."""
+        if post.file is None:
+            return post
+        path = self._home.absolute() / "downloads" / _file_name(key) / _file_name(post.file.name)
+        await asyncio.to_thread(write_privately, path, post.file.data)
+        return replace(post, file=None, notes=(*post.notes, f"Saved {path}"))
+
+    async def acknowledge(self, message: Message) -> None:
+        """A client shows by itself that it is waiting."""
+
+    async def direct(self, person: str) -> Place:
+        if person != OWNER.id:
+            raise Refused(f"the terminal's only person is {OWNER.id}")
+        return PLACE
+
+    async def members(self, group: str) -> set[str]:
+        return set()
+
+    async def download(self, attachment: Attachment, limit: int) -> bytes:
+        raise Refused("messages from the terminal have no attachments")
+
+
+def _file_name(name: str) -> str:
+    """One path component, of at most 240 bytes, that keeps the extension."""
+    return re.sub(r"[^\w.-]", "_", name)[-60:].lstrip(".") or "file"
+
+
+async def _write(socket: web.WebSocketResponse, frame: Frame) -> None:
+    with suppress(ConnectionError):  # the client has left
+        await socket.send_json(frame)

@@ -1,0 +1,33 @@
+"""From what a person types to a card's button."""
+
+from ...runner.channel import Button, Post
+
+SHORTHAND = {"y": "approve", "yes": "approve", "n": "deny", "no": "deny"}
+
+
+def choose(card: Post, typed: str) -> Button | None:
+    """The one button meant by a label, a number, a first letter, or y or n. There is no default."""
+    typed = typed.strip().casefold()
+    if not typed:
+        return None
+    labels = [button.label.casefold() for button in card.buttons]
+    for meant in (
+        [label == typed for label in labels],
+        [label == SHORTHAND.get(typed) for label in labels],
+        [str(number) == typed for number in range(1, len(labels) + 1)],
+        [label[:1] == typed for label in labels],
+    ):
+        if meant.count(True) == 1:
+            return card.buttons[meant.index(True)]
+    return None
+
+
+def card_id(card: Post) -> str:
+    """Button ids read "choice:card". Empty once a card has lost its buttons."""
+    return card.buttons[0].id.partition(":")[2] if card.buttons else ""
+
+
+def how_to_decide(card: Post) -> str:
+    if any(button.label == "Approve" for button in card.buttons):
+        return f"Left open. Decide with: sayso approve {card_id(card)}  or: sayso deny {card_id(card)}"
+    return "Left open. Decide it in: sayso chat"

@@ -1,0 +1,180 @@
+"""The chat on a screen. Posts scroll by above a prompt, whose upper lines show the answer as it streams."""
+
+import re
+from pathlib import Path
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.application import in_terminal
+from prompt_toolkit.completion import WordCompleter
+from prompt_toolkit.filters import Condition, is_searching
+from prompt_toolkit.formatted_text import ANSI
+from prompt_toolkit.history import FileHistory
+from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from rich.console import Console, Group, RenderableType
+from rich.segment import SegmentLines
+from rich.text import Text
+
+from ...runner.channel import Form, Post
+from . import draw
+from .choices import card_id, choose
+from .connection import ChatError, Connection, Lost
+from .session import DONE, Session, first
+
+HISTORY_FILE = "chat_history"
+WELCOME = "/help lists commands · Alt-Enter adds a line · Ctrl-C stops · Ctrl-D leaves"
+COMMAND = re.compile(r"/[a-z_]+(\s|$)")  # so that "/etc/hosts is odd" is a message
+OWN_COMMANDS = {"cards": "Decide the cards that were left open"}
+
+
+class Interactive(Session):
+    def __init__(self, connection: Connection, home: Path) -> None:
+        super().__init__(connection)
+        self._console = Console()
+        self._asking: str | None = None  # the card that the prompt is about
+        self._passed: set[str] = set()  # cards left open
+        self._form: Form | None = None
+        self._conversing = False  # or else here for one task
+        self._banner: tuple[object, ANSI] = (None, ANSI(""))
+        (home / HISTORY_FILE).touch(0o600)
+        commands = {f"/{name}": summary for name, summary in (connection.commands | OWN_COMMANDS).items()}
+        self._prompt: PromptSession[str] = PromptSession(
+            self._draw_prompt,
+            multiline=True,
+            prompt_continuation="  ",
+            history=FileHistory(home / HISTORY_FILE),
+            completer=WordCompleter(list(commands), meta_dict=commands, sentence=True),
+            complete_while_typing=Condition(lambda: self._prompt.default_buffer.text.startswith("/")),
+            key_bindings=self._keys(),
+            erase_when_done=True,
+        )
+        self._prompt.default_buffer.on_text_changed += lambda _: self.redraw()
+
+    async def converse(self) -> int:
+        self._conversing = True
+        await self.print(Text.assemble(("sayso  ", "bold"), (WELCOME, "dim")))
+        for message, card in self.connection.open_cards.items():
+            await self.show(message, card)
+            self.record(message, card)
+        await first(self._take_turns(), self._stop_on_interrupt())
+        return DONE
+
+    async def see_through(self) -> None:
+        await first(self._take_turns(), self.until(lambda: not self.unanswered))
+
+    async def _take_turns(self) -> None:
+        while (self._conversing or not self._passed) and (typed := await self._read()) is not None:
+            try:
+                await self._act(typed)
+            except Lost:
+                raise
+            except ChatError as error:
+                await self.print(draw.note(str(error), "red"))
+
+    async def _stop_on_interrupt(self) -> None:
+        while True:
+            await self.interrupted.wait()
+            await self.stop()
+            self.interrupted.clear()
+
+    async def _act(self, typed: str) -> None:
+        asked, self._asking = self._asking, None
+        if asked and (button := choose(self.cards[asked], typed)):
+            await self.decide(asked, button)
+            return
+        if asked and not COMMAND.match(typed):
+            self._passed.add(asked)
+            if self._conversing:
+                await self.print(draw.note("Left open. /cards brings it back."))
+        if not typed.strip():
+            return
+        self._prompt.history.append_string(typed)
+        await self.print(Text.assemble(("› ", "bold cyan"), draw.note(typed, "bold")))
+        if typed.strip() == "/cards":
+            self._passed.clear()
+            await self.print(
+                Group(*map(draw.post, self.cards.values())) if self.cards else Text("None open.")
+            )
+        elif COMMAND.match(typed):
+            answer = await self.connection.command(typed[1:].strip())
+            await self.print(draw.answer(answer, self._console.width))
+        else:
+            await self.say(typed)
+
+    async def ask_text(self, form: Form) -> str | None:
+        self._form = form
+        try:
+            return await self._read(form.value)
+        finally:
+            self._form = None
+
+    async def _read(self, default: str = "") -> str | None:
+        try:
+            return await self._prompt.prompt_async(default=default, pre_run=self.redraw, handle_sigint=False)
+        except EOFError:
+            return None
+
+    async def print(self, shown: RenderableType) -> None:
+        async with in_terminal():
+            self._console.print(shown)
+            self._console.line()
+
+    def redraw(self) -> None:
+        if self._asking not in self.cards:
+            self._asking = None
+        # A card never takes over a line that was begun as something else.
+        if not (self._asking or self._form or self._prompt.default_buffer.text):
+            offered = self.cards if self._conversing else self.own_cards()
+            self._asking = next((message for message in offered if message not in self._passed), None)
+        self._prompt.app.invalidate()
+
+    def _draw_prompt(self) -> ANSI:
+        """Called for every key, so the layout is kept until something that it shows changes."""
+        card = self.cards.get(self._asking or "")
+        drafts = list(self.drafts.values())
+        state = (card, drafts, self._form, self._working(), self._console.size)
+        if state != self._banner[0]:
+            lines = self._console.render_lines(Group(*map(draw.draft, drafts)), pad=False)
+            with self._console.capture() as capture:
+                self._console.print(SegmentLines(lines[-max(self._console.height - 6, 1) :], new_lines=True))
+                self._console.print(self._question(card), end="")
+            self._banner = state, ANSI(capture.get())
+        return self._banner[1]
+
+    def _question(self, card: Post | None) -> Text:
+        if self._form:
+            about = draw.note(f"{self._form.title}: {self._form.label}", "bold")
+            return Text.assemble(about, ("  Ctrl-C cancels\n", "dim"), ("? ", "bold yellow"))
+        if card:
+            about = draw.note(f"{card.title} {card_id(card)}".strip(), "yellow")
+            rest = ("  Enter leaves it open\n", "dim"), ("? ", "bold yellow")
+            return Text.assemble(about, "\n", draw.choices(card.buttons), *rest)
+        status = "Working… Ctrl-C stops\n" if self._working() else ""
+        return Text.assemble((status, "dim"), ("› ", "bold cyan"))
+
+    def _working(self) -> bool:
+        return bool(
+            self.drafts or self.unanswered.difference(*(card.answers for card in self.cards.values()))
+        )
+
+    def _keys(self) -> KeyBindings:
+        keys = KeyBindings()
+
+        # Not the prompt's own accept, which would put choices in the history, one arrow key from approving.
+        @keys.add("enter", filter=~is_searching)
+        def send(event: KeyPressEvent) -> None:
+            event.app.exit(result=event.current_buffer.text)
+
+        @keys.add("escape", "enter")
+        def add_line(event: KeyPressEvent) -> None:
+            event.current_buffer.insert_text("\n")
+
+        @keys.add("c-c", filter=~is_searching)
+        def interrupt(event: KeyPressEvent) -> None:
+            if self._form:
+                event.app.exit(exception=EOFError)
+            elif self._asking or self._working():
+                self.interrupted.set()
+            else:
+                event.current_buffer.reset()
+
+        return keys
