@@ -59,7 +59,9 @@ def is_open_card(post: Post) -> bool:
 
 def parse_post(fields: dict[str, Any]) -> Post:
     """The reverse of `asdict`, after a trip through JSON."""
-    values = {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}
+    values: Frame = {
+        name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()
+    }
     values["buttons"] = tuple(Button(**button) for button in fields["buttons"])
     return Post(**values)
 

@@ -5,21 +5,34 @@ loading them.
 """
 
 import json
+import os
 import sys
+from collections.abc import Awaitable
 from pathlib import Path
 
 from .connection import ChatError, Connection
+from .stdin import Stdin
 
 
 async def chat(home: Path, message: str | None) -> int:
     """One task for `message`. Without one: a conversation, or when piped, one task for stdin."""
+    on_screen = sys.stdin.isatty() and sys.stdout.isatty()
+    return await _reporting_faults(_on_screen(home, message) if on_screen else _piped(home, message))
+
+
+async def command(home: Path, text: str, as_json: bool) -> int:
+    """Run one command, such as "deny k3x9 too much"."""
+    return await _reporting_faults(_command(home, text, as_json))
+
+
+async def _reporting_faults(client: Awaitable[int]) -> int:
     try:
-        if sys.stdin.isatty() and sys.stdout.isatty():
-            return await _on_screen(home, message)
-        return await _piped(home, message)
+        return await client
     except ChatError as error:
         print(error, file=sys.stderr)
-        return 1
+    except BrokenPipeError:  # as under `| head`; Python would complain again when it flushes at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 1
 
 
 async def _on_screen(home: Path, message: str | None) -> int:
@@ -31,28 +44,26 @@ async def _on_screen(home: Path, message: str | None) -> int:
 
 
 async def _piped(home: Path, message: str | None) -> int:
-    from .piped import Piped, read_message
+    from .piped import Piped
 
+    stdin = Stdin()
     if message is None:
-        message = await read_message()
+        if sys.stdin.isatty():
+            print("Type the message, then Ctrl-D.", file=sys.stderr)
+        message = await stdin.read()
     async with Connection.open(home, attach=True) as connection:
-        session = Piped(connection)
+        session = Piped(connection, stdin)
         return await session.run(session.one_task(message))
 
 
-async def command(home: Path, text: str, as_json: bool) -> int:
-    """Run one command, such as "deny k3x9 too much"."""
-    try:
-        async with Connection.open(home, attach=False) as connection:
-            answer = await connection.command(text)
-    except ChatError as error:
-        print(error, file=sys.stderr)
-        return 1
+async def _command(home: Path, text: str, as_json: bool) -> int:
+    async with Connection.open(home, attach=False) as connection:
+        answer = await connection.command(text)
     refused = answer.outcome == "failed"
     if as_json:
         words = "\n".join(filter(None, [answer.title, answer.text, answer.verbatim, *answer.notes]))
         rows = {"error" if refused else "text": words} if refused or answer.data is None else answer.data
-        print(json.dumps(rows, indent=2))
+        print(json.dumps(rows, indent=2), flush=True)
     else:
         from . import draw
 

@@ -80,7 +80,7 @@ class Connection:
             if len(text) > MESSAGE_CHARACTERS:
                 raise ChatError(f"Not sent: the limit is {MESSAGE_CHARACTERS:,} characters.")
             text = text.encode(errors="replace").decode()  # arguments that are not UTF-8 hold surrogates
-        reply = self._replies[request] = asyncio.get_running_loop().create_future()
+        reply = self._replies[request] = asyncio.Future[Frame]()
         await self._write({"request": request, "do": do, "text": text, **more})
         either: list[asyncio.Future[Frame] | asyncio.Task[None]] = [reply, self._reader]
         await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)

@@ -21,7 +21,7 @@ from .connection import ChatError, Connection, Lost
 from .session import DONE, Session, first
 
 HISTORY_FILE = "chat_history"
-WELCOME = "/help lists commands · Alt-Enter adds a line · Ctrl-C stops · Ctrl-D leaves"
+WELCOME = "/help for commands · Alt-Enter for a new line · Ctrl-D to leave"
 COMMAND = re.compile(r"/[a-z_]+(\s|$)")  # so that "/etc/hosts is odd" is a message
 OWN_COMMANDS = {"cards": "Decide the cards that were left open"}
 
