@@ -12,12 +12,16 @@ from pydantic_ai.messages import ModelResponse, PartDeltaEvent, PartStartEvent, 
 from pydantic_ai.models import Model as Client
 from pydantic_ai.settings import ModelSettings
 
-from ..model import ModelError, Reply, Request
+from ..model import ModelError, Reply, Request, Said, Turn
 from .endpoint import Endpoint
-from .faults import explain
+from .faults import explain, is_about_images
 from .messages import from_response, to_messages, to_parameters
 
 STALL_SECONDS = 180.0  # a reasoning model may think this long in silence
+
+
+class ImagesRefused(Exception):
+    pass
 
 
 class ApiModel:
@@ -27,14 +31,24 @@ class ApiModel:
         self._client = client
         self._stall_seconds = stall_seconds or STALL_SECONDS
 
-    async def ask(self, request: Request, on_text: Callable[[str], None]) -> Reply:
+    async def ask(self, request: Request, on_text: Callable[[str], None], extra_body: object = None) -> Reply:
         try:
-            response = await self._stream(request, on_text)
+            return await self._attempt(request, on_text, extra_body)
+        except ImagesRefused:
+            # Turned away unbilled. Otherwise one picture would fail every later turn of its conversation.
+            turns = [_without_images(turn) for turn in request.turns]
+            return await self._attempt(replace(request, turns=turns), on_text, extra_body)
+
+    async def _attempt(self, request: Request, on_text: Callable[[str], None], extra_body: object) -> Reply:
+        try:
+            response = await self._stream(request, on_text, extra_body)
         except TimeoutError:
             raise ModelError(
                 "lost", f"{self.name} sent nothing for {self._stall_seconds:g} seconds."
             ) from None
         except (AgentRunError, UserError) as error:
+            if is_about_images(error) and any(isinstance(t, Said) and t.images for t in request.turns):
+                raise ImagesRefused from None
             raise explain(error, self._endpoint) from None  # the cause may quote the key
         if response.finish_reason == "content_filter":
             raise ModelError("refused", f"{self.name} declined to answer this. Try rewording it.")
@@ -45,8 +59,12 @@ class ApiModel:
             on_text(sources)
         return replace(reply, text=reply.text + sources)
 
-    async def _stream(self, request: Request, on_text: Callable[[str], None]) -> ModelResponse:
+    async def _stream(
+        self, request: Request, on_text: Callable[[str], None], extra_body: object
+    ) -> ModelResponse:
         settings = ModelSettings(max_tokens=request.max_tokens, timeout=self._stall_seconds * 2)
+        if extra_body:
+            settings["extra_body"] = extra_body
         if request.temperature is not None:
             settings["temperature"] = request.temperature
         now = asyncio.get_running_loop().time
@@ -69,6 +87,12 @@ class ApiModel:
                     ) if text:
                         on_text(text)
             return stream.get()
+
+
+def _without_images(turn: Turn) -> Turn:
+    if isinstance(turn, Said) and turn.images:
+        return Said(f"{turn.text}\n[An image is attached, which you cannot see. Say so if it matters.]")
+    return turn
 
 
 def _sources(response: ModelResponse) -> str:

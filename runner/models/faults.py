@@ -9,6 +9,7 @@ from .endpoint import PROVIDERS, Endpoint
 
 # Compatible servers have no common code for it.
 TOO_LONG = re.compile(r"context[ _](length|size|window)|prompt is too long|too many tokens", re.IGNORECASE)
+IMAGES = re.compile(r"image|\bvision|multi-?modal", re.IGNORECASE)
 DETAIL_LENGTH = 300
 
 
@@ -47,6 +48,12 @@ def explain(error: Exception, endpoint: Endpoint) -> ModelError:
             return ModelError("refused", f"{name} refused the request ({status}): {detail}")
         case _:
             return ModelError("lost", f"The answer from {name} broke off: {detail}")
+
+
+def is_about_images(error: Exception) -> bool:
+    """The model cannot see, or cannot read this picture. llama.cpp says so with a 500."""
+    refused = isinstance(error, api.ModelHTTPError) and error.status_code in (400, 404, 415, 422, 500)
+    return (refused or isinstance(error, api.UserError)) and bool(IMAGES.search(_detail(error, "")))
 
 
 def _detail(error: Exception, key: str) -> str:

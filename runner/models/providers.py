@@ -62,7 +62,7 @@ async def _google(endpoint: Endpoint) -> AsyncIterator[Client]:
 async def chat_completions(
     endpoint: Endpoint, settings: ModelSettings | None = None
 ) -> AsyncIterator[Client]:
-    from openai import AsyncOpenAI
+    from openai import AsyncOpenAI, DefaultAsyncHttpxClient
     from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.ollama import OllamaProvider
@@ -75,7 +75,9 @@ async def chat_completions(
         openai_chat_supports_max_completion_tokens=endpoint.url.startswith(PROVIDERS["openai"].url),
         openai_supports_strict_tool_definition=False,
     )
-    async with AsyncOpenAI(api_key=endpoint.key or NO_KEY, base_url=endpoint.url, max_retries=0) as sdk:
+    http = DefaultAsyncHttpxClient(trust_env=endpoint.provider != "local")  # no proxy can reach our child
+    key = endpoint.key or NO_KEY
+    async with AsyncOpenAI(api_key=key, base_url=endpoint.url, max_retries=0, http_client=http) as sdk:
         provider = (
             OllamaProvider(openai_client=sdk)
             if endpoint.provider == "ollama"

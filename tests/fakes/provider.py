@@ -3,9 +3,9 @@
     async with FakeProvider(lambda request: "Hello") as provider:
         async with open_model(provider.env["SAYSO_MODEL"], provider.env) as model: ...
 
-The script, plain or async, is given a `Seen` and returns a str, a `Call`, a list of them, a `Reply`, a `Fault`
-or `Dropped`. An async generator streams each str that it yields, at its own pace. In a `Reply`, `native` is
-sent as a thinking signature, and on Anthropic's wire `outside` as a search that cites `SOURCE`.
+The script, plain or async, is given a `Seen` and returns a str, a `Call`, a list of them, a `Reply`, a
+`Fault` or `Dropped`. An async generator streams each str that it yields, at its own pace. In a `Reply`,
+`native` is sent as a thinking signature, and `outside` (Anthropic only) as a search that cites `SOURCE`.
 """
 
 import inspect
@@ -90,8 +90,8 @@ class FakeProvider:
             return {"SAYSO_MODEL": name, "SAYSO_MODEL_URL": self.url, "SAYSO_MODEL_KEY": KEY}
         model, url = {
             "anthropic": ("claude-sonnet-4-6", self.origin),
-            "openai": ("gpt-5.4-mini", self.url),
-            "google": ("gemini-3.5-flash", self.origin),
+            "openai": ("gpt-5.6-terra", self.url),
+            "google": ("gemini-3.8-flash", self.origin),
             "ollama": ("qwen3:8b", self.url),
         }[self.wire]
         return {
@@ -117,7 +117,7 @@ class FakeProvider:
         return handle
 
     async def _serve(self, request, wire, size):
-        if request.headers.get(wire.key_header, "").removeprefix("Bearer ") != KEY:
+        if not {KEY, f"Bearer {KEY}"} & {request.headers.get(name) for name in wire.key_headers}:
             return _error(wire, Fault(401, "Invalid API key"))
         instructions, turns, tools, max_tokens = wire.read()
         seen = Seen(instructions, _paired(turns), tools, max_tokens, wire.body, size)

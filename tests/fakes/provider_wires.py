@@ -47,7 +47,7 @@ def _call(id, function):
 
 
 class Wire:
-    key_header = "Authorization"
+    key_headers = ("Authorization",)
 
     def __init__(self, body):
         self.body = body
@@ -181,7 +181,7 @@ class Responses(Wire):
 
 class Anthropic(Wire):
     path = "/v1/messages"
-    key_header = "x-api-key"
+    key_headers = ("Authorization", "x-api-key")
 
     def __init__(self, body):
         super().__init__(body)
@@ -308,7 +308,7 @@ class Anthropic(Wire):
 
 class Gemini(Wire):
     path = "/v1beta/models/{model}:streamGenerateContent"
-    key_header = "x-goog-api-key"
+    key_headers = ("x-goog-api-key",)
 
     @staticmethod
     def error(status, message):

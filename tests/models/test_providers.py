@@ -89,6 +89,15 @@ async def test_an_untidy_history_still_makes_a_valid_request(wire):
     assert [(each.call.args["n"], each.text) for each in outcomes[1:]] == [(n, str(n)) for n in range(1, 7)]
 
 
+async def test_a_model_that_cannot_see_is_told_of_the_image_instead():
+    def script(seen):
+        return Fault(400, "This model does not support image input") if seen.turns[0].images else "ok"
+
+    async with serving(script) as (provider, model):
+        assert (await ask(model, Said("Look", (Image("image/png", b"png"),)))).text == "ok"
+    assert provider.requests[1].turns[0].text.startswith("Look\n[An image is attached, which you cannot see")
+
+
 @pytest.mark.parametrize("args", ['{"text": ', "[1]", '{"n": NaN}', "[" * 5000])
 async def test_arguments_that_are_no_json_object_come_back_as_text(args):
     async with serving(Call("note", args)) as (_, model):
