@@ -1,1 +1,5 @@
-"""The Discord adapter."""
+"""Discord, through discord.py."""
+
+from .channel import DiscordChannel
+
+__all__ = ["DiscordChannel"]

@@ -1,0 +1,233 @@
+"""Discord as a `Channel`. A sent message's id is "CHANNEL/MESSAGE", since it may miss its thread."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from functools import lru_cache
+
+import aiohttp
+import discord
+import yarl
+from aiolimiter import AsyncLimiter
+from discord.gateway import DiscordWebSocket
+from discord.http import Route, handle_message_parameters
+
+from ...runner.channel import Attachment, Inbox, Message, NotSent, Place, Post, Refused
+from . import drawing
+from .client import Client
+from .incoming import files_of
+
+UNKNOWN_CHANNEL, THREAD_ARCHIVED, THREAD_EXISTS = 10003, 50083, 160004
+NONCE_SECONDS = 60  # Discord remembers a nonce for "a few minutes"
+CLOCK_SLACK_SECONDS = 2
+MEMBERS_PER_PAGE = 1_000
+PORTAL = "on the Bot page of the Discord developer portal"
+BAD_TOKEN = f"Discord refused DISCORD_BOT_TOKEN. Reset the token {PORTAL}."
+
+
+class DiscordChannel:
+    name = "discord"
+
+    def __init__(self, token: str, api_url: str | None = None, gateway_url: str | None = None) -> None:
+        self._token = token
+        self._api_url = api_url
+        self._gateway_url = gateway_url
+        self._client: Client | None = None
+        self._overall = AsyncLimiter(10, 0.25)  # never more than 50 in a second
+        self._limiter = lru_cache(maxsize=4_096)(lambda place: AsyncLimiter(5, 5))
+
+    async def listen(self, inbox: Inbox) -> None:
+        # discord.py keeps both addresses for the whole process.
+        if self._api_url:
+            Route.BASE = self._api_url.rstrip("/")
+        if self._gateway_url:
+            DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(self._gateway_url)
+        try:
+            async with Client(inbox) as self._client:
+                await self._client.start(self._token)
+        except discord.LoginFailure:
+            raise Refused(BAD_TOKEN) from None
+        except discord.PrivilegedIntentsRequired:
+            raise Refused(f"Turn on Message Content Intent {PORTAL}.") from None
+        except discord.ConnectionClosed as error:  # discord.py reconnects after all but the fatal codes
+            raise Refused(
+                BAD_TOKEN if error.code == 4004 else f"Discord refused to connect: {error}"
+            ) from None
+        finally:
+            self._client = None
+
+    def split(self, post: Post) -> list[Post]:
+        return drawing.split(post)
+
+    async def pace(self, place: Place) -> None:
+        await self._limiter(place).acquire()
+        await self._overall.acquire()
+
+    async def send(self, place: Place, part: Post, key: str) -> str:
+        with self._calling() as client:
+            if place.thread not in client.thread_names:
+                try:
+                    return await _post(client, place.thread or place.chat, part, key)
+                except discord.NotFound as error:
+                    if not place.thread or error.code != UNKNOWN_CHANNEL:
+                        raise
+            if await _start_thread(client, place):
+                return await _post(client, place.thread, part, key)
+            # A reply needs its message to be in the channel, so a deleted private thread cannot spill there.
+            asked = discord.MessageReference(message_id=int(place.thread), channel_id=int(place.chat))
+            return await _post(client, place.chat, part, key, asked)
+
+    async def find(self, place: Place, part: Post, key: str, since: float) -> str | None:
+        with self._calling() as client:
+            if time.time() - since < NONCE_SECONDS:
+                return None  # a resend returns the first message
+            after = datetime.fromtimestamp(since - CLOCK_SLACK_SECONDS, UTC)
+            if place.thread:
+                with suppress(discord.NotFound):
+                    return await _search(client, place.thread, part, after)
+            return await _search(client, place.chat, part, after, replying_to=place.thread)
+
+    async def edit(self, place: Place, message: str, part: Post | None) -> None:
+        channel, _, id = message.partition("/")
+        with self._calling() as client:
+            try:
+                await _change(client, channel, id, part)
+            except discord.HTTPException as error:
+                if error.code != THREAD_ARCHIVED:
+                    raise
+                await client.http.edit_channel(channel, archived=False)
+                await _change(client, channel, id, part)
+
+    async def acknowledge(self, message: Message) -> None:
+        place = message.place
+        with self._calling() as client:
+            if place.thread and not client.get_channel(int(place.thread)):  # no thread to type in
+                await client.http.add_reaction(place.chat, message.id, "👀")
+            else:
+                await client.http.send_typing(place.thread or place.chat)
+
+    async def direct(self, person: str) -> Place:
+        with self._calling() as client:
+            dm = await client.create_dm(discord.Object(_id_in(person, "discord:")))
+            client.catch_up(f"dm:{dm.id}")  # they may have opened it while we were down
+            return Place(self.name, str(dm.id))
+
+    async def members(self, group: str) -> set[str]:
+        role = _id_in(group, "discord:role:")
+        with self._calling() as client:
+            guild = _guild_with(client, role)
+            people: set[str] = set()
+            after = None
+            while True:
+                try:
+                    # `Guild.fetch_members` would have us ask for the privileged intent on every connection.
+                    page = await client.http.get_members(guild.id, MEMBERS_PER_PAGE, after)
+                except discord.Forbidden:
+                    raise Refused(
+                        f"To list a role's members, turn on Server Members Intent {PORTAL}."
+                    ) from None
+                people |= {
+                    f"discord:{member['user']['id']}"
+                    for member in page
+                    if role == guild.id or role in map(int, member["roles"])  # @everyone has the server's id
+                }
+                if len(page) < MEMBERS_PER_PAGE:
+                    return people
+                after = page[-1]["user"]["id"]
+
+    async def download(self, attachment: Attachment, limit: int) -> bytes:
+        channel, message, id = map(int, attachment.ref.split("/"))
+        with self._calling() as client:
+            fresh = await client.get_partial_messageable(channel).fetch_message(message)
+            file = discord.utils.get(files_of(fresh), id=id)
+            if file is None:
+                raise Refused(f"{attachment.name} was removed from its message.")
+            if file.size > limit:
+                raise Refused(f"{attachment.name} is larger than {limit:,} bytes.")
+            return await file.read()
+
+    @contextmanager
+    def _calling(self) -> Iterator[Client]:
+        """The connected client, with its errors put in the runner's terms."""
+        if not (self._client and self._client.has_connected):
+            raise NotSent("Discord is not connected")
+        try:
+            yield self._client
+        except discord.RateLimited as error:
+            raise NotSent("Discord's rate limit", error.retry_after) from None
+        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
+            raise NotSent(f"cannot reach Discord: {error}") from None
+        except discord.HTTPException as error:
+            if error.status == 429:
+                retry_after = float(error.response.headers.get("Retry-After", 60))
+                raise NotSent("Discord's rate limit", retry_after) from None
+            if error.status == 401:  # the post can wait for a new token
+                raise NotSent(BAD_TOKEN) from None
+            if error.status < 500:
+                raise Refused(f"Discord answered {error}") from None
+            raise
+
+
+async def _post(
+    client: Client, channel: str, part: Post, key: str, reply_to: discord.MessageReference | None = None
+) -> str:
+    drawn = drawing.draw(part)
+    drawn.update(nonce=key, reference=reply_to)
+    sent = await client.get_partial_messageable(int(channel)).send(**drawn)
+    if drawn["embeds"] and not sent.embeds:  # leave no buttons without the text that they approve
+        await sent.delete()
+        raise Refused("A card this long needs the Embed Links permission.")
+    return f"{channel}/{sent.id}"
+
+
+async def _start_thread(client: Client, place: Place) -> bool:
+    """Whether the thread exists now."""
+    name = client.thread_names.pop(place.thread, "") or "Conversation"
+    try:
+        await client.http.start_thread_with_message(
+            place.chat, place.thread, name=name, auto_archive_duration=1440
+        )
+    except discord.HTTPException as error:
+        if error.status >= 500:
+            raise
+        return error.code == THREAD_EXISTS
+    return True
+
+
+async def _search(
+    client: Client, channel: str, part: Post, after: datetime, replying_to: str = ""
+) -> str | None:
+    async for message in client.get_partial_messageable(int(channel)).history(after=after, limit=None):
+        answered = str(message.reference.message_id) if message.reference else ""
+        if message.author == client.user and answered == replying_to and drawing.shows(message, part):
+            return f"{channel}/{message.id}"
+    return None
+
+
+async def _change(client: Client, channel: str, message: str, part: Post | None) -> None:
+    if part is None:
+        with suppress(discord.NotFound):
+            await client.http.delete_message(channel, message)
+        return
+    # `PartialMessage.edit` cannot set flags, which change when a card grows into an embed.
+    drawn = drawing.draw(part)
+    flags = discord.MessageFlags(suppress_embeds=drawn.pop("suppress_embeds"))
+    with handle_message_parameters(**drawn, flags=flags) as params:
+        await client.http.edit_message(channel, message, params=params)
+
+
+def _guild_with(client: Client, role: int) -> discord.Guild:
+    for guild in client.guilds:
+        if guild.get_role(role):
+            return guild
+    if any(guild.unavailable for guild in client.guilds):
+        raise NotSent("Discord has not listed every server yet", 2)
+    raise Refused(f"The bot is in no Discord server with the role {role}.")
+
+
+def _id_in(name: str, prefix: str) -> int:
+    id = name.removeprefix(prefix)
+    if id == name or not id.isdecimal():
+        raise Refused(f"{name!r} is not of the form {prefix}ID.")
+    return int(id)

@@ -1,0 +1,103 @@
+"""One connection to Discord's gateway, and what its events set off."""
+
+import asyncio
+import logging
+from collections.abc import Coroutine
+from typing import Any
+
+import discord
+
+from ...runner.channel import Inbox
+from . import incoming, interactions
+from .feed import Feed, source_of
+
+log = logging.getLogger(__name__)
+
+MOST_THREAD_NAMES = 1_000
+
+
+class Client(discord.Client):
+    def __init__(self, inbox: Inbox) -> None:
+        discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # we join no calls
+        super().__init__(
+            intents=discord.Intents(guilds=True, guild_messages=True, dm_messages=True, message_content=True),
+            max_messages=None,
+            max_ratelimit_timeout=30,
+        )
+        self.has_connected = False
+        self.thread_names: dict[str, str] = {}  # for the threads that our first answer will start
+        self._inbox = inbox
+        self._feed = Feed(self, inbox, self._deliver)
+        self._work: set[asyncio.Task[None]] = set()
+
+    async def setup_hook(self) -> None:
+        saved = await self._inbox.load()
+        await self._feed.start(saved)
+        await interactions.sync_commands(self, self._inbox, saved)
+
+    async def close(self) -> None:
+        await super().close()
+        for task in self._work:
+            task.cancel()
+        await asyncio.gather(*self._work, return_exceptions=True)
+
+    def catch_up(self, source: str) -> None:
+        self._spawn(self._advance(source))
+
+    async def on_connect(self) -> None:
+        """READY: a new session, which replays nothing."""
+        self._feed.caught_up.clear()
+        self._spawn(self._catch_up_dms())
+        self.has_connected = True
+        self._inbox.connected()
+
+    async def on_resumed(self) -> None:
+        self._inbox.connected()
+
+    async def on_disconnect(self) -> None:
+        if not self.is_closed():
+            self._inbox.disconnected("lost the connection to Discord's gateway")
+
+    async def on_guild_available(self, guild: discord.Guild) -> None:
+        self.catch_up(f"server:{guild.id}")
+
+    async def on_guild_unavailable(self, guild: discord.Guild) -> None:
+        self._feed.caught_up.discard(f"server:{guild.id}")
+
+    on_guild_join = on_guild_available
+
+    async def on_message(self, message: discord.Message) -> None:
+        self._spawn(self._advance(source_of(message), message))
+
+    async def on_interaction(self, interaction: discord.Interaction) -> None:
+        self._spawn(interactions.answer(interaction, self._inbox))
+
+    async def _catch_up_dms(self) -> None:
+        for source in self._feed.dms:
+            await self._advance(source)
+
+    async def _advance(self, source: str, live: discord.Message | None = None) -> None:
+        if not await self._feed.advance(source, live):
+            self._spawn(self._feed.retry(source))
+
+    async def _deliver(self, raw: discord.Message) -> None:
+        if message := await incoming.read(self, raw):
+            if message.place.thread == message.id and isinstance(raw.channel, discord.TextChannel):
+                self.thread_names[message.id] = " ".join(message.text.split())[:50]
+                if len(self.thread_names) > MOST_THREAD_NAMES:
+                    del self.thread_names[next(iter(self.thread_names))]
+            await self._inbox.receive(message)
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        """discord.py would leave its handlers running after `close`."""
+        if self.is_closed():
+            work.close()
+            return
+        task = asyncio.create_task(work)
+        self._work.add(task)
+        task.add_done_callback(self._finished)
+
+    def _finished(self, task: asyncio.Task[None]) -> None:
+        self._work.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            log.warning("Could not handle a Discord event: %s: %s", type(error).__name__, error)

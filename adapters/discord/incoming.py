@@ -1,0 +1,87 @@
+"""Turns Discord's messages, people and channels into the runner's."""
+
+import re
+
+import discord
+
+from ...runner.channel import Attachment, Message, Person, Place
+
+_MENTION = re.compile(r"<(?:@[!&]?|#)(\d{1,20})>")
+
+
+def person(user: discord.User | discord.Member) -> Person:
+    guest = isinstance(user, discord.Member) and (user.pending or user.flags.guest)
+    return Person(f"discord:{user.id}", user.display_name, guest=guest, bot=user.bot)
+
+
+def place_of(channel: discord.abc.Snowflake) -> Place:
+    if isinstance(channel, discord.Thread):
+        return Place("discord", str(channel.parent_id), str(channel.id))
+    return Place("discord", str(channel.id))
+
+
+def files_of(message: discord.Message) -> list[discord.Attachment]:
+    return [
+        *message.attachments,
+        *(file for forward in message.message_snapshots for file in forward.attachments),
+    ]
+
+
+async def read(client: discord.Client, message: discord.Message) -> Message | None:
+    """None for our own messages, and for Discord's notices about pins, joins and the like."""
+    assert client.user
+    if message.author == client.user or message.type not in (
+        discord.MessageType.default,
+        discord.MessageType.reply,
+    ):
+        return None
+    channel: discord.abc.Snowflake = message.channel
+    if isinstance(channel, discord.PartialMessageable):  # a thread that is not in the cache
+        try:
+            channel = await client.fetch_channel(channel.id)
+        except (discord.NotFound, discord.Forbidden):
+            return None
+
+    ours = {client.user.id}
+    if message.guild and message.raw_role_mentions and (role := message.guild.self_role):
+        ours.add(role.id)
+    answered = message.reference and message.reference.resolved
+    if not isinstance(answered, discord.Message) or answered.author != client.user:
+        answered = None
+    private = message.guild is None
+    mentioned = not ours.isdisjoint([*(user.id for user in message.mentions), *message.raw_role_mentions])
+
+    place = place_of(channel)
+    if isinstance(channel, discord.TextChannel):
+        if answered:  # we posted outside any thread, so the conversation goes on there
+            place = Place(
+                "discord", place.chat, str(answered.reference.message_id) if answered.reference else ""
+            )
+        elif mentioned:
+            place = Place("discord", place.chat, str(message.id))
+    return Message(
+        place,
+        str(message.id),
+        person(message.author),
+        _text(message, ours),
+        private=private,
+        addressed=private or mentioned or answered is not None,
+        attachments=tuple(
+            Attachment(
+                file.filename,
+                (file.content_type or "application/octet-stream").partition(";")[0],
+                file.size,
+                ref=f"{channel.id}/{message.id}/{file.id}",  # its URL expires
+            )
+            for file in files_of(message)
+        ),
+    )
+
+
+def _text(message: discord.Message, ours: set[int]) -> str:
+    names = {user.id: f"@{user.display_name}" for user in message.mentions}
+    names |= {role.id: f"@{role.name}" for role in message.role_mentions}
+    names |= {channel.id: f"#{channel.name}" for channel in message.channel_mentions}
+    names |= dict.fromkeys(ours, "")
+    text = "\n".join([message.content, *(forward.content for forward in message.message_snapshots)])
+    return _MENTION.sub(lambda match: names.get(int(match[1]), match[0]), text).strip()
