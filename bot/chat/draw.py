@@ -1,7 +1,6 @@
 """Posts as rich renderables. Every string passes `printable` or `exact`, and none is read as markup."""
 
 import json
-import re
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,9 +14,8 @@ from rich.text import Text
 
 from ...runner.channel import Button, Post
 from .choices import card_id
+from .text import exact, printable
 
-# Controls other than tab and newline, marks that reorder text, and halves of characters.
-UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 PIPE_WIDTH = 200
 DRAFT_CHARACTERS = 6_000
 BUTTON_STYLES = {"plain": "bold", "primary": "bold green", "danger": "bold red"}
@@ -29,38 +27,14 @@ def console(stderr: bool = False) -> Console:
     return Console(stderr=stderr, width=None if on_screen else PIPE_WIDTH)
 
 
-def printable(text: str) -> str:
-    """Text that cannot steer a terminal: controls are spelt out."""
-    return UNSAFE.sub(lambda match: _spelt(match[0]), text.replace("\r\n", "\n"))
-
-
-def exact(text: str) -> str:
-    """For what a person approves: every invisible character is spelt out."""
-    return "".join(each if each.isprintable() or each == "\n" else _spelt(each) for each in text)
-
-
-def _spelt(character: str) -> str:
-    return character.encode("unicode_escape").decode()
-
-
 def note(text: str, style: str = "dim") -> Text:
     return Text(printable(text), style)
 
 
 def markdown(text: str) -> RenderableType:
-    # Imported here: with its highlighter it takes longer to load than most commands take to run.
-    from markdown_it import MarkdownIt
-    from rich.markdown import Markdown
+    from .markdown import WholeMarkdown  # with its highlighter, it loads for longer than most commands run
 
-    drawn = Markdown("", code_theme="ansi_dark", hyperlinks=False)
-    # rich's own parser drops whatever looks like HTML, such as the end of `List<String>`.
-    drawn.parsed = MarkdownIt("js-default").parse(printable(text))
-    for block in drawn.parsed:
-        for token in block.children or ():
-            token.content = printable(token.content)  # `&#13;` has only now become a control
-            if token.type == "softbreak":
-                token.type = "hardbreak"
-    return drawn
+    return WholeMarkdown(text)
 
 
 def post(shown: Post) -> RenderableType:

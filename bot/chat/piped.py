@@ -11,6 +11,7 @@ from .choices import choose
 from .connection import Connection
 from .session import Session, first
 from .stdin import Stdin
+from .text import printable
 
 
 class Piped(Session):
@@ -26,7 +27,7 @@ class Piped(Session):
         if sys.stdout.isatty():
             draw.console().print(draw.post(replace(post, notes=())))
         else:
-            print(draw.printable(post.text), flush=True)
+            print(printable(post.text), flush=True)
         for line in post.notes:
             await self.print(draw.note(line))
 

@@ -337,6 +337,20 @@ def test_markup_html_and_link_targets_are_shown_as_written():
     ]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "|a|b|\n|-|-|\n|c|" + "x" * 100 + "|",
+        "|x" * 40 + "|\n" + "|-" * 40 + "|",
+        ">" * 30 + " xx",
+        "- " * 200 + "xx",
+    ],
+    ids=["long cell", "many columns", "deep quote", "deep list"],
+)
+def test_markdown_that_does_not_fit_loses_nothing(text):
+    assert drawn(draw.post(Post(text))).count("x") == text.count("x")
+
+
 def test_a_card_shows_every_character_however_narrow_the_screen():
     shown = drawn(draw.post(replace(CARD, verbatim="**rm**\u200b" + "x" * 200 + "\rls")), width=30)
     assert "**rm**\\u200b" + "x" * 200 + "\\rls" in "".join(shown.replace("│", "").split())
