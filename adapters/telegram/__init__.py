@@ -1,1 +1,5 @@
-"""The Telegram adapter."""
+"""Telegram, through long polling."""
+
+from .channel import TelegramChannel
+
+__all__ = ["TelegramChannel"]

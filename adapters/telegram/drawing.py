@@ -1,0 +1,115 @@
+"""Posts as Telegram messages, and their splitting."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from telegram import InlineKeyboardButton, InlineKeyboardMarkup
+
+from ...runner.channel import Button, Form, Post
+from ..markdown import split_markdown
+from .text import Text
+
+# Telegram allows 4,096 and 100. The rest is room for a note added after splitting.
+LENGTH = 3_950
+ENTITIES = 95
+_NAME_CHARACTERS = 32
+_ROW_CHARACTERS = 30  # a phone cuts the labels of a fuller row short
+
+
+def draw(post: Post, name_of: Callable[[str], str]) -> Text:
+    text = Text()
+    if post.plain:
+        text.write(post.text)
+    elif post.text:
+        text.markdown(post.text)
+    if post.title:
+        text.gap()
+        with text.styled("bold"):
+            text.write(post.title)
+    if post.verbatim:
+        text.gap()
+        text.code(post.verbatim)
+    if post.notes:
+        text.gap()
+        with text.styled("italic"):
+            text.write("\n".join(post.notes))
+    for position, person in enumerate(post.notify):
+        if position:
+            text.write(", ")
+        else:
+            text.gap()
+        with text.styled("text_link", url=f"tg://user?id={person.partition(':')[2]}"):
+            text.write(name_of(person)[:_NAME_CHARACTERS])
+    if not str(text).strip():  # Telegram refuses a blank message
+        text = Text()
+        text.write(post.text.strip() or "…")
+    return text
+
+
+def form_prompt(form: Form, presser: str) -> Post:
+    return Post(
+        title=form.title, verbatim=form.value, notes=(form.label, "Reply to this message."), notify=(presser,)
+    )
+
+
+def keyboard(buttons: tuple[Button, ...]) -> InlineKeyboardMarkup | None:
+    rows: list[list[InlineKeyboardButton]] = []
+    for button in buttons:
+        if not rows or len(rows[-1]) == 3 or len(button.label) + _width(rows[-1]) > _ROW_CHARACTERS:
+            rows.append([])
+        style = None if button.style == "plain" else button.style
+        rows[-1].append(InlineKeyboardButton(button.label, callback_data=button.id, style=style))
+    return InlineKeyboardMarkup(rows) if rows else None
+
+
+def _width(row: list[InlineKeyboardButton]) -> int:
+    return sum(len(button.text) for button in row)
+
+
+def split(post: Post) -> list[Post]:
+    if post.file or _fits(post):
+        return [post]
+    blank = replace(post, text="", title="", verbatim="", notes=(), buttons=(), notify=())
+    parts = [
+        *_pieces(
+            post.text, _split_literal if post.plain else split_markdown, lambda s: replace(blank, text=s)
+        ),
+        *_pieces(post.title, _split_literal, lambda s: replace(blank, title=s)),
+        *_pieces(post.verbatim, _split_literal, lambda s: replace(blank, verbatim=s)),
+    ]
+    if parts and _fits(last := replace(parts[-1], notes=post.notes)):
+        parts[-1] = last
+    else:
+        parts += _pieces("\n".join(post.notes), _split_literal, lambda s: replace(blank, notes=(s,)))
+    if not parts or not _fits(replace(parts[-1], notify=post.notify)):
+        parts.append(blank)
+    return [*parts[:-1], replace(parts[-1], buttons=post.buttons, notify=post.notify)]
+
+
+def _pieces(
+    text: str, cut: Callable[[str, int], list[str]], as_post: Callable[[str], Post], limit: int = LENGTH
+) -> Iterator[Post]:
+    """What a piece weighs is known only once it is drawn, so one that is too heavy is cut again."""
+    for piece in cut(text, limit):
+        if _fits(part := as_post(piece)):
+            yield part
+        else:
+            yield from _pieces(piece, cut, as_post, limit // 2)
+
+
+def _split_literal(text: str, limit: int) -> list[str]:
+    pieces = re.findall(
+        rf"(?s).{{1,{limit}}}\Z|.{{1,{limit - 1}}}\n|.{{1,{limit - 1}}} |.{{1,{limit}}}", text
+    )
+    return [piece for piece in pieces if piece.strip()]
+
+
+def _fits(post: Post) -> bool:
+    """As plain text too, since that is how a refused part is tried again."""
+    drawings = (draw(replace(post, plain=plain), _widest_name) for plain in (True, post.plain))
+    return all(text.length <= LENGTH and len(text.entities) <= ENTITIES for text in drawings)
+
+
+def _widest_name(person: str) -> str:
+    return "😀" * _NAME_CHARACTERS

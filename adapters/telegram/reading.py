@@ -1,0 +1,96 @@
+"""What a Telegram message says, and who said it."""
+
+import re
+from collections.abc import Collection
+
+import telegram
+from telegram import MessageEntity, User
+
+from ...runner.channel import Attachment, Person
+
+# Shared accounts that speak for anonymous admins, channels and Telegram itself.
+_STAND_INS = {1087968824, 136817688, 777000}
+_COMMAND = re.compile(r"/(?P<name>\w+)(?:@(?P<bot>\w+))?(?P<arguments>\s.*)?", re.ASCII | re.DOTALL)
+_MEDIA = {
+    "document": ("file", "application/octet-stream"),
+    "photo": ("photo.jpg", "image/jpeg"),
+    "voice": ("voice.ogg", "audio/ogg"),
+    "audio": ("audio.mp3", "audio/mpeg"),
+    "video": ("video.mp4", "video/mp4"),
+    "video_note": ("video.mp4", "video/mp4"),
+}
+
+
+def person(user: User) -> Person:
+    if user.id in _STAND_INS:
+        return Person(f"telegram:anonymous{user.id}", user.full_name, guest=True)
+    return Person(f"telegram:{user.id}", user.full_name, bot=user.is_bot)
+
+
+def sender(message: telegram.Message) -> Person:
+    if message.from_user and not message.sender_chat:
+        return person(message.from_user)
+    chat = message.sender_chat or message.chat
+    return Person(f"telegram:chat{chat.id}", chat.title or "", guest=True)
+
+
+def command(message: telegram.Message, me: User, known: Collection[str]) -> str | None:
+    """The command for this bot in a message, if any. Forwarding someone's command does not give it."""
+    match = _COMMAND.fullmatch(message.text or "")
+    if not match or message.forward_origin:
+        return None
+    name = match["name"].lower()
+    ours = _is_me(match["bot"], me) if match["bot"] else name == "start" or name in known
+    if not ours:
+        return None
+    return "help" if name == "start" else f"{name} {(match['arguments'] or '').strip()}".strip()
+
+
+def replies_to(message: telegram.Message, me: User) -> bool:
+    original = message.reply_to_message
+    # Every message in a topic counts as a reply to the one that opened it.
+    return bool(original and original.from_user == me and not original.forum_topic_created)
+
+
+def words(message: telegram.Message, me: User) -> tuple[str, bool]:
+    """The text, with links spelled out and without mentions of this bot, and whether there was one."""
+    units = (message.text or message.caption or _in_words(message)).encode("utf-16-le", "replace")
+    mentioned = False
+    # From the end, so that each change leaves the offsets before it true.
+    for entity in sorted(message.entities or message.caption_entities, key=lambda e: -e.offset - e.length):
+        start, end = 2 * entity.offset, 2 * (entity.offset + entity.length)
+        covered = units[start:end].decode("utf-16-le", "replace")
+        if entity.user == me or (entity.type == MessageEntity.MENTION and _is_me(covered[1:], me)):
+            units, mentioned = units[:start] + units[end:].removeprefix(b" \0"), True
+        elif entity.url:
+            units = units[:end] + f" ({entity.url})".encode("utf-16-le") + units[end:]
+    text = units.decode("utf-16-le", "replace").strip()
+    return f"[Forwarded] {text}".strip() if message.forward_origin else text, mentioned
+
+
+def attachments(message: telegram.Message) -> tuple[Attachment, ...]:
+    for kind, (name, media_type) in _MEDIA.items():
+        if media := getattr(message, kind):
+            file = media[-1] if kind == "photo" else media  # a photo comes in several sizes
+            name = getattr(file, "file_name", None) or name
+            media_type = getattr(file, "mime_type", None) or media_type
+            return (Attachment(name, media_type, file.file_size or 0, file.file_id),)
+    return ()
+
+
+def _in_words(message: telegram.Message) -> str:
+    if message.sticker:
+        return message.sticker.emoji or "[Sticker]"
+    if message.location:
+        return f"[Location] {message.location.latitude}, {message.location.longitude}"
+    if message.contact:
+        return f"[Contact] {message.contact.first_name}, {message.contact.phone_number}"
+    if message.poll:
+        return f"[Poll] {message.poll.question} {' / '.join(option.text for option in message.poll.options)}"
+    if message.effective_attachment and not attachments(message):
+        return "[Something that this bot cannot read]"
+    return ""
+
+
+def _is_me(username: str, me: User) -> bool:
+    return username.lower() == (me.username or "").lower()

@@ -1,0 +1,131 @@
+"""Everything that goes out to a chat."""
+
+import re
+from collections import OrderedDict
+from collections.abc import Awaitable, Callable
+from functools import lru_cache
+from typing import TypeVar
+
+import telegram
+from aiolimiter import AsyncLimiter
+from telegram import Bot, ForceReply, LinkPreviewOptions, ReplyParameters
+from telegram.error import BadRequest, ChatMigrated
+
+from ...runner.channel import Person, Place, Post, Refused
+from .api import TRANSFER_SECONDS, outcomes
+from .drawing import draw, keyboard
+from .saved import Upgrades
+
+T = TypeVar("T")
+
+UPLOAD_BYTES = 50 * 1024 * 1024
+_REMEMBERED = 4_096  # chats' rates, and people's names
+_NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
+
+
+def message_id(message: telegram.Message) -> str:
+    """Numbers start again when a group is upgraded, so the id names the chat too."""
+    return f"{message.chat_id}:{message.message_id}"
+
+
+class Pacer:
+    """Telegram allows about one message a second in a chat, 20 a minute in a group and 30 a second in all."""
+
+    def __init__(self) -> None:
+        self._overall = AsyncLimiter(30, 1)
+        self._limiters = lru_cache(_REMEMBERED)(self._new_limiters)
+
+    async def wait(self, chat: str) -> None:
+        for limiter in self._limiters(chat):
+            await limiter.acquire()
+
+    def _new_limiters(self, chat: str) -> list[AsyncLimiter]:
+        group = [AsyncLimiter(5, 20)] if chat.startswith("-") else []  # 5 at once and 15 more make 20
+        return [*group, AsyncLimiter(3, 3), self._overall]
+
+
+class Sender:
+    def __init__(self, bot: Bot, upgrades: Upgrades) -> None:
+        self._bot = bot
+        self._upgrades = upgrades
+        self._names: OrderedDict[str, str] = OrderedDict()
+
+    def meet(self, person: Person) -> None:
+        """Keep a name to ping them by."""
+        self._names[person.id] = person.name
+        self._names.move_to_end(person.id)
+        if len(self._names) > _REMEMBERED:
+            self._names.popitem(last=False)
+
+    async def send(
+        self, place: Place, part: Post, *, reply_to: int | None = None, force_reply: bool = False
+    ) -> str:
+        async def request(chat: str) -> telegram.Message:
+            if part.file:
+                return await self._bot.send_document(
+                    chat,
+                    part.file.data,
+                    filename=re.sub(r'[\x00-\x1f\x7f"]', "_", part.file.name),  # it travels in a header
+                    message_thread_id=_topic(place),
+                    read_timeout=TRANSFER_SECONDS,
+                )
+            text = draw(part, self._name)
+            return await self._bot.send_message(
+                chat,
+                str(text),
+                entities=text.entities,
+                message_thread_id=_topic(place),
+                link_preview_options=_NO_PREVIEW,
+                reply_markup=ForceReply(selective=True) if force_reply else keyboard(part.buttons),
+                reply_parameters=ReplyParameters(reply_to, allow_sending_without_reply=True)
+                if reply_to
+                else None,
+            )
+
+        if part.file and len(part.file.data) > UPLOAD_BYTES:
+            raise Refused("Telegram takes files of at most 50 MB")
+        return message_id(await self.in_chat(place.chat, request))
+
+    async def edit(self, place: Place, message: str, part: Post | None) -> None:
+        posted_in, _, number = message.partition(":")
+
+        async def request(chat: str) -> None:
+            if chat != posted_in:
+                raise Refused("The message was left behind when the group became a supergroup")
+            try:
+                if part is None:
+                    await self._bot.delete_message(chat, int(number))
+                    return
+                text = draw(part, self._name)
+                await self._bot.edit_message_text(
+                    str(text),
+                    chat,
+                    int(number),
+                    entities=text.entities,
+                    link_preview_options=_NO_PREVIEW,
+                    reply_markup=keyboard(part.buttons),
+                )
+            except BadRequest as error:
+                if not re.search("message is not modified|message to delete not found", error.message, re.I):
+                    raise
+
+        await self.in_chat(place.chat, request)
+
+    async def show_typing(self, place: Place) -> None:
+        await self.in_chat(place.chat, lambda chat: self._bot.send_chat_action(chat, "typing", _topic(place)))
+
+    async def in_chat(self, chat: str, request: Callable[[str], Awaitable[T]]) -> T:
+        """Make a request with the chat's current id, which the request itself may reveal."""
+        with outcomes():
+            try:
+                return await request(self._upgrades.current(chat))
+            except ChatMigrated as upgrade:
+                await self._upgrades.record(chat, str(upgrade.new_chat_id))
+                return await request(self._upgrades.current(chat))
+
+    def _name(self, person: str) -> str:
+        return self._names.get(person) or person
+
+
+def _topic(place: Place) -> int | None:
+    return int(place.thread) if place.thread else None
