@@ -7,12 +7,12 @@ import re
 import stat
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import PurePosixPath
 
 from ..runner.channel import File, Post
 from ..runner.tool import Args, Context, Result, Tool, ToolError, tool
-from .documents import convert, decode
+from .documents import convert, decode, encoding_of, lines
 from .workspace import Workspace, relative
 
 MAX_LISTED = 1_000
@@ -57,10 +57,10 @@ def list_files(ctx: Context, path: str = ".") -> Result:
     workspace = Workspace(ctx)
     with workspace.marks() as marks:
         found = dict(islice(workspace.walk(path), MAX_LISTED + 1))
-    lines = [_describe(name, info) for name, info in found.items()]
-    if len(lines) > MAX_LISTED:
-        lines[-1] = f"[Only the first {MAX_LISTED:,}. List a folder for more.]"
-    return Result(_printable("\n".join(lines)) or "No files.", marks.sources(found))  # names are text too
+    rows = [_describe(name, info) for name, info in found.items()]
+    if len(rows) > MAX_LISTED:
+        rows[-1] = f"[Only the first {MAX_LISTED:,}. List a folder for more.]"
+    return Result(_printable("\n".join(rows)) or "No files.", marks.sources(found))  # names are text too
 
 
 @tool(risk="read", deferred=True)
@@ -73,19 +73,19 @@ def search_files(text: str, ctx: Context, path: str = ".") -> Result:
     matched, skipped, searched, notes = [], 0, 0, []
     with workspace.marks() as marks:
         for name, info in workspace.walk(path):
-            if len(matches) >= MAX_MATCHES or searched > MAX_SEARCHED_BYTES:
+            if len(matches) > MAX_MATCHES or searched > MAX_SEARCHED_BYTES:
                 notes.append("[Stopped early. Search a folder for more.]")
                 break
             try:
                 data = workspace.read(name)
                 searched += len(data)
-                content, _ = decode(name, data)
+                content = decode(name, data)
             except ToolError:
                 skipped += stat.S_ISREG(info.st_mode)
                 continue
             hits = (
                 f"{name}:{number}: {line[max(hit.start() - 100, 0) : hit.end() + 100]}"
-                for number, line in enumerate(re.split(r"\r\n?|\n", content), 1)
+                for number, line in enumerate(lines(content), 1)
                 if (hit := wanted.search(line))
             )
             if found := list(islice(hits, MAX_MATCHES + 1 - len(matches))):
@@ -95,8 +95,8 @@ def search_files(text: str, ctx: Context, path: str = ".") -> Result:
         notes = [f"[Only the first {MAX_MATCHES} matches.]"]
     if skipped:
         notes.append(f"[Files skipped as too large or not text: {skipped}. read_file reads documents.]")
-    lines = (matches[:MAX_MATCHES] or ["No matches."]) + notes
-    return Result(_printable("\n".join(lines)), marks.sources(matched))
+    rows = (matches[:MAX_MATCHES] or ["No matches."]) + notes
+    return Result(_printable("\n".join(rows)), marks.sources(matched))
 
 
 def _preview_edit(args: Args, ctx: Context) -> str:
@@ -108,9 +108,15 @@ def edit_file(path: str, old: str, new: str, ctx: Context) -> str:
     """Replace exact text in a workspace file. Fails unless `old` occurs exactly once."""
     workspace = Workspace(ctx)
     with workspace.marks() as marks:
-        before, encode = decode(path, workspace.read(path))
+        data = workspace.read(path)
+        decode(path, data)  # refuses what is not text
+        encoding = encoding_of(data)
+        try:
+            after = _edited(data.decode(encoding), old, new).encode(encoding)
+        except UnicodeDecodeError:
+            raise ToolError(f"{path} is not UTF-8, so an edit could garble it. Write a new file.") from None
         sources = [*marks.sources([relative(path)]), *ctx._host.outside]
-        workspace.store(marks, path, encode(_edited(before, old, new)), sources)
+        workspace.store(marks, path, after, sources)
     return f"Edited {relative(path)}."
 
 
@@ -162,24 +168,29 @@ def _preview(path: str, ctx: Context, change: Callable[[str], str]) -> str:
     workspace = Workspace(ctx)
     try:
         exists = workspace.exists(relative(path))
-        before = decode(path, workspace.read(path))[0] if exists else ""
-        old, new = before.splitlines(), change(before).splitlines()
+        before = decode(path, workspace.read(path)) if exists else ""
+        old, new = lines(before), lines(change(before))
     except ToolError as error:
         return f"No diff: {error}"
     # Diffing is quadratic at best, so it gets only the start of the part that differs.
-    same = len(os.path.commonprefix([old, new]))
+    same = _alike(old, new)
     old, new = old[same:], new[same:]
-    tail = len(os.path.commonprefix([old[::-1], new[::-1]]))
+    tail = _alike(old[::-1], new[::-1])
     old, new = old[: len(old) - tail], new[: len(new) - tail]
-    lines = [f"{'Changes' if exists else 'Creates'} {relative(path)}"]
+    rows = [f"{'Changes' if exists else 'Creates'} {relative(path)}"]
     matcher = difflib.SequenceMatcher(None, old[:MAX_DIFF_LINES], new[:MAX_DIFF_LINES])
     for kind, start, end, new_start, new_end in matcher.get_opcodes():
         if kind != "equal":
-            lines.append(f"@@ line {same + start + 1}")
-            lines += [f"-{line}" for line in old[start:end]] + [f"+{line}" for line in new[new_start:new_end]]
+            rows.append(f"@@ line {same + start + 1}")
+            rows += [f"-{line}" for line in old[start:end]] + [f"+{line}" for line in new[new_start:new_end]]
     if max(len(old), len(new)) > MAX_DIFF_LINES:
-        lines.append(f"[Cut short. In all, {len(old):,} lines become {len(new):,}.]")
-    return "\n".join(lines)
+        rows.append(f"[Cut short. In all, {len(old):,} lines become {len(new):,}.]")
+    return "\n".join(rows)
+
+
+def _alike(old: list[str], new: list[str]) -> int:
+    """How many lines both begin with."""
+    return sum(takewhile(bool, map(str.__eq__, old, new)))
 
 
 def _describe(name: str, info: os.stat_result) -> str:

@@ -118,7 +118,7 @@ class Workspace:
         """Write a file whose text came from `sources`. A crash leaves a mark too many, never too few."""
         path, sources = relative(path), sorted(set(sources))
         if sources:
-            marked = Marks(files=marks.files, commands=marks.commands)
+            marked = marks.model_copy(update={"files": dict(marks.files)})
             marked.add([path], sources)
             self.save(marked)
         try:

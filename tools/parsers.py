@@ -1,0 +1,206 @@
+"""A program that parses one untrusted file: `parsers.py KIND < file > result`.
+
+It exits with 1 and a reason if it cannot. A reason never quotes the file, whose text has to carry the
+outside mark. It imports nothing of sayso, so as to start quickly.
+"""
+
+import io
+import resource
+import sys
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+from xml.etree import ElementTree
+
+MAX_MEMORY = 2**30
+MAX_UNPACKED = 200 * 2**20
+MAX_CHARACTERS = 900_000
+MAX_PIXELS = 120_000_000
+MAX_SIDE = 1_568
+MAX_IMAGE_BYTES = 2**20
+MAX_AUDIO_MINUTES = 30
+
+
+class Unreadable(Exception):
+    pass
+
+
+def pdf(file: io.BytesIO) -> bytes:
+    import pypdf
+
+    reader = pypdf.PdfReader(file)
+    if reader.is_encrypted and not reader.decrypt(""):
+        raise Unreadable("it needs a password. Send a copy without one.")
+
+    def pages() -> Iterator[str]:
+        for number, page in enumerate(reader.pages, 1):
+            yield f"[page {number}]\n{page.extract_text().strip() or '(No text. It may be a scan.)'}"
+        for name, field in (reader.get_fields() or {}).items():
+            if field.value:
+                yield f"[form field {name}] {field.value}"
+
+    return _joined(pages())
+
+
+def office(file: io.BytesIO) -> bytes:
+    if file.getvalue().startswith(b"\xd0\xcf\x11\xe0"):
+        from python_calamine import CalamineError
+
+        try:
+            return _joined(_workbook(file))
+        except CalamineError:
+            raise Unreadable(
+                "it has a password, is corrupt or is in an old format. Save it as .docx, .xlsx or PDF."
+            ) from None
+    archive = zipfile.ZipFile(file)
+    if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED:
+        raise Unreadable(f"it unpacks to more than {MAX_UNPACKED // 2**20} MB.")
+    names = archive.namelist()
+    if "word/document.xml" in names:
+        return _joined(_word(archive))
+    if any(name.startswith("xl/") for name in names) or (
+        "mimetype" in names and archive.read("mimetype").endswith(b"spreadsheet")
+    ):
+        file.seek(0)
+        return _joined(_workbook(file))
+    raise Unreadable("it is an archive or an unsupported document. Send PDF, Word (.docx), Excel or text.")
+
+
+def _workbook(file: io.BytesIO) -> Iterator[str]:
+    from python_calamine import CalamineWorkbook
+
+    book = CalamineWorkbook.from_filelike(file)
+    for name in book.sheet_names:
+        yield f"[sheet {name}]"
+        for number, row in enumerate(book.get_sheet_by_name(name).to_python(skip_empty_area=False), 1):
+            cells = [
+                f"{_column(index)}{number}: {f'{value:.15g}' if isinstance(value, float) else value}"
+                for index, value in enumerate(row)
+                if value != ""
+            ]
+            if cells:
+                yield " | ".join(cells)
+
+
+def _column(index: int) -> str:
+    return (_column(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
+def _word(archive: zipfile.ZipFile) -> Iterator[str]:
+    paragraphs = tables = 0
+    for block in _within(ElementTree.parse(archive.open("word/document.xml")).getroot(), "p", "tbl"):
+        if _tag(block) == "tbl":
+            tables += 1
+            for number, row in enumerate(_within(block, "tr"), 1):
+                cells = (_words(cell).strip() for cell in _within(row, "tc"))
+                yield f"[table {tables}, row {number}] {' | '.join(cells)}"
+        elif text := _words(block).strip():
+            paragraphs += 1
+            yield f"[paragraph {paragraphs}] {text}"
+    for name in sorted(archive.namelist()):
+        for part in ("header", "footer", "footnotes", "endnotes", "comments"):
+            if name.startswith(f"word/{part}") and name.endswith(".xml"):
+                blocks = _within(ElementTree.parse(archive.open(name)).getroot(), "p")
+                yield from (f"[{part}] {text}" for block in blocks if (text := _words(block).strip()))
+
+
+def _tag(element: ElementTree.Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def _within(element: ElementTree.Element, *tags: str) -> Iterator[ElementTree.Element]:
+    """The outermost elements with these tags, whatever wraps them."""
+    for child in element:
+        yield from [child] if _tag(child) in tags else _within(child, *tags)
+
+
+def _words(element: ElementTree.Element) -> str:
+    """The text as it reads with tracked changes accepted."""
+    tag = _tag(element)
+    if tag in ("del", "moveFrom", "pPr", "Fallback"):
+        return ""
+    if tag == "t":
+        return element.text or ""
+    after = {"p": " ", "tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}.get(tag, "")
+    return "".join(map(_words, element)) + after
+
+
+def image(file: io.BytesIO) -> bytes:
+    from PIL import Image, ImageOps
+
+    Image.MAX_IMAGE_PIXELS = None
+    opened = Image.open(file, formats=["PNG", "JPEG", "GIF", "WEBP"])
+    if opened.width * opened.height > MAX_PIXELS:
+        raise Unreadable(f"it has more than {MAX_PIXELS // 10**6} megapixels.")
+    opened.thumbnail((MAX_SIDE, MAX_SIDE))
+    upright = ImageOps.exif_transpose(opened).convert("RGBA")
+    picture = Image.new("RGB", upright.size, "white")  # a new image has none of the metadata, such as a place
+    picture.paste(upright, mask=upright)
+    lossless: list[dict[str, Any]] = [] if opened.format == "JPEG" else [{"format": "PNG"}]
+    for options in [*lossless, *({"format": "JPEG", "quality": quality} for quality in (85, 50, 20))]:
+        picture.save(output := io.BytesIO(), **options)
+        if output.tell() <= MAX_IMAGE_BYTES:
+            break
+    return output.getvalue()
+
+
+def speech(file: io.BytesIO, model: str) -> bytes:
+    from faster_whisper import WhisperModel
+
+    import av  # isort: skip
+
+    with av.open(file, "r") as audio:
+        packets = (packet for packet in audio.demux(audio=0) if packet.duration and packet.time_base)
+        if sum(packet.duration * packet.time_base for packet in packets) > MAX_AUDIO_MINUTES * 60:
+            raise Unreadable(f"it is longer than {MAX_AUDIO_MINUTES} minutes.")
+    try:
+        whisper = WhisperModel(model, compute_type="int8")
+    except Exception:
+        raise Unreadable(
+            f"the Whisper model {model!r} did not load. Check attachments.whisper_model."
+        ) from None
+    file.seek(0)
+    segments, _ = whisper.transcribe(file, vad_filter=True)  # or it hears words in silence
+    return "".join(segment.text for segment in segments).strip().encode()
+
+
+def _joined(parts: Iterable[str]) -> bytes:
+    text = io.StringIO()
+    for part in parts:
+        text.write(f"{part[: MAX_CHARACTERS - text.tell()]}\n")
+        if text.tell() >= MAX_CHARACTERS:
+            text.write(f"[Cut at {MAX_CHARACTERS:,} characters. The rest was not read.]")
+            break
+    return text.getvalue().rstrip().encode(errors="replace")
+
+
+def main(kind: str, *args: str) -> int:
+    parsers: dict[str, Callable[..., bytes]] = {
+        "pdf": pdf,
+        "office": office,
+        "image": image,
+        "speech": speech,
+    }
+    if kind != "speech":  # whose memory depends on the owner's choice of model
+        with suppress(ValueError):  # macOS refuses
+            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    try:
+        sys.stdout.buffer.write(parsers[kind](io.BytesIO(sys.stdin.buffer.read()), *args))
+        return 0
+    except Unreadable as error:
+        reason = str(error)
+    except ImportError:
+        extra = "voice" if kind == "speech" else "documents"
+        reason = f"this needs the '{extra}' extra. In the sayso checkout, run: pip install \".[{extra}]\""
+    except MemoryError:
+        reason = "it needs too much memory."
+    except Exception:
+        reason = "it is corrupt, or not what its name says."
+    sys.stdout.buffer.write(reason.encode())
+    return 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
