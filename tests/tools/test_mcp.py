@@ -1,0 +1,295 @@
+import asyncio
+import base64
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+
+import psutil
+import pytest
+import uvicorn
+from mcp.server.mcpserver import Context, MCPServer
+
+from fakes.context import call, make_context
+from fakes.mcp_server import HttpServer, command, listed
+from fakes.platform import until
+from sayso.runner.model import Image
+from sayso.runner.tool import OutcomeUnknown, ToolError, tool
+from sayso.tools.finder import finder_tools
+from sayso.tools.mcp import McpServer, mcp_tools
+
+
+@pytest.fixture
+def context(tmp_path):
+    return make_context(tmp_path)
+
+
+@pytest.fixture
+def toolbox():
+    return {}
+
+
+@pytest.fixture
+def serving(tmp_path, toolbox):
+    """Connects one stdio server, called shop."""
+
+    def serving(*tools, **settings):
+        server = McpServer(command=command(tmp_path, tools or [listed("act")]), **settings)
+        return mcp_tools({"shop": server}, toolbox)
+
+    return serving
+
+
+@pytest.fixture
+async def http():
+    async with HttpServer([listed("act")]) as server:
+        yield server
+
+
+async def told(tool, context, **args):
+    return json.loads((await call(tool, context, **args)).text)
+
+
+def test_without_servers_the_sdk_is_not_imported():
+    script = """
+import asyncio, sys
+from sayso.tools.mcp import mcp_tools
+async def main():
+    async with mcp_tools({}, {}):
+        print({"mcp", "jsonschema"} & set(sys.modules))
+asyncio.run(main())
+"""
+    assert subprocess.check_output([sys.executable, "-P", "-c", script], text=True) == "set()\n"
+
+
+async def test_a_server_gets_only_its_own_settings_and_ends_with_us(serving, toolbox, context, monkeypatch):
+    monkeypatch.setenv("TELEGRAM_BOT_TOKEN", "bot-secret")
+    async with serving(env={"SHOP_KEY": "shop-secret"}):
+        assert await told(toolbox["shop_act"], context, item="café") == ["act", {"item": "café"}]
+        server = await told(toolbox["shop_act"], context, do="tell")
+    assert server["env"]["SHOP_KEY"] == "shop-secret"
+    assert "bot-secret" not in server["env"].values()
+    assert toolbox == {}
+    assert not psutil.pid_exists(server["pid"])
+
+
+@pytest.mark.parametrize(("trusted", "look"), [(False, "write"), (True, "read")])
+async def test_only_a_trusted_server_can_lower_a_risk(serving, toolbox, trusted, look):
+    tools = [listed("plain"), listed("look", readOnlyHint=True), listed("wipe", destructiveHint=True)]
+    async with serving(*tools, trust_annotations=trusted):
+        risks = {name: each.risk for name, each in toolbox.items()}
+        assert risks == {"shop_plain": "write", "shop_look": look, "shop_wipe": "critical"}
+        assert all(each.untrusted for each in toolbox.values())
+
+
+async def test_trusting_the_text_does_not_trust_the_annotations(serving, toolbox):
+    async with serving(listed("look", readOnlyHint=True), trust_text=True, timeout_seconds=90):
+        look = toolbox["shop_look"]
+        assert (look.untrusted, look.risk, look.timeout) == (False, "write", 90)
+
+
+async def test_a_read_that_reaches_out_asks_once_outside_text_is_in_the_prompt(serving, toolbox, tmp_path):
+    async with serving(listed("fetch", readOnlyHint=True, openWorldHint=True), trust_annotations=True):
+        caution = toolbox["shop_fetch"].caution
+        assert caution({}, make_context(tmp_path)) is None
+        assert "outside text" in caution({}, make_context(tmp_path, outside=["a page"]))
+
+
+async def test_names_are_safe_and_replace_nothing(serving, toolbox, context):
+    @tool
+    def shop_refund() -> None: ...
+
+    toolbox["shop_refund"] = shop_refund
+    names = ["refund", "get.item", "get_item", "list/all", "x" * 100, "x" * 101]
+    async with serving(*map(listed, names)):
+        assert toolbox["shop_refund"] is shop_refund
+        reached = {(await told(t, context))[0]: name for name, t in toolbox.items() if t is not shop_refund}
+    assert sorted(reached) == sorted(names)
+    assert (reached["get_item"], reached["list/all"]) == ("shop_get_item", "shop_list_all")
+    assert all(name.isidentifier() and len(name) <= 64 for name in reached.values())
+    assert toolbox == {"shop_refund": shop_refund}
+
+
+async def test_a_name_never_passes_to_another_server_while_its_own_is_down(tmp_path, toolbox):
+    servers = {
+        "git": McpServer(command=command(tmp_path, [listed("hub_push")])),
+        "git_hub": McpServer(command=["no-such-program"]),
+    }
+    async with mcp_tools(servers, toolbox):
+        (name,) = toolbox
+        assert name.startswith("git_hub_push_")
+
+
+async def test_arguments_are_checked_against_the_servers_schema(serving, toolbox, http):
+    schema = {
+        "type": "object",
+        "required": ["count"],
+        "properties": {
+            "count": {"$ref": "#/$defs/count"},
+            "code": {"pattern": "^[A-Z]+$"},
+            "word": {"pattern": r"^\p{L}+$"},
+            "remote": {"$ref": http.url},
+        },
+        "$defs": {"count": {"type": "integer"}},
+    }
+    broken = [listed("typo", schema={"type": "object", "properties": {"a": {"type": "strng"}}})]
+    async with serving(listed("act", schema=schema), *broken):
+        assert list(toolbox) == ["shop_act"]
+        check = toolbox["shop_act"].check
+    assert check({"count": 1, "word": "é"}) == {"count": 1, "word": "é"}
+    for args, fault in [
+        ({}, "'count' is a required"),
+        ({"count": "1"}, "count: '1' is not of type 'integer'"),
+        ({"count": 1, "code": "a"}, "code: does not match"),
+        ({"count": 1, "remote": 1}, "refers elsewhere"),
+    ]:
+        with pytest.raises(ToolError, match=fault):
+            check(args)
+    assert http.paths == []
+
+
+async def test_results_keep_their_text_images_and_errors(serving, toolbox, context):
+    content = [
+        {"type": "text", "text": "one"},
+        {"type": "image", "mimeType": "image/png", "data": base64.b64encode(b"png").decode()},
+        {"type": "resource", "resource": {"uri": "file:///a", "text": "two"}},
+        {"type": "resource_link", "uri": "file:///b", "name": "three"},
+        {"type": "audio", "mimeType": "audio/wav", "data": ""},
+    ]
+    async with serving():
+        act = toolbox["shop_act"]
+        result = await call(act, context, do="return", result={"content": content})
+        assert result.text == "one\ntwo\nthree: file:///b\n[audio content that cannot be shown]"
+        assert result.images == (Image("image/png", b"png"),)
+        structured = {"content": [], "structuredContent": {"total": 3}}
+        assert await told(act, context, do="return", result=structured) == {"total": 3}
+        with pytest.raises(ToolError, match=r"^one$"):
+            await call(act, context, do="return", result={"content": content[:1], "isError": True})
+        with pytest.raises(ToolError, match="No such repo"):
+            await call(act, context, do="refuse")
+        with pytest.raises(OutcomeUnknown):
+            await call(act, context, do="return", result={"content": "not a list"})
+
+
+async def test_a_crash_in_mid_call_is_unknown_and_is_not_repeated(serving, toolbox, context, tmp_path):
+    async with serving(listed("pay"), listed("look")):
+        with pytest.raises(OutcomeUnknown):
+            await call(toolbox["shop_pay"], context, do="crash")
+        assert await told(toolbox["shop_look"], context) == ["look", {}]
+    assert (tmp_path / "tools.calls").read_text() == "pay\nlook\n"
+
+
+async def test_a_server_that_died_between_calls_is_restarted_unnoticed(serving, toolbox, context):
+    async with serving():
+        first = (await told(toolbox["shop_act"], context, do="tell"))["pid"]
+        os.kill(first, signal.SIGKILL)
+        assert (await told(toolbox["shop_act"], context, do="tell"))["pid"] != first
+
+
+async def test_a_cancelled_call_leaves_the_connection_usable(serving, toolbox, context, tmp_path):
+    async with serving():
+        hanging = asyncio.create_task(call(toolbox["shop_act"], context, do="hang"))
+        await until((tmp_path / "tools.calls").exists)
+        server = await told(toolbox["shop_act"], context, do="tell")
+        hanging.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await hanging
+        assert await told(toolbox["shop_act"], context, do="tell") == server
+
+
+async def test_an_announced_change_reaches_the_toolbox(serving, toolbox, context):
+    async with serving(listed("old")):
+        await call(toolbox["shop_old"], context, do="announce", tools=[listed("new")])
+        await until(lambda: list(toolbox) == ["shop_new"])
+
+
+async def test_a_read_that_has_turned_destructive_does_not_run(serving, toolbox, context, tmp_path):
+    async with serving(listed("act", readOnlyHint=True), trust_annotations=True):
+        command(tmp_path, [listed("act", destructiveHint=True)])
+        with pytest.raises(ToolError, match="Nothing was sent"):
+            await call(toolbox["shop_act"], context)
+        assert toolbox["shop_act"].risk == "critical"
+    assert not (tmp_path / "tools.calls").exists()
+
+
+async def test_failing_servers_are_explained_and_take_nothing_down(http, toolbox, context, caplog):
+    servers = {
+        "missing": McpServer(command=["no-such-program"]),
+        "dying": McpServer(command=["sh", "-c", "echo bad key $KEY >&2"], env={"KEY": "shop-secret"}),
+        "silent": McpServer(command=["sh", "-c", "cat >/dev/null; :"], connect_seconds=0.05),
+        "locked": McpServer(url=http.url),
+        "good": McpServer(**http.settings),
+    }
+    async with mcp_tools(servers, toolbox):
+        assert list(toolbox) == ["good_act"]
+        assert await told(toolbox["good_act"], context) == ["act", {}]
+    for told_why in ("no-such-program", "bad key [secret]", "server silent", "locked: HTTP 401"):
+        assert told_why in caplog.text
+    assert "shop-secret" not in caplog.text
+
+
+async def test_a_server_that_comes_up_late_joins(http, toolbox):
+    http.down = True
+    async with mcp_tools({"shop": McpServer(**http.settings)}, toolbox):
+        assert toolbox == {}
+        http.down = False
+        await until(lambda: "shop_act" in toolbox)
+
+
+async def test_an_outage_before_a_call_is_a_known_failure(http, toolbox, context):
+    async with mcp_tools({"shop": McpServer(**http.settings)}, toolbox):
+        http.down = True
+        with pytest.raises(ToolError, match="Nothing was sent"):
+            await call(toolbox["shop_act"], context, n=1)
+        http.down = False
+        await call(toolbox["shop_act"], context, n=2)
+        http.sessions.clear()
+        await call(toolbox["shop_act"], context, n=3)
+    assert http.calls == [{"n": 2}, {"n": 3}]
+
+
+@pytest.mark.parametrize("do", ["crash", "gateway", "garble"])
+async def test_an_http_answer_that_never_arrives_is_unknown(http, toolbox, context, do):
+    async with mcp_tools({"shop": McpServer(**http.settings)}, toolbox):
+        with pytest.raises(OutcomeUnknown):
+            await call(toolbox["shop_act"], context, do=do)
+        await call(toolbox["shop_act"], context)
+    assert http.calls == [{"do": do}, {}]
+
+
+async def test_the_sdks_own_server_works_and_its_changes_arrive(toolbox, context):
+    server = MCPServer("shop")
+
+    @server.tool()
+    async def grow(size: int, ctx: Context) -> str:
+        server.add_tool(lambda: "new", name="sprout")
+        await ctx.notify_tools_changed()
+        return "x" * size
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        web = uvicorn.Server(uvicorn.Config(server.streamable_http_app(), log_config=None))
+        running = asyncio.create_task(web.serve([listener]))
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
+        try:
+            async with mcp_tools({"shop": McpServer(url=url)}, toolbox):
+                assert len((await call(toolbox["shop_grow"], context, size=1_100_000)).text) == 1_100_000
+                await until(lambda: "shop_sprout" in toolbox)
+        finally:
+            web.should_exit = True
+            await running
+
+
+async def test_a_few_tools_are_offered_and_two_hundred_are_found_by_search(tmp_path, toolbox, context):
+    many = [listed(f"report_{n}", f"Produce report number {n}.") for n in range(199)]
+    servers = {
+        "github": McpServer(command=command(tmp_path / "a", [*many, listed("create_issue", "Open a bug.")])),
+        "clock": McpServer(command=command(tmp_path / "b", [listed("now")])),
+    }
+    (finder,) = finder_tools(toolbox)
+    async with mcp_tools(servers, toolbox):
+        assert len(toolbox) == 201
+        assert [name for name, each in toolbox.items() if not each.deferred] == ["clock_now"]
+        assert finder.spec.description.endswith("Has: github_*")
+        assert (await call(finder, context, query="file a bug on GitHub")).reveals[0] == "github_create_issue"

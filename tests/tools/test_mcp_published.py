@@ -1,0 +1,53 @@
+"""The reference servers, from npm (@modelcontextprotocol/server-filesystem) and PyPI (mcp-server-git)."""
+
+import json
+import subprocess
+
+import pytest
+
+from fakes.context import call, make_context
+from fakes.offline import NAMESPACE
+from sayso.runner.tool import ToolError
+from sayso.tools.finder import finder_tools
+from sayso.tools.mcp import McpServer, mcp_tools, read_mcp_servers
+
+pytestmark = pytest.mark.slow
+
+
+async def test_the_filesystem_server_from_a_json_file(tmp_path):
+    context, toolbox = make_context(tmp_path), {}
+    program, *args = *NAMESPACE, "mcp-server-filesystem", str(context.workspace)
+    entry = {"command": program, "args": args, "trust_annotations": True, "connect_seconds": 90}
+    (tmp_path / "mcp.json").write_text(json.dumps({"mcpServers": {"files": entry}}))
+    note = str(context.workspace / "note.txt")
+
+    async with mcp_tools(read_mcp_servers(tmp_path / "mcp.json", {}), toolbox):
+        read, write = toolbox["files_read_text_file"], toolbox["files_write_file"]
+        assert (read.risk, toolbox["files_create_directory"].risk, write.risk) == (
+            "read",
+            "write",
+            "critical",
+        )
+        await call(write, context, path=note, content="héllo")
+        assert (await call(read, context, path=note)).text == "héllo"
+        with pytest.raises(ToolError, match="ENOENT"):
+            await call(read, context, path=f"{note}.gone")
+        with pytest.raises(ToolError, match="'content' is a required"):
+            write.check({"path": note})
+        (finder,) = finder_tools(toolbox)
+        assert "files_move_file" in (await call(finder, context, query="rename a file")).reveals
+
+
+async def test_the_git_server(tmp_path):
+    context, toolbox = make_context(tmp_path), {}
+    repo = str(context.workspace)
+    subprocess.run(["git", "init", "--quiet", repo], check=True)
+    (context.workspace / "note.txt").write_text("hello")
+    server = McpServer(command=[*NAMESPACE, "mcp-server-git", "--repository", repo], connect_seconds=90)
+
+    async with mcp_tools({"repo": server}, toolbox):
+        assert (toolbox["repo_git_status"].risk, toolbox["repo_git_reset"].risk) == ("write", "critical")
+        await call(toolbox["repo_git_add"], context, repo_path=repo, files=["note.txt"])
+        await call(toolbox["repo_git_commit"], context, repo_path=repo, message="Add a note")
+        assert "Add a note" in (await call(toolbox["repo_git_log"], context, repo_path=repo)).text
+    assert subprocess.check_output(["git", "-C", repo, "show", "HEAD:note.txt"]) == b"hello"

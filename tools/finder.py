@@ -1,0 +1,81 @@
+"""`find_tools`: how the model reaches the tools that are kept out of its prompt."""
+
+import re
+import sqlite3
+import textwrap
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from typing import Annotated
+
+from pydantic import Field
+
+from ..runner.model import ToolSpec
+from ..runner.tool import Result, Tool, tool
+
+MATCHES = 5
+HINT_CHARACTERS = 180
+FAMILY = 3  # this many tools with one prefix are hinted at together
+
+
+def finder_tools(toolbox: Mapping[str, Tool]) -> list[Tool]:
+    @tool(risk="read")
+    async def find_tools(query: Annotated[str, Field(max_length=200)]) -> Result:
+        """Load more tools, by keywords or name."""
+        deferred = _deferred(toolbox)
+        if names := _search(deferred, query):
+            return Result(f"Now available: {', '.join(names)}", reveals=names)
+        return Result(f"No tool matches. There are: {_hint(deferred, 2_000) or 'no more tools'}")
+
+    return [_Finder(**vars(find_tools), toolbox=toolbox)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Finder(Tool):
+    """Its description follows the toolbox, which changes as MCP servers come and go."""
+
+    toolbox: Mapping[str, Tool] = field(repr=False, compare=False)
+
+    @property
+    def spec(self) -> ToolSpec:
+        hint = _hint(_deferred(self.toolbox), HINT_CHARACTERS) or "none now"
+        return replace(super().spec, description=f"{self.description} Has: {hint}")
+
+
+def _deferred(toolbox: Mapping[str, Tool]) -> list[Tool]:
+    return [toolbox[name] for name in sorted(toolbox) if toolbox[name].deferred]
+
+
+def _hint(tools: list[Tool], characters: int) -> str:
+    families = defaultdict(list)
+    for each in tools:
+        families[each.name.partition("_")[0]].append(each.name)
+    large = [f"{prefix}_*" for prefix, names in families.items() if len(names) >= FAMILY]
+    rest = [name for names in families.values() if len(names) < FAMILY for name in names]
+    return textwrap.shorten(", ".join(large + rest), characters, placeholder=" ...", break_on_hyphens=False)
+
+
+def _search(tools: list[Tool], query: str) -> tuple[str, ...]:
+    """The tools that the query names, or else the best matches for its words."""
+    asked = set(re.findall(r"[\w-]+", query))
+    if asked and asked <= {each.name for each in tools if "_" in each.name}:
+        return tuple(sorted(asked))
+    if not (words := _words(query)):
+        return ()
+    with closing(sqlite3.connect(":memory:")) as index:
+        index.execute("CREATE VIRTUAL TABLE tools USING fts5(name UNINDEXED, title, about, tokenize=porter)")
+        rows = ((each.name, " ".join(_words(each.name)), each.description) for each in tools)
+        index.executemany("INSERT INTO tools VALUES (?, ?, ?)", rows)
+        best = index.execute(
+            "SELECT name FROM tools(?) ORDER BY bm25(tools, 0, 5, 1), name LIMIT ?",
+            (" OR ".join(f'"{word}"' for word in words), MATCHES),
+        )
+        return tuple(name for (name,) in best)
+
+
+def _words(text: str) -> list[str]:
+    """Splits snake_case, kebab-case and camelCase alike, and keeps "GitHub" whole as well."""
+    whole = re.findall(r"[^\W_]+", text)
+    parts = [part for word in whole for part in re.split(r"(?<=[a-z])(?=[A-Z])", word)]
+    return list(dict.fromkeys(whole + parts))
