@@ -1,1 +1,5 @@
-"""The Slack adapter."""
+"""Slack, over Socket Mode."""
+
+from .channel import SlackChannel
+
+__all__ = ["SlackChannel"]

@@ -1,0 +1,73 @@
+"""Files, in and out."""
+
+import json
+
+import aiohttp
+from yarl import URL
+
+from ...runner.channel import Attachment, File, Inbox, NotSent, Place, Refused
+from .api import Api
+from .recent import Recent
+
+_TRANSFER = aiohttp.ClientTimeout(total=600, sock_connect=10, sock_read=60)
+
+
+class Files:
+    def __init__(self, api: Api, inbox: Inbox, saved: dict[str, str]) -> None:
+        self._api, self._inbox = api, inbox
+        # A file's message takes no metadata, so the file's id is noted under the key of its send.
+        self.uploads: Recent[str, str] = Recent(100)
+        self.uploads.update(json.loads(saved.get("uploads", "{}")))
+
+    async def upload(self, place: Place, file: File, key: str = "") -> str:
+        api = self._api
+        try:
+            slot = await api.call("files.getUploadURLExternal", filename=file.name, length=len(file.data))
+            request = api.http.post(
+                slot["upload_url"], data=file.data, proxy=api.client.proxy, timeout=_TRANSFER
+            )
+            async with request as response:
+                if not response.ok:
+                    raise NotSent(f"Slack did not take the file: HTTP {response.status}")
+            if key:
+                self.uploads[key] = slot["file_id"]
+                await self._inbox.save("uploads", json.dumps(self.uploads))
+        except (OSError, aiohttp.ClientError) as error:  # nobody sees the file before the last step
+            raise NotSent(f"The upload to Slack failed: {type(error).__name__}") from error
+        await api.call(
+            "files.completeUploadExternal",
+            files=[{"id": slot["file_id"], "title": file.name}],
+            channel_id=place.chat,
+            thread_ts=place.thread or None,
+        )
+        return str(slot["file_id"])
+
+    async def download(self, attachment: Attachment, limit: int) -> bytes:
+        too_large = Refused(f"{attachment.name} is larger than {limit:,} bytes")
+        file = (await self._api.call("files.info", file=attachment.ref))["file"]
+        if file.get("size", 0) > limit:
+            raise too_large
+        client, url = self._api.client, URL(file.get("url_private", ""))
+        if not may_have_token(url, URL(client.base_url)):
+            raise Refused(f"{attachment.name} is not stored in Slack")
+        headers = {"Authorization": f"Bearer {client.token}"}
+        async with self._api.http.get(
+            url, headers=headers, proxy=client.proxy, timeout=_TRANSFER, allow_redirects=False
+        ) as response:
+            if response.status == 429 or response.status >= 500:
+                raise NotSent(f"Slack did not serve {attachment.name}: HTTP {response.status}")
+            sign_in_page = response.content_type == "text/html" and file.get("filetype") != "html"
+            if response.status != 200 or sign_in_page:
+                raise Refused(f"Slack gives no access to {attachment.name}")
+            data = bytearray()
+            async for chunk in response.content.iter_any():
+                data += chunk
+                if len(data) > limit:
+                    raise too_large
+        return bytes(data)
+
+
+def may_have_token(url: URL, api: URL) -> bool:
+    """A shared link's address is chosen by whoever shared it."""
+    origin = url.scheme, url.host, url.port
+    return origin in (("https", "files.slack.com", 443), (api.scheme, api.host, api.port))

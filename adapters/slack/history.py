@@ -1,0 +1,61 @@
+"""Reads from Slack's history what was said while the bot was not listening."""
+
+import logging
+from collections.abc import Iterable
+
+from .api import Api, Json, Rejected
+
+log = logging.getLogger(__name__)
+
+MISSED_MESSAGES = 3_000  # of a chat's top level, and of each thread
+MISSED_THREADS = 200
+LOOKBACK_MESSAGES = 200  # roots this recent reveal new replies, with no call for each thread
+EARLIER_MESSAGES = 50
+EARLIER_SCANNED = 600
+
+
+async def chats(api: Api) -> list[str]:
+    """Every conversation that the bot is in."""
+    types = "im,mpim,private_channel,public_channel"
+    pages = api.pages("users.conversations", types=types, exclude_archived=True)
+    return [chat["id"] async for page in pages for chat in page["channels"]]
+
+
+async def missed(api: Api, chat: str, after: float, followed: Iterable[str]) -> list[Json]:
+    """A chat's messages since `after`, oldest first. `followed` names threads to check however old."""
+    top: list[Json] = []
+    async for message in api.messages(chat, "", 0):
+        top.append(message)
+        if len(top) >= LOOKBACK_MESSAGES and float(message["ts"]) <= after:
+            break
+        if len(top) == MISSED_MESSAGES:
+            log.warning("Catching up on only the last %d messages of slack:%s", MISSED_MESSAGES, chat)
+            break
+    roots = {message["ts"] for message in top}
+    threads = [thread for thread in followed if thread not in roots]
+    threads += [message["ts"] for message in top if float(message.get("latest_reply", 0)) > after]
+    if len(threads) > MISSED_THREADS:
+        log.warning("Catching up on only %d threads of slack:%s", MISSED_THREADS, chat)
+    for thread in threads[:MISSED_THREADS]:
+        top += await _replies(api, chat, thread, after, MISSED_MESSAGES)
+    new = {message["ts"]: message for message in top if float(message["ts"]) > after}
+    return [new[ts] for ts in sorted(new, key=float)]
+
+
+async def earlier(api: Api, chat: str, thread: str, before: str) -> list[Json]:
+    """A thread's root and its last messages before one."""
+    messages = await _replies(api, chat, thread, 0, EARLIER_SCANNED)
+    return messages[:1] + [reply for reply in messages[1:] if reply["ts"] < before][-EARLIER_MESSAGES:]
+
+
+async def _replies(api: Api, chat: str, thread: str, after: float, limit: int) -> list[Json]:
+    replies = []
+    try:
+        async for message in api.messages(chat, thread, after):
+            replies.append(message)
+            if len(replies) == limit:
+                break
+    except Rejected as error:
+        if error.code != "thread_not_found":
+            raise
+    return replies

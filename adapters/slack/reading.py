@@ -1,0 +1,82 @@
+"""Slack's message events as the runner's messages and commands."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from ...runner.channel import Attachment, Command, Message, Person, Place
+from .api import Json
+from .people import People
+
+_SAID = {None, "bot_message", "file_share", "me_message", "thread_broadcast"}
+_MENTION = re.compile(r"<@(\w+)(?:\|[^<>]*)?>")
+_TOKEN = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
+_NAMES_PER_MESSAGE = 20
+
+
+def is_said(event: Json) -> bool:
+    """Whether someone wrote this, as opposed to an edit, a deletion or a notice."""
+    return event.get("subtype") in _SAID and bool(event.get("user") or event.get("bot_id"))
+
+
+def readable(text: str, names: Mapping[str, str] | None = None) -> str:
+    """What the person typed. Someone mentioned who is not in `names` becomes their id, as commands need."""
+
+    def spell(token: re.Match[str]) -> str:
+        target, label = token.groups()
+        if target[0] == "@":
+            return (names or {}).get(target[1:], f"slack:{target[1:]}")
+        if target[0] == "#":
+            return f"#{label or target[1:]}"
+        if target[0] == "!":
+            return label or f"@{target[1:]}"
+        if label and target in (f"http://{label}", f"mailto:{label}", f"tel:{label}"):
+            return label
+        return f"{label} ({target})" if label and label != target else target
+
+    return _TOKEN.sub(spell, text).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&").strip()
+
+
+async def read_message(chat: str, event: Json, people: People) -> Message:
+    private, ts, text = chat.startswith("D"), event["ts"], event.get("text") or ""
+    root: str = event.get("thread_ts") or ts
+    mentioned = dict.fromkeys(_MENTION.findall(text))
+    others = [user for user in mentioned if user != people.me][:_NAMES_PER_MESSAGE]
+    names = {user: f"@{(await people.get(user)).name}" for user in others}
+    return Message(
+        place=Place("slack", chat, "" if private and root == ts else root),
+        id=ts,
+        sender=await _sender(event, people),
+        text=readable(text, names | {people.me: ""}),
+        private=private,
+        addressed=private or people.me in mentioned or event.get("parent_user_id") == people.me,
+        attachments=tuple(_attachment(file) for file in event.get("files", ())),
+    )
+
+
+def read_command(message: Message, event: Json, me: str, commands: Collection[str]) -> Command | None:
+    """Slack has no slash commands in threads, so "@bot stop" and "@bot /deny k3x9" stand in for them."""
+    if not message.addressed or not message.text:
+        return None
+    first, *rest = readable(event["text"], {me: ""}).split(maxsplit=1)
+    name = first.removeprefix("/").lower()
+    bare = not rest and not message.attachments and me in _MENTION.findall(event["text"])
+    if name not in commands or not (first.startswith("/") or bare):
+        return None
+    text = " ".join([name, *rest])
+    return Command(message.place, message.id, message.sender, text, message.private, discreet=False)
+
+
+async def _sender(event: Json, people: People) -> Person:
+    if not event.get("user"):
+        return Person(f"slack:{event['bot_id']}", event.get("username", ""), guest=True, bot=True)
+    person = await people.get(event["user"], tries=3)
+    return replace(person, bot=True) if event.get("bot_id") else person
+
+
+def _attachment(file: Json) -> Attachment:
+    # Files from other organisations arrive as an id and little else.
+    media_type = file.get("mimetype") or "application/octet-stream"
+    if file.get("subtype") == "slack_audio":
+        media_type = media_type.replace("video/", "audio/")
+    return Attachment(file.get("name") or file["id"], media_type, file.get("size", 0), ref=file["id"])
