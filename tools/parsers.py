@@ -45,46 +45,40 @@ def pdf(file: io.BytesIO) -> bytes:
 
 def office(file: io.BytesIO) -> bytes:
     if file.getvalue().startswith(b"\xd0\xcf\x11\xe0"):
-        from python_calamine import CalamineError
-
-        try:
-            return _joined(_workbook(file))
-        except CalamineError:
-            raise Unreadable(
-                "it has a password, is corrupt or is in an old format. Save it as .docx, .xlsx or PDF."
-            ) from None
+        raise Unreadable("it has a password, or is in an old format. Save it as .docx, .xlsx or PDF.")
     archive = zipfile.ZipFile(file)
     if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED:
         raise Unreadable(f"it unpacks to more than {MAX_UNPACKED // 2**20} MB.")
     names = archive.namelist()
     if "word/document.xml" in names:
         return _joined(_word(archive))
-    if any(name.startswith("xl/") for name in names) or (
-        "mimetype" in names and archive.read("mimetype").endswith(b"spreadsheet")
-    ):
-        file.seek(0)
+    if "xl/workbook.xml" in names:
         return _joined(_workbook(file))
-    raise Unreadable("it is an archive or an unsupported document. Send PDF, Word (.docx), Excel or text.")
+    raise Unreadable("it is an archive or an unsupported document. Send .pdf, .docx, .xlsx or text.")
 
 
 def _workbook(file: io.BytesIO) -> Iterator[str]:
-    from python_calamine import CalamineWorkbook
+    from openpyxl import load_workbook
 
-    book = CalamineWorkbook.from_filelike(file)
-    for name in book.sheet_names:
-        yield f"[sheet {name}]"
-        for number, row in enumerate(book.get_sheet_by_name(name).to_python(skip_empty_area=False), 1):
-            cells = [
-                f"{_column(index)}{number}: {f'{value:.15g}' if isinstance(value, float) else value}"
-                for index, value in enumerate(row)
-                if value != ""
-            ]
-            if cells:
-                yield " | ".join(cells)
+    # A workbook that a program wrote has formulas but no results yet.
+    books: list[Any] = [load_workbook(file, read_only=True, data_only=results) for results in (True, False)]
+    for sheet, formulas in zip(*(book.worksheets for book in books), strict=True):
+        yield f"[sheet {sheet.title}{'' if sheet.sheet_state == 'visible' else ', hidden'}]"
+        sheet.reset_dimensions()  # the stated ones are often wrong
+        formulas.reset_dimensions()
+        for rows in zip(sheet.rows, formulas.rows, strict=True):
+            cells = (formula if cell.value is None else cell for cell, formula in zip(*rows, strict=True))
+            if shown := [f"{cell.coordinate}: {_value(cell)}" for cell in cells if cell.value is not None]:
+                yield " | ".join(shown)
 
 
-def _column(index: int) -> str:
-    return (_column(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+def _value(cell: Any) -> str:
+    value = cell.value
+    if cell.is_date:
+        return str(value).removesuffix(" 00:00:00")
+    if type(value) in (int, float):
+        return f"{value * 100:.15g}%" if cell.number_format.endswith("%") else f"{value:.15g}"
+    return str(getattr(value, "text", value))  # an array formula is an object
 
 
 def _word(archive: zipfile.ZipFile) -> Iterator[str]:
@@ -151,8 +145,8 @@ def speech(file: io.BytesIO, model: str) -> bytes:
     import av  # isort: skip
 
     with av.open(file, "r") as audio:
-        packets = (packet for packet in audio.demux(audio=0) if packet.duration and packet.time_base)
-        if sum(packet.duration * packet.time_base for packet in packets) > MAX_AUDIO_MINUTES * 60:
+        seconds = sum((packet.duration or 0) * (packet.time_base or 0) for packet in audio.demux(audio=0))
+        if seconds > MAX_AUDIO_MINUTES * 60:
             raise Unreadable(f"it is longer than {MAX_AUDIO_MINUTES} minutes.")
     try:
         whisper = WhisperModel(model, compute_type="int8")
@@ -183,6 +177,7 @@ def main(kind: str, *args: str) -> int:
         "speech": speech,
     }
     if kind != "speech":  # whose memory depends on the owner's choice of model
+        sys.modules["numpy"] = None  # type: ignore[assignment]  # optional, and reserves memory per core
         with suppress(ValueError):  # macOS refuses
             resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
