@@ -92,10 +92,10 @@ def _pieces(
 ) -> Iterator[Post]:
     """What a piece weighs is known only once it is drawn, so one that is too heavy is cut again."""
     for piece in cut(text, limit):
-        if _fits(part := as_post(piece)):
+        if (load := _load(part := as_post(piece))) <= 1:
             yield part
         else:
-            yield from _pieces(piece, cut, as_post, limit // 2)
+            yield from _pieces(piece, cut, as_post, max(2, int(0.9 * len(piece) / load)))
 
 
 def _split_literal(text: str, limit: int) -> list[str]:
@@ -106,9 +106,13 @@ def _split_literal(text: str, limit: int) -> list[str]:
 
 
 def _fits(post: Post) -> bool:
-    """As plain text too, since that is how a refused part is tried again."""
-    drawings = (draw(replace(post, plain=plain), _widest_name) for plain in (True, post.plain))
-    return all(text.length <= LENGTH and len(text.entities) <= ENTITIES for text in drawings)
+    return len(post.text) <= LENGTH and _load(post) <= 1
+
+
+def _load(post: Post) -> float:
+    """How many messages it would fill. As plain text too, since that is how a refused part is tried again."""
+    drawings = (draw(replace(post, plain=plain), _widest_name) for plain in {True, post.plain})
+    return max(max(text.length / LENGTH, len(text.entities) / ENTITIES) for text in drawings)
 
 
 def _widest_name(person: str) -> str:

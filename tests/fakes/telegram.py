@@ -71,7 +71,7 @@ class FakeTelegram(FakePlatform):
         self.updates = deque()  # not yet confirmed by the bot
         self.update_ids = itertools.count(1)
         self.files = {}
-        self.errors = {}  # method -> a Failure for each call, or a function that makes its response
+        self.errors = {}  # method -> a Failure for each call, or an aiohttp handler
         self.prompts = []  # the Shown that force a reply
         self.sent = {}  # Shown.id -> the message as Telegram holds it
         self._shown = {}
@@ -223,7 +223,7 @@ class FakeTelegram(FakePlatform):
             if error := self.errors.get(method):
                 if isinstance(error, Failure):
                     raise error
-                return error(request)
+                return await error(request)
             self._require(hasattr(self, f"_{method}"), f"unknown method {method}")
             if self.check and spec():
                 self._require(
