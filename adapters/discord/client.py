@@ -36,9 +36,9 @@ class Client(discord.Client):
         await interactions.sync_commands(self, self._inbox, saved)
 
     async def close(self) -> None:
-        await super().close()
         for task in self._work:
             task.cancel()
+        await super().close()
         await asyncio.gather(*self._work, return_exceptions=True)
 
     def catch_up(self, source: str) -> None:

@@ -7,7 +7,7 @@ import re
 import time
 import warnings
 from collections import defaultdict
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 
 from aiohttp import WSMsgType, web
@@ -249,6 +249,19 @@ class FakeDiscord(FakePlatform):
             self._session.outgoing = None
             self._transport.abort()
 
+    def skip(self, seconds):
+        """Give the next messages the ids of a later time."""
+        self._last_id = int(self._new_id()) + (seconds * 1000 << 22)
+
+    @contextmanager
+    def outage(self):
+        """The server is unavailable, and its events are not sent."""
+        self.emit("GUILD_DELETE", {"id": GUILD, "unavailable": True})
+        session, self._session = self._session, None
+        yield
+        self._session = session
+        self.emit("GUILD_CREATE", self._guild())
+
     def archive(self, place):
         self._set_archived(self.channels[place.thread], True)
 
@@ -450,8 +463,10 @@ class FakeDiscord(FakePlatform):
             return json.loads(data, parse_int=snowflake_or_int) if (data := await request.read()) else None
         form = await request.post()
         with form["files[0]"].file as file:
-            request_file = self._attach(form["files[0]"].filename, "application/octet-stream", file.read())
-        return json.loads(form["payload_json"]) | {"upload": request_file}
+            upload = self._attach(form["files[0]"].filename, "application/octet-stream", file.read())
+        body = json.loads(form["payload_json"])
+        numbered = [entry | {"id": str(entry["id"])} for entry in body["attachments"]]
+        return body | {"attachments": numbered, "upload": upload}
 
     def _spend(self, method, path, channel_id):
         """Count a request against its windows, and return the rate limit headers or a 429."""
