@@ -157,7 +157,9 @@ def tool(function: Callable[..., Any] | None = None, /, **options: Unpack[Option
 
     def check(args: Args) -> Args:
         try:
-            return arguments.model_validate_json(json.dumps(args)).model_dump(mode="json", by_alias=True)
+            return dict(
+                arguments.model_validate_json(json.dumps(args)).model_dump(mode="json", by_alias=True)
+            )
         except ValidationError as error:
             faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
             raise ToolError(f"Invalid arguments. {'; '.join(faults)}") from None

@@ -1,0 +1,115 @@
+"""Opens cards, says who may decide them, and looks after those that nobody does."""
+
+import time
+from typing import Any
+
+from . import cards, endings, outbox, progress
+from .channel import Person, Place, Post
+from .events import CardKind, Nudged, Opened, Terms
+from .journal import Journal
+from .people import TERMINAL
+from .runtime import Runtime
+from .tasks import Card, Task
+
+
+def approvers(rt: Runtime, task: Task, terms: Terms, escalated: bool = False) -> set[str]:
+    further = rt.config.approvals.escalate_to if escalated else ()
+    accounts = rt.people.expand([*terms.approvers, *further])
+    requester = rt.people.human(task.person.id)
+    return {a for a in accounts if not (terms.not_requester and rt.people.human(a) == requester)}
+
+
+def reachable(rt: Runtime, task: Task, terms: Terms) -> bool:
+    return len(set(map(rt.people.human, approvers(rt, task, terms)))) >= terms.quorum
+
+
+def valid_votes(rt: Runtime, task: Task, card: Card, terms: Terms) -> list[Person]:
+    """One for each human who still has the authority."""
+    allowed = approvers(rt, task, terms, card.escalated)
+    return list({rt.people.human(vote.id): vote for vote in card.votes if vote.id in allowed}.values())
+
+
+def open_card(rt: Runtime, j: Journal, task: Task, kind: CardKind, terms: Terms, **details: Any) -> Card:
+    id, accounts = j.tx.new_id("cards"), approvers(rt, task, terms)
+    here = not task.asked.private or task.person.id in accounts
+    alone = terms.personal or (task.asked.private and here and terms.quorum == 1)
+    nearby, copies = _audience(rt, task, {task.person.id} if alone else accounts)
+    copies = [task.place, *copies] if here else copies
+    expires = time.time() + rt.config.approvals.expire_seconds
+    j.append(
+        Opened(
+            task=task.id, card=id, kind=kind, terms=terms, expires=expires, copies=tuple(copies), **details
+        )
+    )
+
+    if kind != "step":
+        # What the model said with the call is worth showing once, ahead of the step's first card.
+        reply = task.steps[-1][0] if task.steps else None
+        fresh = reply and reply.text.strip() and not any(c.opened.at >= reply.at for c in task.cards[:-1])
+        progress.conclude(
+            j.tx, task, Post(reply.text, answers=tuple(task.messages)) if reply and fresh else None
+        )
+    card = task.card(id)
+    for place in dict.fromkeys([task.place, *copies]):
+        cards.deliver(j, task, card, place, nearby if place == task.place else ())
+    return card
+
+
+def _audience(rt: Runtime, task: Task, accounts: set[str]) -> tuple[tuple[str, ...], list[Place]]:
+    """Who is pinged in the conversation, and the DMs of those who cannot see it."""
+    connected = sorted(a for a in accounts - {TERMINAL} if a.partition(":")[0] in rt.channels)
+    if task.asked.private:
+        return (), [outbox.direct(account) for account in connected if account != task.person.id]
+    nearby = tuple(account for account in connected if account.startswith(f"{task.place.platform}:"))
+    return nearby[:10], [outbox.direct(account) for account in connected if account not in nearby]
+
+
+def tend(rt: Runtime, j: Journal) -> float | None:
+    """Remind, escalate and expire. Returns when to look again."""
+    settings, now, times = rt.config.approvals, time.time(), []
+    for task in j.state.open_tasks:
+        for card in task.open_cards:
+            opened = card.opened
+            remind, escalate = opened.at + settings.remind_seconds, opened.at + settings.escalate_seconds
+            escalates = settings.escalate_to and not opened.terms.personal
+            if now >= opened.expires:
+                expire(j, task, card)
+                break
+            if escalates and not card.escalated and now >= escalate:
+                _escalate(rt, j, task, card)
+            elif not card.reminded and now >= remind:
+                _remind(rt, j, task, card)
+            times += [opened.expires] + [remind] * (not card.reminded)
+            times += [escalate] if escalates and not card.escalated else []
+    return min(times, default=None)
+
+
+def expire(j: Journal, task: Task, card: Card) -> None:
+    cards.close(j, task, card, "expired")
+    endings.end(j, task, "expired", f"Nobody decided card {card.id} in time, so I ended this task.")
+
+
+def _remind(rt: Runtime, j: Journal, task: Task, card: Card) -> None:
+    j.append(Nudged(task=task.id, card=card.id))
+    terms, voted = card.opened.terms, {vote.id for vote in card.votes}
+    nearby, _ = _audience(
+        rt, task, {task.person.id} if terms.personal else approvers(rt, task, terms) - voted
+    )
+    note = f"Still waiting for a decision on card {card.id}: {cards.draw(task, card).title}"
+    for place in card.copies:
+        if place not in map(outbox.direct, voted):
+            outbox.send(j.tx, place, Post(notes=(note,), notify=nearby if place == task.place else ()))
+
+
+def _escalate(rt: Runtime, j: Journal, task: Task, card: Card) -> None:
+    terms = card.opened.terms
+    further = approvers(rt, task, terms, escalated=True) - approvers(rt, task, terms) - {TERMINAL}
+    copies = tuple(
+        outbox.direct(account) for account in sorted(further) if account.partition(":")[0] in rt.channels
+    )
+    j.append(Nudged(task=task.id, card=card.id, escalated=True, copies=copies))
+    for place in copies:
+        cards.deliver(j, task, card, place)
+    if task.asked.private and copies:
+        note = f"Card {card.id} has gone to further approvers. They see it alone, not your conversation."
+        outbox.send(j.tx, task.place, Post(notes=(note,)))

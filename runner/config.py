@@ -1,0 +1,160 @@
+"""What an owner can set about the runner. Each class is a table of sayso.toml."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import available_timezones
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
+
+OWNERS = "owners"
+
+
+def _selector(text: str) -> str:
+    """A person, a group or a whole platform, as the adapters spell it."""
+    platform, _, rest = (part.strip() for part in text.lower().partition(":"))
+    if platform == OWNERS and not rest:
+        return OWNERS
+    if not re.fullmatch(r"[a-z]+:(\*|((group|role):)?[\w.+-]+(@[\w.-]+)?)", f"{platform}:{rest}"):
+        raise ValueError(f"{text!r} is not an id such as telegram:1001, slack:U012AB or discord:role:8812")
+    kind, colon, name = rest.rpartition(":")
+    # Ids are all capitals or hold no capitals; only an address or the terminal's owner has small letters.
+    return f"{platform}:{kind}{colon}{name if '@' in name or name == 'owner' else name.upper()}"
+
+
+def _named(selector: str) -> str:
+    if selector.endswith(":*"):
+        raise ValueError(f"{selector} would be everyone there; name people or groups")
+    return selector
+
+
+def known_timezone(name: str) -> str:
+    if name == "UTC":
+        return name
+    for known in available_timezones():
+        if known.lower() == name.strip().lower():
+            return known
+    raise ValueError(f"{name!r} is not a time zone such as Europe/Berlin")
+
+
+Selector = Annotated[str, AfterValidator(_selector)]
+Named = Annotated[Selector, AfterValidator(_named)]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keys_in_any_case(cls, table: object) -> object:
+        if not isinstance(table, dict):
+            return table
+        lowered = {key.lower().replace("-", "_"): value for key, value in table.items()}
+        return lowered if len(lowered) == len(table) else table
+
+
+class Limits(Table):
+    steps: PositiveInt = 20
+    task_usd: PositiveFloat = 0.50
+    task_tokens: PositiveInt = 500_000
+    task_seconds: PositiveFloat = 600
+    tool_seconds: PositiveFloat = 30
+    person_daily_usd: NonNegativeFloat = 5.0
+    daily_usd: NonNegativeFloat = 20.0
+    output_tokens: PositiveInt = 4_096
+    outage_seconds: NonNegativeFloat = 3_600
+    shutdown_seconds: NonNegativeFloat = 20
+    reconnect_seconds: NonNegativeFloat = 300  # the longest wait between tries
+    message_characters: PositiveInt = 100_000
+    attachments: PositiveInt = 20
+    attachment_bytes: PositiveInt = 20_000_000
+    result_characters: PositiveInt = 1_000_000
+    argument_depth: Annotated[int, Field(ge=1, le=100)] = 32
+    queue: PositiveInt = 100
+    messages_per_minute: PositiveInt = 120
+
+
+class Price(Table):
+    """Dollars per million tokens."""
+
+    input: NonNegativeFloat
+    output: NonNegativeFloat
+    cached: NonNegativeFloat | None = None
+    cache_write: NonNegativeFloat | None = None
+
+
+class Approvals(Table):
+    expire_seconds: PositiveFloat = 259_200
+    remind_seconds: PositiveFloat = 14_400
+    escalate_seconds: PositiveFloat = 86_400
+    escalate_to: tuple[Named, ...] = ()
+
+
+class Rule(Table):
+    tool: str = "*"
+    args: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    requester: tuple[Selector, ...] | None = None
+    conversation: str = "*"
+    unattended: bool | None = None
+    decision: Literal["allow", "ask", "deny"]
+    reason: Annotated[str, Field(max_length=150)] = ""
+    approvers: Annotated[tuple[Named, ...], Field(min_length=1)] = (OWNERS,)
+    quorum: Annotated[int, Field(ge=1, le=10)] = 1
+    not_requester: bool = False
+    despite_outside_text: bool = False
+
+    @field_validator("decision", mode="before")
+    @classmethod
+    def _any_case(cls, value: object) -> object:
+        return value.strip().lower() if isinstance(value, str) else value
+
+    @field_validator("requester", "approvers", mode="before")
+    @classmethod
+    def _one_or_many(cls, value: object) -> object:
+        return (value,) if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _nothing_ignored(self) -> Self:
+        needs = {"approvers": "ask", "quorum": "ask", "not_requester": "ask", "despite_outside_text": "allow"}
+        for key in self.model_fields_set & needs.keys():
+            if self.decision != needs[key]:
+                raise ValueError(f'{key} only has a meaning with decision = "{needs[key]}"')
+        return self
+
+
+class Loop(Table):
+    stop_after: tuple[str, ...] = ()  # tools whose success ends the task
+    repeated_failures: PositiveInt = 3
+    escalate_after: PositiveInt = 2  # steps with a failed call before the `strong` model takes over
+    temperature: NonNegativeFloat | None = None
+
+
+class Window(Table):
+    """How much of a conversation a prompt holds before the older part is summarised."""
+
+    tokens: PositiveInt = 24_000
+    tasks: PositiveInt = 40
+    result_characters: Annotated[int, Field(ge=500)] = 6_000
+
+
+class Config(Table):
+    instructions: str = ""
+    timezone: Annotated[str, AfterValidator(known_timezone)] = "UTC"
+    limits: Limits = Field(default_factory=Limits)
+    prices: dict[str, Price] = Field(default_factory=dict)
+    approvals: Approvals = Field(default_factory=Approvals)
+    rules: tuple[Rule, ...] = ()
+    rego: str | None = None
+    people: dict[str, tuple[Named, ...]] = Field(default_factory=dict)  # one human's accounts
+    loop: Loop = Field(default_factory=Loop)
+    window: Window = Field(default_factory=Window)
+    tools: dict[str, dict[str, Any]] = Field(default_factory=dict)

@@ -1,0 +1,141 @@
+"""Turns a message into a task, or says why not, in one transaction."""
+
+import json
+import time
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from . import outbox
+from .cards import clip
+from .channel import Message, Person, Place, Post
+from .events import Asked, Noted
+from .journal import record
+from .prompt import UNATTENDED
+from .runtime import Runtime
+from .store import Tx
+
+MOST_OVERHEARD = 50  # messages kept for each conversation
+LONGEST_OVERHEARD = 2_000  # characters
+
+
+def receive(rt: Runtime, tx: Tx, message: Message) -> bool:
+    """Returns whether it became a task."""
+    sender, place = message.sender, message.place
+    admitted = rt.people.admits(sender)
+    if (sender.bot and not admitted) or not tx.first_time(f"{place.room} {message.id}"):
+        return False
+    if not message.addressed:
+        _overhear(rt, tx, message, admitted)
+    elif not admitted:
+        if tx.first_time(f"stranger {sender.id}"):
+            outbox.send(tx, place, Post(stranger(sender)))
+    elif refusal := _over_a_limit(rt, tx, message):
+        # A flood is not answered with a flood.
+        if tx.first_time(
+            f"refused {sender.id} {place} {time.time() // 60} {refusal}"
+        ) or not refusal.startswith("You"):
+            outbox.send(tx, place, Post(refusal, answers=(message.id,), outcome="limit"))
+    else:
+        _pass_on_overheard(tx, message, submit(rt, tx, message))
+        if tx.note("paused"):
+            outbox.send(tx, place, Post("An owner has paused me. I will answer when they resume."))
+        return True
+    return False
+
+
+def stranger(person: Person) -> str:
+    return f"I only work for people whom my owners have admitted. Your id is `{person.id}`."
+
+
+def submit(rt: Runtime, tx: Tx, message: Message, **details: Any) -> str:
+    """Start a task, and return its id. `details` are further fields of `Asked`."""
+    task, conversation = tx.new_id("tasks"), str(message.place)
+    text = rt.redact(message.text)
+    sender = replace(message.sender, name=rt.redact(" ".join(message.sender.name.split())))
+    event = Asked(
+        task=task,
+        person=sender,
+        place=message.place,
+        message=message.id,
+        private=message.private,
+        clock=datetime.now(timezone(rt, tx, sender)).strftime("%a %Y-%m-%d %H:%M %Z"),
+        text=f"{text}\n{UNATTENDED}" if details.get("unattended") else text,
+        attachments=message.attachments,
+        **details,
+    )
+    record(tx, conversation, event)
+    rt.engine.wake(tx, conversation)
+    return task
+
+
+def timezone(rt: Runtime, tx: Tx, person: Person) -> ZoneInfo:
+    """The one they chose, or else their profile's, or else the configured one."""
+    try:
+        return ZoneInfo(tx.note("timezone", person.id) or person.timezone or rt.config.timezone)
+    except (ZoneInfoNotFoundError, ValueError):
+        return ZoneInfo(rt.config.timezone)
+
+
+def _over_a_limit(rt: Runtime, tx: Tx, message: Message) -> str | None:
+    limits, person = rt.config.limits, message.sender.id
+    if len(message.text) > limits.message_characters:
+        return f"That is over my limit of {limits.message_characters:,} characters. Attach it as a file."
+    if len(message.attachments) > limits.attachments:
+        return f"That message is over my limit of {limits.attachments} attachments."
+    recent = tx.value("SELECT COUNT(*) FROM tasks WHERE person = ? AND created > ?", person, time.time() - 60)
+    if recent >= limits.messages_per_minute:
+        return (
+            f"You are over my limit of {limits.messages_per_minute} messages a minute. "
+            "I am leaving out this one and any more this minute: send them again later."
+        )
+    queued = tx.value(
+        "SELECT COUNT(*) FROM tasks INDEXED BY tasks_by_status WHERE status = 'queued' AND room = ? AND person = ?",
+        *(message.place.room, person),
+    )
+    if queued >= limits.queue:
+        return (
+            f"You have {limits.queue} messages waiting here, which is my limit. "
+            "I am leaving out this one and any more until I catch up: send them again later."
+        )
+    return None
+
+
+def _overhear(rt: Runtime, tx: Tx, message: Message, admitted: bool) -> None:
+    if not message.text.strip():
+        return
+    conversation, sender = str(message.place), message.sender
+    text = clip(rt.redact(message.text), LONGEST_OVERHEARD)
+    name = rt.redact(" ".join(sender.name.split())) or sender.id
+    tx.insert(
+        "overheard",
+        conversation=conversation,
+        person=sender.id,
+        name=name,
+        admitted=int(admitted),
+        text=text,
+        at=time.time(),
+    )
+    tx.run(
+        "DELETE FROM overheard WHERE conversation = ? AND id <="
+        " (SELECT id FROM overheard WHERE conversation = ? ORDER BY id DESC LIMIT 1 OFFSET ?)",
+        *(conversation, conversation, MOST_OVERHEARD),
+    )
+
+
+def _pass_on_overheard(tx: Tx, message: Message, task: str) -> None:
+    if message.private:
+        return
+    place = message.place
+    # A message that starts a thread follows on from the channel around it.
+    source = Place(place.platform, place.chat) if place.thread == message.id else place
+    rows = tx.run("DELETE FROM overheard WHERE conversation = ? RETURNING *", str(source))
+    for row in sorted(rows, key=lambda row: row["id"]):
+        text = f"[Overheard] {row['name']}: {json.dumps(row['text'], ensure_ascii=False)}"
+        outside = () if row["admitted"] else (f"a message by {row['person']}",)
+        record(
+            tx,
+            str(place),
+            Noted(task=task, about="overheard", speaker=row["person"], text=text, outside=outside),
+        )

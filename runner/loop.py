@@ -1,0 +1,110 @@
+"""The loop: fold the journal, take the next step, record it, and again, until there is nothing to do."""
+
+import asyncio
+import logging
+import time
+from functools import partial
+
+from . import approvals, briefing, budget, cards, compaction, endings, guard, limits, progress, thinking
+from .events import Crashed, Joined
+from .journal import Journal
+from .runtime import Runtime, TaskOver
+from .state import State
+from .store import StoreError
+from .tasks import Task
+
+log = logging.getLogger(__name__)
+
+MOST_CRASHES = 3
+
+
+async def advance(rt: Runtime, conversation: str) -> None:
+    await rt.people.refresh()
+    while not rt.closing:
+        state, task = await rt.change(conversation, partial(_begin, rt))
+        if not task:
+            return compaction.in_background(rt, state)
+        async with progress.showing(rt, task):
+            while await _take_step(rt, state, task) and not state.stale and not rt.closing:
+                following = await rt.change(state, partial(_next, rt))
+                if not following and not state.stale:
+                    return compaction.in_background(rt, state)
+                if following is not task:
+                    break
+
+
+async def _step(rt: Runtime, state: State, task: Task) -> None:
+    if reason := limits.reached(rt, task):
+        await rt.change(state, lambda j: endings.end(j, task, *reason), task)
+    elif task.unfinished:
+        await guard.step(rt, state, task)
+    elif task.unread:
+        await briefing.read_attachment(rt, state, task)
+    else:
+        await briefing.recall(rt, state, task)
+        await thinking.step(rt, state, task)
+
+
+async def _take_step(rt: Runtime, state: State, task: Task) -> bool:
+    """Run a step where `stop` can cancel it. Returns whether the state can still be trusted."""
+    step = rt.spawn(task.id, _step(rt, state, task))
+    await asyncio.wait([step])
+    if step.cancelled() or not (error := step.exception()) or isinstance(error, TaskOver):
+        return not step.cancelled()
+    if isinstance(error, StoreError):
+        raise error
+
+    def give_up(j: Journal) -> None:
+        if not (now := j.state.tasks[task.id]).over:
+            endings.end(
+                j, now, "failed", f"I ran into an error ({type(error).__name__}). The log has the details."
+            )
+
+    await rt.change(state.conversation, give_up)
+    return False
+
+
+def _begin(rt: Runtime, j: Journal) -> tuple[State, Task | None]:
+    """Nothing else advances this conversation, so whatever is under way and not ours was cut off."""
+    for task in j.state.open_tasks:
+        if (task.thinking or task.fetching or task.running) and task.id not in rt.work:
+            _recover(j, task)
+    return j.state, _next(rt, j)
+
+
+def _recover(j: Journal, task: Task) -> None:
+    if task.status == "background":
+        for card in task.open_cards:
+            cards.close(j, task, card, "closed", text="a restart interrupted the call")
+        name = task.running[0].tool
+        return endings.end(
+            j, task, "failed", f"A restart interrupted `{name}`. It may have done part of its work."
+        )
+    if task.thinking and task.prompted:
+        budget.write_off(j.tx, task.prompted.charge)
+    j.append(Crashed(task=task.id))
+    if task.crashes >= MOST_CRASHES and not any(action.in_doubt for action in task.unfinished):
+        log.error("task %s was set aside after %d crashes", task.id, task.crashes)
+        endings.end(
+            j, task, "failed", f"I set this task aside: sayso stopped {task.crashes} times while on it."
+        )
+
+
+def _next(rt: Runtime, j: Journal) -> Task | None:
+    """The task to work on now, with any new messages from its requester joined to it."""
+    look_again = approvals.tend(rt, j)
+    ready = [task for task in j.state.open_tasks if task.status in ("queued", "working")]
+    task = j.state.current if j.state.current in ready else next(iter(ready), None)
+    if j.tx.note("paused"):
+        task = None
+    elif task and task.failures and (retry_at := task.failures[-1].retry_at) > time.time():
+        task, look_again = None, min(retry_at, look_again or retry_at)
+    rt.engine.set_timer(j.tx, j.state.conversation, look_again)
+
+    if task and not task.unfinished and not task.asked.unattended:
+        for other in ready:
+            follows = other.status == "queued" and task.id in other.behind and not other.cards
+            if follows and other.person.id == task.person.id and not other.asked.unattended:
+                j.append(Joined(task=other.id, into=task.id))
+                progress.conclude(j.tx, other, None)
+    return task

@@ -1,0 +1,126 @@
+"""Opens a home, and serves it: the engine, the courier and each platform's connection."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from . import loop, results
+from .channel import Channel
+from .config import Config
+from .connection import Commands, Connection
+from .courier import Courier
+from .engine import LocalEngine
+from .errors import SetupError
+from .model import Usage
+from .people import People
+from .policy import Policy
+from .prices import Prices
+from .redact import Redactor
+from .runtime import Runtime
+from .sqlite import SqliteStore
+
+log = logging.getLogger(__name__)
+
+
+class HomeInUse(SetupError):
+    pass
+
+
+@asynccontextmanager
+async def open_home(
+    home: Path,
+    config: Config,
+    *,
+    channels: Sequence[Channel] = (),
+    owners: Iterable[str] = (),
+    users: Iterable[str] = (),
+    secrets: Iterable[str] = (),
+) -> AsyncIterator[Runtime]:
+    """Own a home for a while. Nothing advances until it is served."""
+    by_name = {channel.name: channel for channel in channels}
+    people = People(owners, users, config, by_name)
+    policy = Policy(config, people)
+    lock = FileLock(home / "sayso.lock", timeout=0, mode=0o600, thread_local=False)
+    try:
+        home.mkdir(parents=True, exist_ok=True)
+        home.chmod(0o700)
+        lock.acquire()
+    except Timeout:
+        raise HomeInUse(f"Another sayso is already running on {home}. Stop it, or set SAYSO_HOME.") from None
+    except OSError as error:
+        raise SetupError(f"Cannot use {home} as SAYSO_HOME: {error.strerror}.") from error
+    try:
+        async with SqliteStore.open(home / "sayso.db") as store:
+            prices, redact = Prices(config.prices), Redactor(secrets)
+            rt = Runtime(home, config, store, LocalEngine(store), people, policy, prices, redact, by_name)
+            rt.tools["read_result"] = results.reader(store)
+            store.listen("ended", rt.cancel)
+            # Whoever made these reservations is gone.
+            await store.transact(
+                lambda tx: tx.run("UPDATE charges SET status = 'unknown' WHERE status = 'reserved'")
+            )
+            yield rt
+    finally:
+        lock.release()
+
+
+class Runner:
+    def __init__(self, rt: Runtime) -> None:
+        self.rt = rt
+        self.connections: dict[str, Connection] = {}
+        self._courier = Courier(rt.store, rt.channels, rt.redact)
+
+    @asynccontextmanager
+    async def listening(self, commands: Commands | None = None) -> AsyncIterator[None]:
+        """Take in messages and deliver posts. That needs no model, so it need not wait for one."""
+        for name, channel in self.rt.channels.items():
+            self.connections[name] = Connection(self.rt, channel, self._courier, commands)
+        services = [self._courier.run(), *(connection.run() for connection in self.connections.values())]
+        tasks = [asyncio.create_task(service) for service in services]
+        try:
+            yield
+            for connection in self.connections.values():
+                if not connection.fault:
+                    await connection.forgive()
+        finally:
+            await _cancel(tasks)
+
+    @asynccontextmanager
+    async def working(self) -> AsyncIterator[None]:
+        """Advance tasks. On a clean exit, what is under way gets a bounded time to finish."""
+        rt = self.rt
+        rt.policy.validate(rt.tools)
+        for name in {model.name for model in rt.models.values()}:
+            if rt.prices.cost(name, Usage()) is None:
+                log.warning(
+                    "No price is known for %s, so dollar limits cannot hold; the token limit does. "
+                    "Set a price under [prices] in sayso.toml.",
+                    name,
+                )
+        engine = asyncio.create_task(rt.engine.run(self._advance))
+        try:
+            yield
+            rt.closing = True
+            deadline = time.monotonic() + rt.config.limits.shutdown_seconds
+            while (
+                rt.work or self._courier.workers.keys() - self._courier.stalled
+            ) and time.monotonic() < deadline:
+                await asyncio.sleep(0.01)
+        finally:
+            await _cancel([engine])
+            await _cancel([task for tasks in rt.work.values() for task in tasks])
+
+    async def _advance(self, key: str) -> None:
+        job = self.rt.hooks.jobs.get(key.partition(":")[0])
+        await (job(key) if job else loop.advance(self.rt, key))
+
+
+async def _cancel(tasks: Sequence[asyncio.Task[None]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)

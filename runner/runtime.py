@@ -1,0 +1,105 @@
+"""The parts that every step of a running sayso shares."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from .channel import Channel, Place
+from .config import Config
+from .control import PrepareStep, StopCondition
+from .engine import Advance, Engine
+from .journal import Journal
+from .model import Model
+from .people import People
+from .policy import Policy
+from .prices import Prices
+from .redact import Redactor
+from .state import State
+from .store import Store, T, Tx
+from .tasks import Task
+from .tool import Context, Result, Tool
+
+log = logging.getLogger(__name__)
+
+
+class TaskOver(Exception):
+    """The task was stopped while a step of it was under way."""
+
+
+@dataclass
+class Hooks:
+    """Where the rest of the program joins in."""
+
+    stop_when: Sequence[StopCondition] = ()
+    prepare_step: PrepareStep | None = None
+    # Given the would-be answer, a reason to send the model back.
+    check: Callable[[Task, str], Awaitable[str | None]] | None = None
+    # Given a new task's text, what the model should know first.
+    recall: Callable[[str, Context], Awaitable[Result | None]] | None = None
+    read_attachment: Callable[[str, str, bytes, Context], Awaitable[Result]] | None = None
+    # What the engine wakes besides conversations, by the part of the key before its colon.
+    jobs: dict[str, Advance] = field(default_factory=dict)
+
+
+@dataclass
+class Runtime:
+    home: Path
+    config: Config
+    store: Store
+    engine: Engine
+    people: People
+    policy: Policy
+    prices: Prices
+    redact: Redactor
+    channels: Mapping[str, Channel]
+    tools: dict[str, Tool] = field(default_factory=dict)
+    models: dict[str, Model] = field(default_factory=dict)  # by role: "main", and any under [models]
+    hooks: Hooks = field(default_factory=Hooks)
+    progress: dict[str, str] = field(default_factory=dict)  # what each running task is at
+    work: defaultdict[str, set[asyncio.Task[Any]]] = field(default_factory=lambda: defaultdict(set))
+    closing: bool = False
+
+    async def change(self, of: str | State, body: Callable[[Journal], T], task: Task | None = None) -> T:
+        """One transaction on a conversation. Given a task, it happens only while that is open."""
+
+        def run(tx: Tx) -> T:
+            journal = Journal(tx, of)
+            if task and (task.id not in journal.state.tasks or journal.state.tasks[task.id].over):
+                raise TaskOver
+            return body(journal)
+
+        return await self.store.transact(run)
+
+    def spawn(self, key: str, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        """Start work that `cancel(key)` or a shutdown will end. A task's work has its id as the key."""
+
+        def forget(done: asyncio.Task[T]) -> None:
+            self.work[key].discard(done)
+            if not self.work[key]:
+                del self.work[key]
+            if not done.cancelled() and (error := done.exception()) and not isinstance(error, TaskOver):
+                log.error("work for %s failed", key, exc_info=error)
+
+        running = asyncio.create_task(work)
+        self.work[key].add(running)
+        running.add_done_callback(forget)
+        return running
+
+    def cancel(self, key: str) -> None:
+        for running in self.work.get(key, ()):
+            running.cancel()
+
+    def workspace(self, place: Place) -> Path:
+        return self.home / "workspaces" / _folder(place)
+
+    def sidecar(self, place: Place) -> Path:
+        return self.home / "sidecars" / _folder(place)
+
+
+def _folder(place: Place) -> str:
+    return f"{place.platform}-{quote(place.chat, safe='')}"

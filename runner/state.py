@@ -1,0 +1,121 @@
+"""The fold: what a conversation's events add up to. It reads no clock, store or setting."""
+
+from . import events
+from .events import Event
+from .tasks import Action, Card, Task
+from .transcript import Transcript
+
+
+class State:
+    def __init__(self, conversation: str) -> None:
+        self.conversation = conversation
+        self.seq = 0
+        self.tasks: dict[str, Task] = {}  # those in the window, oldest first
+        self.current: Task | None = None  # the last to do anything
+        self.transcript = Transcript()
+        self.outside: dict[str, None] = {}  # sources of outside text, as an ordered set
+        self.posted: list[str] = []  # said here outside any task, such as reminders
+        self.revealed: set[str] = set()
+        self.measured: tuple[events.Prompted, int] | None = None  # the last prompt, and its tokens
+        self.shelved: events.Shelved | None = None
+        self.stale = False  # it holds events that have left the window since
+
+    @property
+    def open_tasks(self) -> list[Task]:
+        return [task for task in self.tasks.values() if not task.over]
+
+    def apply(self, event: Event) -> None:
+        self.outside |= dict.fromkeys(getattr(event, "outside", ()))
+        match event:
+            case events.Asked():
+                behind = {task.id for task in self.open_tasks if task.prompted}
+                self.tasks[event.task] = Task(
+                    event, [event.message], list(event.attachments), dict(event.state), behind=behind
+                )
+                self.transcript.asked(event)
+            case events.Noted() if not event.task:
+                self.posted.append(event.text)
+                self.transcript.noted(event)
+            case events.Shelved():
+                self.shelved, self.measured, self.stale = event, None, True
+                self.transcript.shelved(event)
+            case _:
+                task = self.tasks[event.task]
+                self._apply_to(task, event)
+                _keep_time(task, event)
+
+    def _apply_to(self, task: Task, event: Event) -> None:
+        match event:
+            case events.Joined():
+                task.joined = event.into
+                self.tasks[event.into].messages += task.messages
+                self.tasks[event.into].unread += task.unread
+                self.transcript.joined(task.id, event.into)
+            case events.Fetching():
+                self.current, task.fetching = task, True
+            case events.Noted():
+                task.notes += [event.text] if event.about in ("overheard", "attachment") else []
+                task.briefed |= event.about == "recalled"
+                if event.about == "attachment":
+                    task.unread, task.fetching, task.crashes = task.unread[1:], False, 0
+                self.transcript.noted(event)
+            case events.Prompted():
+                self.current, task.prompted, task.thinking = task, event, True
+                self.transcript.prompted(task.id)
+            case events.Replied():
+                first = len(task.actions) + 1
+                actions = [Action(f"{task.id}-{n}", c, c.args) for n, c in enumerate(event.calls, first)]
+                task.steps.append((event, actions))
+                task.thinking, task.failures, task.crashes = False, [], 0
+                self.measured = (task.prompted, event.usage.input) if task.prompted else None
+                self.transcript.replied(event, actions)
+            case events.Failed():
+                task.thinking = False
+                task.failures.append(event)
+            case events.Opened():
+                task.cards.append(Card(event, list(event.copies)))
+                if event.kind in ("call", "unknown", "question"):
+                    action = task.action(event.call)
+                    action.card, action.running = task.cards[-1], None
+                    action.args = action.args if event.kind == "question" else event.args
+            case events.Nudged():
+                card = task.card(event.card)
+                card.reminded, card.escalated = True, event.escalated
+                card.copies += event.copies
+            case events.Voted():
+                task.card(event.card).votes.append(event.by)
+            case events.Decided():
+                card = task.card(event.card)
+                card.decided = event
+                if event.choice == "edit":
+                    action = task.action(card.opened.call)
+                    action.args, action.edited = event.args, card
+            case events.Started():
+                action = task.action(event.call)
+                action.args, action.running, action.in_doubt = event.args, event, False
+                if not event.repeatable:
+                    action.card = None  # a say-so covers one run
+                self.current = task
+            case events.Finished():
+                action = task.action(event.call)
+                action.running, action.result, task.crashes = None, event, 0
+                task.state = task.state if event.state is None else event.state
+                self.revealed.update(event.reveals)
+                self.transcript.finished(action)
+            case events.Crashed():
+                for action in task.unfinished:
+                    action.in_doubt |= bool(action.running and not action.running.repeatable)
+                    action.running = None
+                task.thinking, task.fetching, task.busy_since = False, False, None
+                task.crashes += 1
+            case events.Ended():
+                task.ended, task.thinking, task.fetching = event, False, False
+                self.transcript.ended(event)
+
+
+def _keep_time(task: Task, event: Event) -> None:
+    """Only a model call or a foreground tool uses up a task's time."""
+    if task.busy_since is not None:
+        task.seconds += max(0, event.at - task.busy_since)
+    busy = task.thinking or task.fetching or any(not started.background for started in task.running)
+    task.busy_since = event.at if busy else None

@@ -1,0 +1,71 @@
+"""What the runner needs of a database."""
+
+import secrets
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, Protocol, TypeVar
+
+T = TypeVar("T")
+Row = Any  # indexed by column name or position
+
+_LETTERS = "abcdefghjkmnpqrstuvwxyz"  # none that reads as another
+
+
+class StoreError(Exception):
+    """The database could not do it, as when the disk is full. Nothing of the transaction was kept."""
+
+
+class Tx(ABC):
+    def __init__(self) -> None:
+        self.signals: list[tuple[str, str]] = []
+
+    @abstractmethod
+    def run(self, sql: str, *values: object) -> list[Row]: ...
+
+    def one(self, sql: str, *values: object) -> Row | None:
+        return next(iter(self.run(sql, *values)), None)
+
+    def value(self, sql: str, *values: object) -> Any:
+        row = self.one(sql, *values)
+        return row[0] if row else None
+
+    def insert(self, table: str, **row: object) -> None:
+        self.run(
+            f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", *row.values()
+        )
+
+    def signal(self, topic: str, key: str = "") -> None:
+        """Tell the topic's listeners, once this has committed."""
+        self.signals.append((topic, key))
+
+    def new_id(self, table: str) -> str:
+        """Short enough to type."""
+        while True:
+            id = secrets.choice(_LETTERS) + "".join(secrets.choice(_LETTERS + "23456789") for _ in range(5))
+            if not self.one(f"SELECT 1 FROM {table} WHERE id = ?", id):
+                return id
+
+    def first_time(self, key: str) -> bool:
+        return bool(
+            self.run("INSERT INTO seen VALUES (?, ?) ON CONFLICT DO NOTHING RETURNING 1", key, time.time())
+        )
+
+    def note(self, topic: str, key: str = "") -> str | None:
+        value: str | None = self.value("SELECT value FROM notes WHERE topic = ? AND key = ?", topic, key)
+        return value
+
+    def set_note(self, topic: str, key: str, value: str | None) -> None:
+        self.run("DELETE FROM notes WHERE topic = ? AND key = ?", topic, key)
+        if value is not None:
+            self.insert("notes", topic=topic, key=key, value=value)
+
+
+class Store(Protocol):
+    async def transact(self, body: Callable[[Tx], T]) -> T:
+        """Run the body all or nothing, off the event loop, and return once it is durable."""
+
+    async def read(self, sql: str, *values: object) -> list[Row]:
+        """Query what is committed, without holding up writers."""
+
+    def listen(self, topic: str, listener: Callable[[str], object]) -> None: ...
