@@ -16,7 +16,7 @@ async def open_model(
     if endpoint.provider == "local":
         from .local import open_local
 
-        opening = open_local(endpoint.model, env)
+        opening = open_local(endpoint, env)
     else:
         from .providers import connect
 

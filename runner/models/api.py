@@ -63,6 +63,7 @@ class ApiModel:
         self, request: Request, on_text: Callable[[str], None], extra_body: object
     ) -> ModelResponse:
         settings = ModelSettings(max_tokens=request.max_tokens, timeout=self._stall_seconds * 2)
+        settings["framing_announcement"] = "never"  # it would grant authority to a tag that we never send
         if extra_body:
             settings["extra_body"] = extra_body
         if request.temperature is not None:

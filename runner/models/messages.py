@@ -122,7 +122,7 @@ def from_response(response: ai.ModelResponse, request: Request) -> Reply:
     reply = Reply(
         text="".join(part.content for part in response.parts if isinstance(part, ai.TextPart)),
         calls=tuple(
-            Call(part.tool_name, _args(part.args), part.tool_call_id) for part in response.tool_calls
+            Call(part.tool_name, parse_args(part.args), part.tool_call_id) for part in response.tool_calls
         ),
         cut_off=response.finish_reason == "length",
         paused=response.state == "suspended",
@@ -132,7 +132,7 @@ def from_response(response: ai.ModelResponse, request: Request) -> Reply:
     return replace(reply, usage=_usage(response, request))
 
 
-def _args(args: str | dict[str, Any] | None) -> dict[str, Any] | str:
+def parse_args(args: str | dict[str, Any] | None) -> dict[str, Any] | str:
     if not isinstance(args, str) or not args:
         return args or {}
     try:
