@@ -17,7 +17,7 @@ PARSER = Path(__file__).with_name("parsers.py")
 # A file's first bytes say what it is. Its name only says what it is a corrupt copy of.
 KINDS = {
     "pdf": (rb"%PDF-", ".pdf"),
-    "office": (rb"PK\x03\x04|\xd0\xcf\x11\xe0", ".docx .xlsx .xlsm .xlsb .ods"),
+    "office": (rb"PK\x03\x04|\xd0\xcf\x11\xe0", ".docx .xlsx .xlsm"),
     "image": (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP", ".png .jpg .jpeg .gif .webp"),
 }
 
@@ -33,7 +33,7 @@ def decode(name: str, data: bytes) -> str:
     """Bytes in a legacy encoding are shown as escapes, since any guess at it can silently misread."""
     text = data.decode(encoding_of(data), "backslashreplace").removeprefix("\ufeff")
     if "\0" in text or _kind(name, data):
-        raise ToolError(f"{name} is not text. PDF, Word (.docx), Excel, images and text can be read.")
+        raise ToolError(f"{name} is not text. Text, images, .pdf, .docx and .xlsx can be read.")
     return text
 
 

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 def shell_tools(settings: ShellSettings, private: Sequence[Path] = ()) -> list[Tool]:
     """`private` names folders that no command may see, wherever they lie: pass the state folder."""
-    if not settings.enabled:
+    if not settings.enabled or not Path("/bin/bash").exists():
         return []
     private = [*private, Path.cwd(), Path.home()]
     fault = sandbox_fault(settings, private)

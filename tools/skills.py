@@ -91,9 +91,11 @@ def _load(path: Path) -> Skill:
     except UnicodeDecodeError:
         raise SetupError(f"{path} is in a legacy encoding. Save it as UTF-8.") from None
     except yaml.YAMLError as error:
-        problem = getattr(error, "problem", "it holds a control character")
+        mark = getattr(error, "problem_mark", None)
+        where = f" near its line {mark.line + 1}" if mark else ""
         raise SetupError(
-            f"{path}: the front matter is not YAML ({problem}). Put quotes around a value that has a colon."
+            f"{path}: the front matter is not YAML{where}. Put quotes around a value that has a colon, "
+            "and remove tabs, non-breaking spaces and control characters."
         ) from None
     if not front or not isinstance(fields, dict):
         raise SetupError(f"{path} must begin with `name:` and `description:` between two lines of ---.")

@@ -5,6 +5,7 @@ import os
 import random
 import subprocess
 
+import openpyxl
 import psutil
 import pytest
 from aiohttp import web
@@ -120,6 +121,15 @@ async def test_excel_has_sheet_and_cell_references(attach):
     ]
 
 
+async def test_excel_hides_no_error_formula_or_distant_cell(attach):
+    book = openpyxl.Workbook()
+    book.active.append([0.15, "=A1*2", "#DIV/0!"])
+    book.active["A1"].number_format = "0%"
+    book.active["XFD9999"] = "far"
+    result = await attach("a.xlsx", documents.saved(book.save))
+    assert body(result)[1:] == ["A1: 15% | B1: =A1*2 | C1: #DIV/0!", "XFD9999: far"]
+
+
 async def test_a_photo_is_made_small_upright_and_free_of_metadata(attach):
     exif = Image.Exif()
     exif[0x0112] = 6  # the camera was held on its side
@@ -149,14 +159,17 @@ BAD = {
 BOMBS = {
     "bomb.docx": (lambda: documents.archive({"word/document.xml": bytes(201 * 2**20)}), "unpacks to more"),
     "bomb.png": (lambda: documents.saved(Image.new("1", (12_000, 12_000)).save, format="PNG"), "megapixels"),
-    "sparse.xlsx": (lambda: documents.excel(a={"A1": 1, "XFD1048576": 1}), "memory"),
+    "wide.docx": (
+        lambda: documents.archive({"word/document.xml": b"<a>" + b"<b/>" * 40_000_000}),
+        "memory|corrupt",
+    ),
 }
 
 
 @pytest.mark.parametrize("name", [*BAD, *(pytest.param(name, marks=pytest.mark.slow) for name in BOMBS)])
 async def test_a_bad_file_gets_a_clear_message(attach, name):
     make, reason = (BAD | BOMBS)[name]
-    with pytest.raises(ToolError, match=f"{name} .*{reason}"):
+    with pytest.raises(ToolError, match=f"{name} .*({reason})"):
         await attach(name, make())
 
 

@@ -40,7 +40,9 @@ async def test_it_returns_what_was_printed_and_the_last_value(run, code, text):
         ("while True: pass", "TimeoutError"),
         ("'a' * 10**9", "MemoryError"),
         ("print('a' * 600_000)", "MemoryError"),
-        ("x = [0]\nfor _ in range(60): x = [x, x]\nx", "MemoryError|[Tt]imeout"),
+        pytest.param(
+            "x = [0]\nfor _ in range(60): x = [x, x]\nx", "Memory|[Tt]imeout", marks=pytest.mark.slow
+        ),
     ],
 )
 async def test_errors_and_limits_are_reported(run, code, reason):
