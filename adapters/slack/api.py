@@ -1,7 +1,9 @@
 """Slack's Web API, with its errors in the terms of the channel contract."""
 
-from collections.abc import AsyncIterator
-from typing import Any
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import Any, TypeVar
 
 import aiohttp
 from slack_sdk.errors import SlackApiError
@@ -9,7 +11,10 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from ...runner.channel import NotSent, Refused
 
+log = logging.getLogger(__name__)
+
 Json = dict[str, Any]
+T = TypeVar("T")
 
 _RATE_LIMITED = {"ratelimited", "rate_limited"}
 _LATER = {"service_unavailable", "team_added_to_org", "org_login_required", "external_channel_migrating"}
@@ -74,3 +79,35 @@ class Api:
         async for page in self.pages(method, channel=chat, ts=thread or None, oldest=f"{oldest:.6f}", **args):
             for message in page["messages"]:
                 yield message
+
+
+class PatientApi(Api):
+    """Repeats each read until it works. Starting a long reading over could meet the rate limit for ever."""
+
+    def __init__(self, api: Api) -> None:
+        self._api = api
+        self.rate_limited = False
+
+    async def call(self, method: str, *, tolerate: str = "", **given: Any) -> Json:
+        async def attempt() -> Json:
+            try:
+                return await self._api.call(method, tolerate=tolerate, **given)
+            except NotSent as error:
+                self.rate_limited |= error.retry_after is not None
+                raise
+
+        return await persist(attempt)
+
+
+async def persist(attempt: Callable[[], Awaitable[T]]) -> T:
+    """Try until it works or is refused."""
+    pause = 0.1
+    while True:
+        try:
+            return await attempt()
+        except Refused:
+            raise
+        except Exception as error:
+            log.warning("Slack messages are held up: %r", error)
+            await asyncio.sleep((isinstance(error, NotSent) and error.retry_after) or pause)
+            pause = min(pause * 2, 30)

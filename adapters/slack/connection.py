@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from slack_bolt import BoltResponse
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
@@ -24,6 +24,10 @@ _sdk_log.setLevel(logging.WARNING)
 class Connection(SocketModeClient):
     async def connect_to_new_endpoint(self, force: bool = False) -> None:
         await self.disconnect()  # type: ignore[no-untyped-call]
+
+    async def send_message(self, message: str) -> None:
+        with suppress(ConnectionError):  # a lost acknowledgement costs only a redelivery
+            await super().send_message(message)
 
     async def ended(self) -> None:
         # The SDK has no callback for a socket that drops without a close frame.

@@ -4,20 +4,17 @@ import asyncio
 import json
 import logging
 import time
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 from weakref import WeakValueDictionary
 
-from ...runner.channel import Inbox, Message, NotSent, Refused
+from ...runner.channel import Inbox, Message, Refused
 from . import history
-from .api import Api, Json
+from .api import Api, Json, PatientApi, persist
 from .people import People
 from .reading import is_said, read_command, read_message
 from .recent import Recent
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 
 CATCH_UP_SECONDS = 7 * 86_400
 RETRY_SECONDS = 600  # a mention this fresh may yet be redelivered, so it is not filed as overheard
@@ -46,22 +43,22 @@ class Delivery:
         self._listed = asyncio.Event()
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._delivered: Recent[tuple[str, str], None] = Recent(10_000)
-        self._rate_limited = False
+        self._patient = PatientApi(api)
 
     def fall_behind(self) -> None:
         """Hold new messages back until `catch_up` has learnt which chats may have older ones."""
         self._listed.clear()
 
     async def catch_up(self) -> None:
-        chats = await self._persist(lambda: history.chats(self._api))
-        self._behind, self._rate_limited = set(chats), False
+        chats = await history.chats(self._patient)
+        self._behind, self._patient.rate_limited = set(chats), False
         self._listed.set()
         chats.sort(key=lambda chat: -self._progress[chat].cursor if chat in self._progress else 0)
         slots = asyncio.Semaphore(4)
 
         async def sweep(chat: str) -> None:
             async with slots:
-                if self._rate_limited and chat in self._behind:
+                if self._patient.rate_limited and chat in self._behind:
                     await asyncio.sleep(8)  # leaves part of the allowance to chats where someone is waiting
                 async with self._turn(chat):
                     await self._catch_up_on(chat)
@@ -104,7 +101,7 @@ class Delivery:
         horizon = started - CATCH_UP_SECONDS
         after = max(progress.cursor, horizon)
         followed = [thread for thread, addressed in progress.threads.items() if addressed > horizon]
-        for event in await self._persist(lambda: history.missed(self._api, chat, after, followed)):
+        for event in await history.missed(self._patient, chat, after, followed):
             if self._is_theirs(event):
                 await self._deliver(chat, event)
             # The reading took several calls, and is complete only up to the first.
@@ -120,14 +117,14 @@ class Delivery:
             message = replace(message, addressed=False)
         commands = [name for name, _ in self._inbox.commands]
         if command := read_command(message, event, self._people.me, commands):
-            try:  # not persisted in: a late "stop" would stop the wrong task
+            try:  # only once: a late "stop" would stop the wrong task
                 await self._inbox.command(command)
             except Exception:
                 log.exception("A command in slack:%s failed", chat)
         else:
             if message.addressed and message.place.thread:
                 await self._follow(message)
-            await self._persist(lambda: self._inbox.receive(message))
+            await persist(lambda: self._inbox.receive(message))
         self._delivered[chat, event["ts"]] = None
 
     async def _follow(self, message: Message) -> None:
@@ -161,7 +158,7 @@ class Delivery:
         """In a DM the root was delivered to the unthreaded conversation, so its copy needs another id."""
         root = await read_message(reply.place.chat, event, self._people)
         copy = replace(root, place=reply.place, id=f"root:{root.id}", addressed=False)
-        await self._persist(lambda: self._inbox.receive(copy))
+        await persist(lambda: self._inbox.receive(copy))
 
     async def _advance(self, chat: str, cursor: float) -> None:
         progress = self._progress_in(chat)
@@ -172,20 +169,5 @@ class Delivery:
     async def _save(self, chat: str) -> None:
         progress = self._progress[chat]
         value = json.dumps([progress.cursor, progress.threads])
-        await self._persist(lambda: self._inbox.save(f"chat:{chat}", value))
+        await persist(lambda: self._inbox.save(f"chat:{chat}", value))
         progress.saved = progress.cursor
-
-    async def _persist(self, attempt: Callable[[], Awaitable[T]]) -> T:
-        """Try until it works or is refused. The chat's later messages wait, unacknowledged."""
-        pause = 0.1
-        while True:
-            try:
-                return await attempt()
-            except Refused:
-                raise
-            except Exception as error:
-                wait = error.retry_after if isinstance(error, NotSent) else None
-                self._rate_limited |= bool(wait)
-                log.warning("Slack messages are held up: %r", error)
-                await asyncio.sleep(wait or pause)
-                pause = min(pause * 2, 30)

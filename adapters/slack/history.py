@@ -8,8 +8,7 @@ from .api import Api, Json, Rejected
 log = logging.getLogger(__name__)
 
 MISSED_MESSAGES = 3_000  # of a chat's top level, and of each thread
-MISSED_THREADS = 200
-LOOKBACK_MESSAGES = 200  # roots this recent reveal new replies, with no call for each thread
+LOOKBACK_MESSAGES = 150  # roots from before the gap, each of which shows whether it has new replies
 EARLIER_MESSAGES = 50
 EARLIER_SCANNED = 600
 
@@ -26,7 +25,7 @@ async def missed(api: Api, chat: str, after: float, followed: Iterable[str]) -> 
     top: list[Json] = []
     async for message in api.messages(chat, "", 0):
         top.append(message)
-        if len(top) >= LOOKBACK_MESSAGES and float(message["ts"]) <= after:
+        if len(top) >= LOOKBACK_MESSAGES and float(top[-LOOKBACK_MESSAGES]["ts"]) <= after:
             break
         if len(top) == MISSED_MESSAGES:
             log.warning("Catching up on only the last %d messages of slack:%s", MISSED_MESSAGES, chat)
@@ -34,9 +33,7 @@ async def missed(api: Api, chat: str, after: float, followed: Iterable[str]) -> 
     roots = {message["ts"] for message in top}
     threads = [thread for thread in followed if thread not in roots]
     threads += [message["ts"] for message in top if float(message.get("latest_reply", 0)) > after]
-    if len(threads) > MISSED_THREADS:
-        log.warning("Catching up on only %d threads of slack:%s", MISSED_THREADS, chat)
-    for thread in threads[:MISSED_THREADS]:
+    for thread in threads:
         top += await _replies(api, chat, thread, after, MISSED_MESSAGES)
     new = {message["ts"]: message for message in top if float(message["ts"]) > after}
     return [new[ts] for ts in sorted(new, key=float)]

@@ -61,6 +61,16 @@ async def test_pages_of_missed_messages_precede_a_new_one_despite_rate_limits(sl
     assert texts(inbox) == [str(number) for number in range(451)]
 
 
+async def test_many_threads_are_each_read_once_however_often_slack_says_wait(slack, inbox):
+    old = await slack.say(1, "before the gap", chat=7, ts=ago(9000))
+    for thread in [old] + [await slack.say(1, "root", chat=7) for _ in range(210)]:
+        await slack.say(2, "reply", place=thread)
+    slack.errors["conversations.replies"] = ([None] * 50 + ["ratelimited"]) * 4
+    async with listening(slack.channel(), inbox):
+        await until(lambda: texts(inbox).count("reply") == 211)
+    assert slack.calls["conversations.replies"] <= 211 + 4 + 1  # the waits, and the old thread's beginning
+
+
 async def test_a_restart_resumes_from_the_cursor_with_one_call_for_a_quiet_chat(slack, inbox):
     for number in range(5):
         await slack.say(1, f"old {number}", chat=7, ts=ago(100 - number))
