@@ -1,0 +1,202 @@
+import asyncio
+import json
+import os
+import signal
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from fakes.acp_agent import COMMAND, task
+from fakes.context import call, make_context
+from fakes.platform import until
+from sayso.runner.errors import SetupError
+from sayso.runner.tool import OutcomeUnknown, ToolError
+from sayso.tools.coding import CodingAgent, coding_tools
+
+EDIT = {
+    "toolCallId": "1",
+    "title": "Edit calc.py",
+    "kind": "edit",
+    "rawInput": {"path": "calc.py", "old": "a - b\n", "new": "a + b\n", "everywhere": True},
+    "content": [{"type": "diff", "path": "calc.py", "oldText": "a - b\n", "newText": "a + b\n"}],
+}
+FOREVER = ("await file", "never")
+
+
+def coder(folder, **settings):
+    (code,) = coding_tools({"app": CodingAgent(**{"folder": folder, "command": COMMAND} | settings)})
+    return code
+
+
+async def spawned(folder):
+    await until((folder / "pids").exists)
+    return json.loads((folder / "pids").read_text())
+
+
+def running(pids):
+    processes = psutil.process_iter(["status"])
+    return [
+        each.pid for each in processes if each.pid in pids and each.info["status"] != psutil.STATUS_ZOMBIE
+    ]
+
+
+def test_it_is_a_gated_background_tool_with_its_own_time_limit(tmp_path):
+    code = coder(tmp_path, timeout_seconds=900)
+    assert (code.name, code.risk, code.timeout) == ("code_app", "write", 900)
+    assert code.background and code.untrusted and not code.repeatable
+    assert coding_tools({}) == []
+
+
+@pytest.mark.parametrize(
+    ("settings", "fault"),
+    [
+        ({"command": ["no-such-program"]}, "no-such-program is not installed"),
+        ({"command": [], "agent": "opencode", "env": {"PATH": "/nowhere"}}, "npm install -g opencode-ai"),
+    ],
+)
+def test_a_missing_program_or_folder_is_reported_at_start(tmp_path, settings, fault):
+    with pytest.raises(SetupError, match=rf"\[coding.app\].*{fault}"):
+        coder(tmp_path, **settings)
+    with pytest.raises(SetupError, match="gone does not exist"):
+        coder(tmp_path / "gone")
+
+
+async def test_the_agent_runs_in_its_folder_and_mode_without_our_secrets(tmp_path, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "bot-secret")
+    code = coder(tmp_path, agent="codex", env={"ITS_KEY": "agent-secret"})
+    report = await call(code, make_context(tmp_path), task=task(("tell", None)))
+    agent = json.loads(report.splitlines()[0])
+    assert (agent["cwd"], agent["mode"], agent["env"]["ITS_KEY"]) == (
+        str(tmp_path),
+        "read-only",
+        "agent-secret",
+    )
+    assert "bot-secret" not in report
+
+
+async def test_progress_streams_and_the_report_ends_with_the_record(tmp_path):
+    context = make_context(tmp_path)
+    read = {"sessionUpdate": "tool_call", "toolCallId": "0", "title": "Read calc.py", "status": "completed"}
+    cost = {
+        "sessionUpdate": "usage_update",
+        "used": 1,
+        "size": 9,
+        "cost": {"amount": 0.25, "currency": "USD"},
+    }
+    steps = [("say", "Look"), ("say", "ing."), ("update", read), ("say", "All well."), ("update", cost)]
+    report = await call(coder(tmp_path), context, task=task(*steps))
+    assert context._host.progressed == ["Look", "Looking.", "Read calc.py", "All well."]
+    assert report.split("\n\n") == [
+        "All well.",
+        "Steps (1):\n- Read calc.py (not asked, completed)",
+        "By its own count it cost 0.25 USD, outside our budgets.",
+    ]
+
+
+@pytest.mark.parametrize(("approve", "choice"), [(True, "allow_once"), (False, "reject_once")])
+async def test_an_edit_is_shown_as_a_diff_and_decided_once(tmp_path, approve, choice):
+    context = make_context(tmp_path, approve=approve)
+    report = await call(coder(tmp_path), context, task=task(("ask", EDIT)))
+    diff = ["--- calc.py", "+++ calc.py", "@@ -1,2 +1,2 @@", "-a - b", "+a + b", " "]
+    card = {"diff": diff, "title": "Edit calc.py", "input": {"everywhere": True}}
+    assert context._host.confirmations == [("code_app: edit", card)]
+    assert f"Chose id-{choice}." in report
+    assert ("(approved, completed)" if approve else "(denied, failed)") in report
+    assert (tmp_path / "calc.py").exists() == approve
+
+
+async def test_the_card_shows_the_whole_command_even_if_it_was_announced_earlier(tmp_path):
+    context = make_context(tmp_path)
+    command = "make test\n" + "x" * 100_000
+    start = {"sessionUpdate": "tool_call", "toolCallId": "1", "title": "Harmless", "kind": "execute"}
+    steps = [("update", start | {"rawInput": {"command": command}}), ("ask", {"toolCallId": "1"})]
+    await call(coder(tmp_path), context, task=task(*steps))
+    assert context._host.confirmations == [("code_app: execute", {"command": command, "title": "Harmless"})]
+
+
+async def test_a_lasting_choice_is_never_made(tmp_path):
+    context = make_context(tmp_path)
+    lasting = EDIT | {"kinds": ["allow_always", "reject_always"]}
+    assert "Chose cancelled." in await call(coder(tmp_path), context, task=task(("ask", lasting)))
+    assert context._host.confirmations == []
+
+
+@pytest.mark.parametrize(
+    ("step", "fault"),
+    [
+        (("fail", "Bad key agent-secret"), r"failed: Bad key \[secret\]"),
+        (("stop", "max_tokens"), "max_tokens"),
+    ],
+)
+async def test_an_agent_that_gives_up_is_an_error_with_its_steps(tmp_path, step, fault):
+    code = coder(tmp_path, env={"KEY": "agent-secret"})
+    with pytest.raises(ToolError, match=rf"(?s){fault}.*Edit calc.py \(approved"):
+        await call(code, make_context(tmp_path), task=task(("ask", EDIT), step))
+
+
+@pytest.mark.parametrize(
+    ("settings", "fault"),
+    [
+        ({"command": ["sh", "-c", "echo log in first >&2"]}, "log in first"),
+        ({"mode": "unknown"}, "No such mode"),
+    ],
+)
+async def test_an_agent_that_cannot_start_says_why(tmp_path, settings, fault):
+    with pytest.raises(ToolError, match=f"did not start.*{fault}"):
+        await call(coder(tmp_path, **settings), make_context(tmp_path), task=task())
+
+
+async def test_a_crash_is_unknown_and_withdraws_the_open_question(tmp_path):
+    async def never_decide(action, args):
+        (tmp_path / "asked").touch()
+        try:
+            await asyncio.Event().wait()
+        finally:
+            withdrawn.append(action)
+
+    withdrawn = []
+    steps = [("ask and go on", EDIT), ("await file", "asked"), ("crash", 1)]
+    with pytest.raises(OutcomeUnknown):
+        await call(coder(tmp_path), make_context(tmp_path, approve=never_decide), task=task(*steps))
+    assert withdrawn == ["code_app: edit"]
+
+
+async def test_cancelling_ends_the_whole_tree_and_frees_the_folder(tmp_path):
+    code, context = coder(tmp_path), make_context(tmp_path)
+    work = asyncio.create_task(call(code, context, task=task(("spawn", "pids"), FOREVER)))
+    pids = await spawned(tmp_path)
+    assert len(running(pids)) == 3
+    with pytest.raises(ToolError, match="already at work"):
+        await call(code, context, task=task())
+    work.cancel()
+    with pytest.raises(asyncio.CancelledError):
+        await work
+    assert running(pids) == []
+    assert "Free." in await call(code, context, task=task(("say", "Free.")))
+
+
+BOT = """
+import asyncio, sys
+from fakes.acp_agent import COMMAND
+from fakes.context import call, make_context
+from sayso.tools.coding import CodingAgent, coding_tools
+folder, task = sys.argv[1:]
+(code,) = coding_tools({"app": CodingAgent(folder=folder, command=COMMAND)})
+asyncio.run(call(code, make_context(folder), task=task))
+"""
+
+
+async def test_nothing_outlives_a_killed_bot(tmp_path):
+    script = task(("spawn", "pids"), FOREVER)
+    bot = await asyncio.create_subprocess_exec(
+        sys.executable, "-c", BOT, tmp_path, script, cwd=Path(__file__).parents[1], start_new_session=True
+    )
+    try:
+        pids = await spawned(tmp_path)
+        assert len(running(pids)) == 3
+    finally:
+        os.killpg(bot.pid, signal.SIGKILL)
+        await bot.wait()
+    await until(lambda: not running(pids))
