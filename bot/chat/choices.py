@@ -15,16 +15,26 @@ def choose(card: Post, typed: str) -> Button | None:
         [label == typed for label in labels],
         [label == SHORTHAND.get(typed) for label in labels],
         [str(number) == typed for number in range(1, len(labels) + 1)],
-        [label[:1] == typed for label in labels],
+        [label[:1] == typed and typed.isalpha() for label in labels],
     ):
         if meant.count(True) == 1:
             return card.buttons[meant.index(True)]
     return None
 
 
+def press_for(card: Post, typed: str) -> tuple[str, str | None] | None:
+    """The button id to press and the text to go with it. On a question, other text is the answer."""
+    if button := choose(card, typed):
+        return button.id, None
+    answer = f"answer:{card_id(card)}"
+    if typed.strip() and any(button.id == answer for button in card.buttons):
+        return answer, typed
+    return None
+
+
 def card_id(card: Post) -> str:
-    """Button ids read "choice:card". Empty once a card has lost its buttons."""
-    return card.buttons[0].id.partition(":")[2] if card.buttons else ""
+    """Button ids read "choice:card"."""
+    return card.buttons[0].id.partition(":")[2]
 
 
 def how_to_decide(card: Post) -> str:

@@ -13,7 +13,6 @@ from rich.table import Table
 from rich.text import Text
 
 from ...runner.channel import Button, Post
-from .choices import card_id
 from .text import exact, printable
 
 PIPE_WIDTH = 200
@@ -51,8 +50,6 @@ def post(shown: Post) -> RenderableType:
     # The title goes inside, since one in the border is cut to fit.
     return Panel(
         Group(Text(exact(shown.title), "bold"), *parts),
-        title=note(card_id(shown), ""),
-        title_align="right",
         border_style="yellow" if shown.buttons else "dim",
         expand=False,
     )

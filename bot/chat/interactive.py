@@ -16,7 +16,7 @@ from rich.text import Text
 
 from ...runner.channel import Form, Post
 from . import draw
-from .choices import card_id, choose
+from .choices import card_id, press_for
 from .connection import ChatError, Connection, Lost
 from .session import DONE, Session, first
 
@@ -78,10 +78,10 @@ class Interactive(Session):
 
     async def _act(self, typed: str) -> None:
         asked, self._asking = self._asking, None
-        if asked and (button := choose(self.cards[asked], typed)):
-            await self.decide(asked, button)
-            return
         if asked and not COMMAND.match(typed):
+            if press := press_for(self.cards[asked], typed):
+                await self.decide(asked, *press)
+                return
             self._passed.add(asked)
             if self._conversing:
                 await self.print(draw.note("Left open. /cards brings it back."))
@@ -145,10 +145,10 @@ class Interactive(Session):
             about = draw.note(f"{self._form.title}: {self._form.label}", "bold")
             return Text.assemble(about, ("  Ctrl-C cancels\n", "dim"), ("? ", "bold yellow"))
         if card:
-            about = draw.note(f"{card.title} {card_id(card)}".strip(), "yellow")
+            about = draw.note(f"{card.title} (card {card_id(card)})", "yellow")
             rest = ("  Enter leaves it open\n", "dim"), ("? ", "bold yellow")
             return Text.assemble(about, "\n", draw.choices(card.buttons), *rest)
-        status = "Working… Ctrl-C stops\n" if self._working() else ""
+        status = "Ctrl-C stops\n" if self.drafts else "Working…\n" if self._working() else ""
         return Text.assemble((status, "dim"), ("› ", "bold cyan"))
 
     def _working(self) -> bool:

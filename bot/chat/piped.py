@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from rich.console import RenderableType
 
-from ...runner.channel import Button, Form, Post
+from ...runner.channel import Form, Post
 from . import draw
-from .choices import choose
+from .choices import press_for
 from .connection import Connection
 from .session import Session, first
 from .stdin import Stdin
@@ -40,19 +40,15 @@ class Piped(Session):
             if not self.unanswered:
                 return
             message = self.own_cards()[0]
-            if button := await self._ask_choice(message):
-                await self.decide(message, button)
-            elif message in self.cards:
+            card = self.cards[message]
+            await self.print(draw.choices(card.buttons))
+            typed = await first(self._stdin.read_line(), self.closed(message)) or ""
+            if press := press_for(card, typed):
+                await self.decide(message, *press)
+            elif message in self.cards:  # the next line was meant for the next card, so it is not tried here
+                if typed.strip():
+                    await self.print(draw.note(f"{typed.strip()[:40]!r} is none of the choices."))
                 return
-
-    async def _ask_choice(self, message: str) -> Button | None:
-        card = self.cards[message]
-        await self.print(draw.choices(card.buttons))
-        typed = await first(self._stdin.read_line(), self.until(lambda: message not in self.cards)) or ""
-        button = choose(card, typed)
-        if typed.strip() and not button:  # the next line was meant for the next card, so do not try it here
-            await self.print(draw.note(f"{typed.strip()[:40]!r} is none of the choices."))
-        return button
 
     async def ask_text(self, form: Form) -> str | None:
         await self.print(draw.note(f"{form.title}: {form.label}", "bold"))

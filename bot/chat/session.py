@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from rich.console import RenderableType
 
 from ...adapters.terminal import is_open_card, is_progress
-from ...runner.channel import Button, Form, Post
+from ...runner.channel import Form, Post
 from . import draw
 from .choices import how_to_decide
 from .connection import Connection, new_id
@@ -86,15 +86,15 @@ class Session(ABC):
             self.unanswered.discard(message)
             raise
 
-    async def decide(self, message: str, button: Button) -> None:
+    async def decide(self, message: str, button: str, text: str | None) -> None:
         """Press a button, and give its card time to close."""
-        answer = await self.connection.press(button.id)
+        answer = await self.connection.press(button, text)
         while isinstance(answer, Form):
             text = await self.ask_text(answer)
             if text is None:
                 return
             answer = await self.connection.press(answer.button, text)
-        await self.until(lambda: message not in self.cards, SETTLE_SECONDS)
+        await self.closed(message, SETTLE_SECONDS)
         if message in self.cards:  # otherwise the card itself has said what became of it
             await self.print(draw.note(answer))
 
@@ -104,6 +104,9 @@ class Session(ABC):
         await self.until(lambda: not (self.unanswered or self.drafts), SETTLE_SECONDS)
         if not waiting or self.unanswered or self.drafts:  # otherwise the task has said that it stopped
             await self.print(draw.post(answer))
+
+    async def closed(self, card: str, seconds: float | None = None) -> None:
+        await self.until(lambda: card not in self.cards, seconds)
 
     async def until(self, condition: Callable[[], bool], seconds: float | None = None) -> None:
         with suppress(TimeoutError):

@@ -164,6 +164,16 @@ async def test_a_press_that_does_not_close_the_card_says_why(runner, piped, caps
     assert "Someone else must" in capsys.readouterr().err
 
 
+async def test_other_text_answers_a_question(runner, piped):
+    chatting = piped("go", b"7\n")
+    buttons = (Button("pick0:q1", "70"), Button("answer:q1", "Type an answer"))
+    await runner.send("card", Post(title="A question", verbatim="How many?", buttons=buttons))
+    assert (await runner.pressed(), runner.inbox.presses[0].text) == (["answer:q1"], "7")
+    await runner.edit("card", DECIDED)
+    await runner.send("end", Post("Done", outcome="done"))
+    assert await chatting == 0
+
+
 async def test_a_card_decided_elsewhere_ends_the_wait_for_stdin(runner, piped):
     chatting = piped("go", None)
     await runner.send("card", CARD)
