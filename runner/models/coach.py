@@ -20,15 +20,22 @@ CHAT = "chat"
 # These take planning, or arithmetic on dates.
 TOO_HARD = {"ask", "browser_open", "code", "delegate", "find_tools", "forget", "read_result", "schedule"}
 MAX_UNTAUGHT = 4  # tools without examples, such as a plugin's
-MUST_BE_QUOTED = ("path", "url")  # a call that makes one of these up was never asked for
+MUST_BE_QUOTED = ("path", "url", "fact")  # a call that makes one of these up was never asked for
 MAX_TOKENS = 400
 NOTES = re.compile(r"(\n\[[^\n]*\])+\Z")  # the runner's lines under a message, such as the time
-REPORTS = [
+GREETING = (Said("hey there"), Reply("Hello! What can I do for you?"))  # or it echoes short messages
+# Kept apart: shown both kinds, the model reports failures that never happened.
+SUCCESSES = [
     ("save Lunch at one as memo.txt", "Wrote 12 bytes to memo.txt.", "I saved memo.txt."),
     ("calculate 12 * 12 + 1", "145", "The result is 145."),
-    ("make a file draft.md", "Failed: Denied by Ana.", "I did not make draft.md: it was denied."),
     ("show me code.txt", "The door code is 4417.", 'code.txt says: "The door code is 4417."'),
-    ("open old.txt", "Failed: old.txt does not exist.", "I could not open old.txt: it does not exist."),
+    ("list the folder art", "cat.png 9 kB\nsun.svg 2 kB", "There are cat.png and sun.svg."),
+    ("read pet.md", "a green parrot", 'pet.md says: "a green parrot"'),
+    ("make x.md containing yes", "Wrote 3 bytes to x.md.", "I created x.md."),
+]
+FAILURES = [
+    ("make a file draft.md", "Denied by Ana.", 'That did not happen: "Denied by Ana."'),
+    ("open old.txt", "old.txt does not exist.", 'That did not happen: "old.txt does not exist."'),
 ]
 
 
@@ -71,7 +78,7 @@ class Coached:
                 grammar = "root ::= " + " | ".join(json.dumps(f"Action: {name}") for name in [CHAT, *tools])
                 chosen = await step(_choose(message, tools), grammar=grammar)
                 if tool := tools.get(chosen.text.removeprefix("Action: ")):
-                    filled = await step(_fill(message, tool), json_schema=_closed(tool))
+                    filled = await step(_fill(message, tool), json_schema=_narrowed(tool))
                     call = Call(tool.name, parse_args(filled.text))
                     if _is_grounded(call, message):
                         return Reply(calls=(call,))
@@ -113,10 +120,11 @@ def _fill(message: str, tool: ToolSpec) -> Request:
 def _report(turns: Sequence[Turn], outcome: Outcome) -> Request:
     asked = next((_bare(turn) for turn in reversed(turns) if isinstance(turn, Said)), "")
     question = "Request: {}\nResult: {}".format
+    examples = FAILURES if outcome.error else SUCCESSES
     return _quiz(
         "A tool has handled each request. Tell the user its result, briefly.",
-        [(question(request, result), answer) for request, result, answer in REPORTS],
-        question(asked, f"Failed: {outcome.text}" if outcome.error else outcome.text),
+        [(question(request, result), answer) for request, result, answer in examples],
+        question(asked, outcome.text),
     )
 
 
@@ -126,7 +134,7 @@ def _chat(request: Request) -> Request:
         for turn in request.turns
         if not isinstance(turn, Outcome)
     ]
-    return Request(request.instructions, turns)
+    return Request(request.instructions, [*GREETING, *turns])
 
 
 def _quiz(instructions: str, examples: Iterable[tuple[str, str]], question: str) -> Request:
@@ -144,12 +152,20 @@ def _purpose(tool: ToolSpec) -> str:
     return tool.description.partition(". ")[0].rstrip(".")[:200] or tool.name.replace("_", " ")
 
 
-def _closed(tool: ToolSpec) -> dict[str, Any]:
-    return {"additionalProperties": False, **tool.schema}
+def _narrowed(tool: ToolSpec) -> dict[str, Any]:
+    """Only the arguments that are required or shown in an example: it would invent the others."""
+    shown = {name for each in EXAMPLES if each.action == tool.name for name in each.args}
+    wanted = {*shown, *tool.schema.get("required", ())}
+    properties = {name: kind for name, kind in tool.schema.get("properties", {}).items() if name in wanted}
+    return {**tool.schema, "properties": properties, "additionalProperties": False}
 
 
 def _is_grounded(call: Call, message: str) -> bool:
     if not isinstance(call.args, dict):
         return False
-    quoted = (str(call.args.get(name, ".")).removeprefix("https://").lower() for name in MUST_BE_QUOTED)
-    return all(value == "." or value in message.lower() for value in quoted)
+    quoted = " ".join(str(call.args.get(name, "")) for name in MUST_BE_QUOTED)
+    return _words(quoted) <= _words(message) | {"https"}
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))

@@ -105,15 +105,8 @@ def _replayed(reply: Reply, calls: list[ai.ToolCallPart], provider: str) -> ai.M
         return None
     if len(response.tool_calls) != len(calls):
         return None
-    ours = iter(calls)
-    response.parts = [
-        replace(
-            part, tool_call_id=(call := next(ours)).tool_call_id, tool_name=call.tool_name, args=call.args
-        )
-        if isinstance(part, ai.ToolCallPart)
-        else part
-        for part in response.parts
-    ]
+    for theirs, ours in zip(response.tool_calls, calls, strict=True):
+        theirs.tool_call_id, theirs.tool_name, theirs.args = ours.tool_call_id, ours.tool_name, ours.args
     return response
 
 
