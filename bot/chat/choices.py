@@ -1,5 +1,7 @@
 """From what a person types to a card's button."""
 
+import re
+
 from ...runner.channel import Button, Post
 
 SHORTHAND = {"y": "approve", "yes": "approve", "n": "deny", "no": "deny"}
@@ -35,6 +37,12 @@ def press_for(card: Post, typed: str) -> tuple[str, str | None] | None:
 def card_id(card: Post) -> str:
     """Button ids read "choice:card"."""
     return card.buttons[0].id.partition(":")[2]
+
+
+def task_id(card: Post) -> str:
+    """From the note that names the card and its task."""
+    named = re.search(rf"card {re.escape(card_id(card))} · task (\w+)$", "\n".join(card.notes), re.MULTILINE)
+    return named[1] if named else ""
 
 
 def how_to_decide(card: Post) -> str:

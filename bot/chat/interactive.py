@@ -73,7 +73,7 @@ class Interactive(Session):
     async def _stop_on_interrupt(self) -> None:
         while True:
             await self.interrupted.wait()
-            await self.stop()
+            await self.stop(None if self._working() else self._asking)
             self.interrupted.clear()
 
     async def _act(self, typed: str) -> None:
@@ -146,8 +146,8 @@ class Interactive(Session):
             return Text.assemble(about, ("  Ctrl-C cancels\n", "dim"), ("? ", "bold yellow"))
         if card:
             about = draw.note(f"{card.title} (card {card_id(card)})", "yellow")
-            rest = ("  Enter leaves it open\n", "dim"), ("? ", "bold yellow")
-            return Text.assemble(about, "\n", draw.choices(card.buttons), *rest)
+            hint = ("  Enter leaves it open\n", "dim")
+            return Text.assemble(about, hint, draw.choices(card.buttons), ("\n? ", "bold yellow"))
         status = "Ctrl-C stops\n" if self.drafts else "Working…\n" if self._working() else ""
         return Text.assemble((status, "dim"), ("› ", "bold cyan"))
 

@@ -27,7 +27,7 @@ class WholeMarkdown(Markdown):
     elements: ClassVar[dict[str, type[MarkdownElement]]] = Markdown.elements | {"table_open": FoldingTable}
 
     def __init__(self, text: str) -> None:
-        super().__init__("", code_theme="ansi_dark", hyperlinks=False)
+        super().__init__("", code_theme="ansi_dark", justify="default", hyperlinks=False)
         self.markup = printable(text)
         self.parsed = PARSER.parse(self.markup)
         for block in self.parsed:

@@ -12,7 +12,7 @@ from rich.console import RenderableType
 from ...adapters.terminal import is_open_card, is_progress
 from ...runner.channel import Form, Post
 from . import draw
-from .choices import how_to_decide
+from .choices import how_to_decide, task_id
 from .connection import Connection, new_id
 
 DONE, FAILED, WAITING, STOPPED = 0, 1, 3, 130
@@ -66,7 +66,7 @@ class Session(ABC):
         await first(self.see_through(), self.interrupted.wait())
         if self.unanswered and self.interrupted.is_set():
             self.interrupted.clear()
-            await first(self.stop(), self.interrupted.wait())
+            await first(self.stop(next(iter(self.own_cards()), None)), self.interrupted.wait())
             return EXIT_CODES.get(self.outcome, STOPPED)
         if self.unanswered:
             for message in self.own_cards():
@@ -98,11 +98,14 @@ class Session(ABC):
         if message in self.cards:  # otherwise the card itself has said what became of it
             await self.print(draw.note(answer))
 
-    async def stop(self) -> None:
-        waiting = bool(self.unanswered or self.drafts)
-        answer = await self.connection.command("stop")
-        await self.until(lambda: not (self.unanswered or self.drafts), SETTLE_SECONDS)
-        if not waiting or self.unanswered or self.drafts:  # otherwise the task has said that it stopped
+    async def stop(self, card: str | None) -> None:
+        """Stop what is running, or the task behind a card: a bare `stop` would close every open card."""
+        task = task_id(self.cards[card]) if card else ""
+        before = set(self.unanswered)
+        answer = await self.connection.command(f"stop {task}".strip())
+        if before:
+            await self.until(lambda: not before <= self.unanswered, SETTLE_SECONDS)
+        if before <= self.unanswered:  # otherwise the task has said that it stopped
             await self.print(draw.post(answer))
 
     async def closed(self, card: str, seconds: float | None = None) -> None:

@@ -27,7 +27,7 @@ from sayso.runner.channel import Button, Form, NotSent, Post
 CARD = Post(
     title="refund",
     verbatim='{"cents": 500}',
-    notes=("Asked by Owner",),
+    notes=("Asked by Owner in private · card k3x9 · task t1",),
     buttons=(Button("approve:k3x9", "Approve", "primary"), Button("deny:k3x9", "Deny", "danger")),
 )
 DECIDED = replace(CARD, buttons=(), notes=(*CARD.notes, "Decided by Owner"))
@@ -204,7 +204,7 @@ async def test_sigint_stops_the_task_and_the_process_exits_though_stdin_is_open(
     process.send_signal(signal.SIGINT)
     await until(lambda: runner.inbox.commanded)
     await runner.send("end", Post("Stopped.", outcome="stopped"))
-    assert (await process.wait(), runner.inbox.commanded[0].text) == (130, "stop")
+    assert (await process.wait(), runner.inbox.commanded[0].text) == (130, "stop t1")
     assert (await process.stderr.read()).split() == [b"Stopped."]
 
 
