@@ -1,1 +1,44 @@
 """A chat agent that asks before it does anything that matters."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sayso.bot.agent import Agent, Approval, RunResult
+    from sayso.runner.control import Step, StepPlan, spent, step_count, tool_called
+    from sayso.runner.errors import SetupError
+    from sayso.runner.model import Call, Model, ModelError, Outcome, Reply, Request, Said, Usage
+    from sayso.runner.tool import Context, OutcomeUnknown, ToolError, tool
+
+__all__ = [
+    "Agent",
+    "Approval",
+    "Call",
+    "Context",
+    "Model",
+    "ModelError",
+    "Outcome",
+    "OutcomeUnknown",
+    "Reply",
+    "Request",
+    "RunResult",
+    "Said",
+    "SetupError",
+    "Step",
+    "StepPlan",
+    "ToolError",
+    "Usage",
+    "spent",
+    "step_count",
+    "tool",
+    "tool_called",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on first use, so that the command line starts quickly."""
+    if name in __all__:
+        for module in ("runner.errors", "runner.model", "runner.tool", "runner.control", "bot.agent"):
+            if found := getattr(import_module(f"sayso.{module}"), name, None):
+                return found
+    raise AttributeError(f"module 'sayso' has no attribute {name!r}")

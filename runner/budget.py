@@ -16,7 +16,6 @@ from .store import Tx
 from .tasks import Task
 
 Cap = Literal["task_usd", "person_daily_usd", "daily_usd", "task_tokens"]
-DOLLAR_CAPS: tuple[Cap, ...] = ("task_usd", "person_daily_usd", "daily_usd")
 EVERYONE = "*"
 LEAST_OUTPUT = 1_024
 WARN_AT = 0.8
@@ -56,6 +55,10 @@ def today(rt: Runtime) -> str:
 def cap(rt: Runtime, tx: Tx, name: Cap) -> float:
     """As an owner last set it with `budget`, or else as configured."""
     return float(tx.note("cap", name) or getattr(rt.config.limits, name))
+
+
+def spent_today(rt: Runtime, tx: Tx) -> float:
+    return _spending(tx, today(rt), EVERYONE)[0]
 
 
 def task_cost(tx: Tx, task: str) -> float:

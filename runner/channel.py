@@ -113,6 +113,7 @@ class Post:
     file: File | None = None
     plain: bool = False  # show `text` literally too: the platform refused it as Markdown
     # For programs, not drawn:
+    task: str = ""  # on a task's last post
     answers: tuple[str, ...] = ()  # the messages whose task this post belongs to
     outcome: str = ""  # on a task's last post: done, stopped, expired, limit or failed
     data: tuple[dict[str, Any], ...] | None = None  # the rows behind a command's answer
@@ -152,6 +153,9 @@ class Inbox(Protocol):
 
     async def press(self, press: Press) -> str | Form:
         """Act on a press. The text, at most 200 characters, is for the presser alone."""
+
+    async def react(self, place: Place, message: str, sender: Person, liked: bool | None) -> None:
+        """A thumb up or down on a message, by the id that `send` gave it. None takes the thumb back."""
 
     async def load(self) -> dict[str, str]:
         """What this adapter has saved, such as its catch-up cursors."""

@@ -44,15 +44,11 @@ async def compact(rt: Runtime, conversation: str, urgent: bool = False) -> None:
     state = await rt.change(conversation, lambda j: j.state)
     old = _oldest(rt, state, urgent)
     before = state.shelved or Shelved()
-    summary = (
-        await _summarise(rt, state, old, before.summary)
-        if old
-        else "\n".join([before.summary, *state.posted])
-    )
+    summary = await _summarise(rt, state, old, before.summary) if old else before.summary
     if summary is None and not urgent:
         return
     record = (*before.record, *(line for task in old for line in _record(rt, task)))[-LONGEST_RECORD:]
-    summary = (before.summary if summary is None else summary)[-LONGEST_SUMMARY:]
+    summary = before.summary if summary is None else summary
 
     def shelve(j: Journal) -> None:
         if j.state.shelved == state.shelved:  # else `new`, or another summary, came first
@@ -98,7 +94,7 @@ def _record(rt: Runtime, task: Task) -> list[str]:
 async def _summarise(rt: Runtime, state: State, old: list[Task], earlier: str) -> str | None:
     model = rt.models.get("summary", rt.models["main"])
     share = rt.config.window.tokens * BYTES_PER_TOKEN // len(old)
-    told = [clip(text, share) for text in [*state.posted, *map(_told, old)]]
+    told = [clip(_told(task), share) for task in old]
     request = Request(INSTRUCTIONS, [Said("\n\n".join(filter(None, [earlier, *told])))])
     tokens = prompt.measure(model.name, request)[0] + prompt.HIDDEN_PROMPT
     reserved = await rt.store.transact(

@@ -24,7 +24,7 @@ def _selector(text: str) -> str:
     platform, _, rest = (part.strip() for part in text.lower().partition(":"))
     if platform == OWNERS and not rest:
         return OWNERS
-    if not re.fullmatch(r"[a-z]+:(\*|((group|role):)?[\w.+-]+(@[\w.-]+)?)", f"{platform}:{rest}"):
+    if not re.fullmatch(r"[a-z]+:(\*|([a-z]+:)?[\w.+-]+(@[\w.-]+)?)", f"{platform}:{rest}"):
         raise ValueError(f"{text!r} is not an id such as telegram:1001, slack:U012AB or discord:role:8812")
     kind, colon, name = rest.rpartition(":")
     # Ids are all capitals or hold no capitals; only an address or the terminal's owner has small letters.

@@ -6,15 +6,16 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Protocol
 
 from . import decisions, intake, outbox
 from .cards import clip
-from .channel import Channel, Command, Form, Message, Post, Press, Refused
+from .channel import Channel, Command, Form, Message, Person, Place, Post, Press, Refused
 from .courier import Courier
 from .decisions import Declined
 from .runtime import Runtime
-from .store import StoreError
+from .store import StoreError, Tx
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +36,7 @@ class Connection:
         self._rt, self._channel, self._courier, self._commands = rt, channel, courier, commands
         self.fault: str | None = "connecting"
         self.since = time.time()
+        self._meeting: asyncio.Task[None] | None = None
 
     async def run(self) -> None:
         while True:
@@ -50,6 +52,9 @@ class Connection:
                 )
             finally:
                 forget.cancel()
+                if self._meeting:
+                    self._meeting.cancel()
+                self._meeting = None
 
     async def _count_try(self) -> float:
         """How long to wait first. The count is stored, so that a crash loop backs off too."""
@@ -75,7 +80,18 @@ class Connection:
         if self.fault:
             log.info("%s is connected", self._channel.name)
             self.fault, self.since = None, time.time()
+            self._meeting = self._meeting or asyncio.create_task(self._open_dms())
         self._courier.retry_now(self._channel.name)
+
+    async def _open_dms(self) -> None:
+        """A platform may not list DMs, so a first message sent during downtime is found only this way."""
+        for person in self._rt.people.named_on(self._channel.name):
+            with suppress(Exception):
+                if not await self._rt.store.read(
+                    "SELECT 1 FROM notes WHERE topic = 'met' AND key = ?", person
+                ):
+                    await self._channel.direct(person)
+                    await self._rt.store.transact(partial(Tx.set_note, topic="met", key=person, value=""))
 
     def disconnected(self, reason: str) -> None:
         reason = self._rt.redact(reason)
@@ -130,6 +146,17 @@ class Connection:
             return await decisions.decide(rt, press.sender, id, action, press.text)
         except Declined as reason:
             return clip(str(reason), 200)
+
+    async def react(self, place: Place, message: str, sender: Person, liked: bool | None) -> None:
+        rows = await self._rt.store.read(
+            "SELECT id, person FROM answers JOIN tasks ON id = task WHERE answers.room = ? AND message = ?",
+            *(place.room, message),
+        )
+        if rows and (rows[0]["person"] == sender.id or self._rt.people.is_owner(sender)):
+            values = (None if liked is None else int(liked), rows[0]["id"])
+            await self._rt.store.transact(
+                lambda tx: tx.run("UPDATE tasks SET accepted = ? WHERE id = ?", *values)
+            )
 
     async def load(self) -> dict[str, str]:
         rows = await self._rt.store.read("SELECT key, value FROM notes WHERE topic = ?", self._topic)

@@ -34,12 +34,19 @@ class _Parcel:
     sending_since: float | None
     doubts: int
     shown: str | None  # the slot's message
+    answer: tuple[str, str] | None = None  # a message just delivered, and the task that it ends
 
     @property
     def part_key(self) -> str:
         return f"{self.key}{self.sent}"
 
     def save(self, tx: Tx) -> None:
+        if self.answer:
+            tx.run(
+                "INSERT INTO answers VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+                Place.parse(self.place).room,
+                *self.answer,
+            )
         if not self.parts and not (self.shown and self.mode != "update"):
             tx.run("DELETE FROM outbox WHERE id = ?", self.id)
         else:
@@ -132,7 +139,7 @@ class Courier:
         shown = tx.value("SELECT message FROM shown WHERE slot = ? AND place = ?", row["slot"], place)
         parts = outbox.decode(row["parts"])
         if parts and not row["taken"]:
-            parts = channel.split(parts[0])
+            parts = [replace(part, task=parts[0].task) for part in channel.split(parts[0])]
             if row["mode"] == "update":
                 parts = parts[-1:]  # of text still being streamed, only the end
         fields = {
@@ -224,6 +231,7 @@ class Courier:
 
 
 def _arrived(parcel: _Parcel, message: str) -> None:
+    parcel.answer = (message, parcel.parts[0].task) if parcel.parts[0].task else None
     parcel.parts, parcel.sent = parcel.parts[1:], parcel.sent + 1
     parcel.sending_since, parcel.doubts = None, 0
     parcel.shown = message if parcel.mode == "update" else None

@@ -48,7 +48,11 @@ def end(j: Journal, task: Task, outcome: Ending, text: str, by: str = "") -> Non
     silent = task.asked.unattended and text.strip(" .\n`*") in (SILENCE, "")
     notes = (receipt(j, task),) if task.actions or outcome != "done" else ()
     post = Post(
-        text or "(The model gave no answer.)", notes=notes, answers=tuple(task.messages), outcome=outcome
+        text or "(The model gave no answer.)",
+        notes=notes,
+        answers=tuple(task.messages),
+        outcome=outcome,
+        task=task.id,
     )
     progress.conclude(j.tx, task, None if silent else post)
 

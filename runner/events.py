@@ -33,6 +33,7 @@ class Asked(Event):
     private: bool
     clock: str  # the time where that person is
     unattended: bool = False
+    alone: bool = False  # it never joins a running task
     outside: tuple[str, ...] = ()
     text: str = ""
     attachments: tuple[Attachment, ...] = ()
@@ -53,7 +54,7 @@ class Noted(Event):
     """Something for the model to know."""
 
     WORDS = {"text", "images"}
-    about: Literal["overheard", "attachment", "recalled", "posted", "sent_back"]
+    about: Literal["overheard", "attachment", "recalled", "sent_back"]
     speaker: str = ""
     outside: tuple[str, ...] = ()
     text: str = ""

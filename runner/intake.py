@@ -7,11 +7,11 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from . import outbox
+from . import endings, outbox
 from .cards import clip
 from .channel import Message, Person, Place, Post
 from .events import Asked, Noted
-from .journal import record
+from .journal import Journal, record, replay
 from .prompt import UNATTENDED
 from .runtime import Runtime
 from .store import Tx
@@ -38,7 +38,9 @@ def receive(rt: Runtime, tx: Tx, message: Message) -> bool:
         ) or not refusal.startswith("You"):
             outbox.send(tx, place, Post(refusal, answers=(message.id,), outcome="limit"))
     else:
-        _pass_on_overheard(tx, message, submit(rt, tx, message))
+        task = submit(rt, tx, message)
+        _pass_on_thread_root(tx, message, task)
+        _pass_on_overheard(tx, message, task)
         if tx.note("paused"):
             outbox.send(tx, place, Post("An owner has paused me. I will answer when they resume."))
         return True
@@ -70,6 +72,14 @@ def submit(rt: Runtime, tx: Tx, message: Message, **details: Any) -> str:
     return task
 
 
+def announce(rt: Runtime, tx: Tx, message: Message) -> str:
+    """Post the message's text as a task that needs no model, so that the conversation remembers it."""
+    id = submit(rt, tx, replace(message, text=f"[Posted here on schedule] {message.text}"), alone=True)
+    j = Journal(tx, str(message.place))
+    endings.end(j, j.state.tasks[id], "done", rt.redact(message.text))
+    return id
+
+
 def timezone(rt: Runtime, tx: Tx, person: Person) -> ZoneInfo:
     """The one they chose, or else their profile's, or else the configured one."""
     try:
@@ -83,7 +93,7 @@ def _over_a_limit(rt: Runtime, tx: Tx, message: Message) -> str | None:
     if len(message.text) > limits.message_characters:
         return f"That is over my limit of {limits.message_characters:,} characters. Attach it as a file."
     if len(message.attachments) > limits.attachments:
-        return f"That message is over my limit of {limits.attachments} attachments."
+        return f"That is over my limit of {limits.attachments} attachments."
     recent = tx.value("SELECT COUNT(*) FROM tasks WHERE person = ? AND created > ?", person, time.time() - 60)
     if recent >= limits.messages_per_minute:
         return (
@@ -91,7 +101,8 @@ def _over_a_limit(rt: Runtime, tx: Tx, message: Message) -> str | None:
             "I am leaving out this one and any more this minute: send them again later."
         )
     queued = tx.value(
-        "SELECT COUNT(*) FROM tasks INDEXED BY tasks_by_status WHERE status = 'queued' AND room = ? AND person = ?",
+        "SELECT COUNT(*) FROM tasks INDEXED BY tasks_by_status"
+        " WHERE status = 'queued' AND room = ? AND person = ?",
         *(message.place.room, person),
     )
     if queued >= limits.queue:
@@ -122,6 +133,23 @@ def _overhear(rt: Runtime, tx: Tx, message: Message, admitted: bool) -> None:
         " (SELECT id FROM overheard WHERE conversation = ? ORDER BY id DESC LIMIT 1 OFFSET ?)",
         *(conversation, conversation, MOST_OVERHEARD),
     )
+
+
+def _pass_on_thread_root(tx: Tx, message: Message, task: str) -> None:
+    """A thread under one of our answers is a new conversation, which needs to know that answer."""
+    place = message.place
+    root = place.thread and tx.value(
+        "SELECT task FROM answers WHERE room = ? AND message = ?", place.room, place.thread
+    )
+    if root and tx.first_time(f"root {place}") and (earlier := replay(tx, root)).ended:
+        text = f"[This thread follows your message] {earlier.ended.text}"
+        record(
+            tx,
+            str(place),
+            Noted(
+                task=task, about="overheard", speaker=earlier.person.id, text=text, outside=earlier.outside
+            ),
+        )
 
 
 def _pass_on_overheard(tx: Tx, message: Message, task: str) -> None:

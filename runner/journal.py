@@ -5,6 +5,7 @@ from collections.abc import Collection
 from .events import Asked, Event, Opened, Shelved, decode, encode
 from .state import State
 from .store import Tx
+from .tasks import Task
 
 
 class Journal:
@@ -52,6 +53,7 @@ def record(tx: Tx, conversation: str, event: Event) -> int:
     tx.insert(
         "events", conversation=conversation, seq=seq, task=event.task, kind=kind, facts=facts, words=words
     )
+    tx.signal("event", event.task)
     if isinstance(event, Asked):
         tx.insert(
             "tasks",
@@ -73,3 +75,11 @@ def history(tx: Tx, task: str) -> list[Event]:
     """All of one task's events, in the window or not."""
     rows = tx.run("SELECT kind, facts, words FROM events WHERE task = ? ORDER BY seq", task)
     return [decode(*row) for row in rows]
+
+
+def replay(tx: Tx, task: str) -> Task:
+    """One task as it stands, from its own events alone."""
+    state = State("")
+    for event in history(tx, task):
+        state.apply(event)
+    return state.tasks[task]

@@ -49,7 +49,8 @@ def fall_short(rt: Runtime, j: Journal, task: Task, shortfall: budget.Shortfall)
         return
     if shortfall.cap == "task_usd":
         more = budget.dollars(budget.cap(rt, j.tx, "task_usd"))
-        text = f"{shortfall}\nSpent so far: {budget.dollars(budget.task_cost(j.tx, task.id))}. Extend adds {more}."
+        spent = budget.dollars(budget.task_cost(j.tx, task.id))
+        text = f"{shortfall}\nSpent so far: {spent}. Extend adds {more}."
         approvals.open_card(rt, j, task, "budget", Terms(approvers=(OWNERS,)), text=text)
     else:
         endings.end(j, task, "limit", f"I stopped. {shortfall}")

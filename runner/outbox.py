@@ -38,6 +38,14 @@ def show(tx: Tx, place: Place, slot: str, post: Post | None, mode: Mode) -> None
         _queue(tx, place, [post] if post else [], slot, mode)
 
 
+def take_back(tx: Tx, id: int, retry: bool) -> bool:
+    """Queue again, or drop, a post that was set aside. Returns whether there was one."""
+    change = "UPDATE outbox SET refusal = NULL" if retry else "DELETE FROM outbox"
+    if place := tx.value(f"{change} WHERE id = ? AND refusal IS NOT NULL RETURNING place", id):
+        tx.signal("outbox", place)
+    return bool(place)
+
+
 def _queue(tx: Tx, place: Place, parts: list[Post], slot: str, mode: Mode) -> None:
     key = secrets.token_hex(8)
     tx.insert(

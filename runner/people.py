@@ -73,5 +73,9 @@ class People:
         """Whether any rule names them, admitted or not."""
         return self.among(person, [OWNERS, *self._approvers])
 
+    def named_on(self, platform: str) -> set[str]:
+        named = {*self._owners, *self._users}
+        return {s for s in named if s.startswith(f"{platform}:") and not is_group(s) and not s.endswith("*")}
+
     def human(self, account: str) -> str:
         return self._humans.get(account, account)

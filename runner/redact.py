@@ -1,16 +1,21 @@
 """Keeps secrets out of whatever is stored, sent or logged."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 SHORTEST_SECRET = 8  # anything shorter would be found in ordinary text
 
+SECRET_NAME = re.compile(r"(key|token|secret|password|authorization)$", re.IGNORECASE)
 _TOKENS = (
     r"xox[abeprs]-[\w-]{10,}",
     r"xapp-\d-[\w-]{10,}",
     r"(?<!\d)\d{8,12}:AA[\w-]{30,}",
     r"\bsk-(?:ant|proj)-[\w-]{20,}",
 )
+
+
+def secrets_in(settings: Mapping[str, object]) -> set[str]:
+    return {value for name, value in settings.items() if isinstance(value, str) and SECRET_NAME.search(name)}
 
 
 class Redactor:

@@ -40,12 +40,13 @@ async def open_home(
     owners: Iterable[str] = (),
     users: Iterable[str] = (),
     secrets: Iterable[str] = (),
+    wait: float = 0,
 ) -> AsyncIterator[Runtime]:
     """Own a home for a while. Nothing advances until it is served."""
     by_name = {channel.name: channel for channel in channels}
     people = People(owners, users, config, by_name)
     policy = Policy(config, people)
-    lock = FileLock(home / "sayso.lock", timeout=0, mode=0o600, thread_local=False)
+    lock = FileLock(home / "sayso.lock", timeout=wait, mode=0o600, thread_local=False)
     try:
         home.mkdir(parents=True, exist_ok=True)
         home.chmod(0o700)
@@ -94,7 +95,6 @@ class Runner:
     async def working(self) -> AsyncIterator[None]:
         """Advance tasks. On a clean exit, what is under way gets a bounded time to finish."""
         rt = self.rt
-        rt.policy.validate(rt.tools)
         for name in {model.name for model in rt.models.values()}:
             if rt.prices.cost(name, Usage()) is None:
                 log.warning(
@@ -116,8 +116,11 @@ class Runner:
             await _cancel([task for tasks in rt.work.values() for task in tasks])
 
     async def _advance(self, key: str) -> None:
-        job = self.rt.hooks.jobs.get(key.partition(":")[0])
-        await (job(key) if job else loop.advance(self.rt, key))
+        kind = key.partition(":")[0]
+        if job := self.rt.hooks.jobs.get(kind):
+            await job(key)
+        elif kind in self.rt.channels:  # the rest waits for a process that serves its platform
+            await loop.advance(self.rt, key)
 
 
 async def _cancel(tasks: Sequence[asyncio.Task[None]]) -> None:

@@ -13,8 +13,8 @@ from typing import Any
 
 import aiosqlite
 
+from . import migrations
 from .errors import SetupError
-from .migrations import MIGRATIONS
 from .store import Row, StoreError, T, Tx
 
 LARGEST_GROUP = 64
@@ -126,15 +126,16 @@ class SqliteStore:
 
 
 def _prepare(db: sqlite3.Connection, path: Path) -> None:
+    scripts = migrations.scripts()
     try:
         (version,) = db.execute("PRAGMA user_version").fetchone()
-        if version > len(MIGRATIONS):
+        if version > len(scripts):
             raise SetupError(
-                f"{path} has format {version}, and this sayso knows only up to {len(MIGRATIONS)}. "
+                f"{path} has format {version}, and this sayso knows only up to {len(scripts)}. "
                 "Upgrade sayso. The file was not changed."
             )
         db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")
-        for number, script in enumerate(MIGRATIONS[version:], version + 1):
-            db.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT")
+        for number, script in enumerate(scripts[version:], version + 1):
+            db.executescript(f"BEGIN IMMEDIATE; {script}\n; PRAGMA user_version = {number}; COMMIT")
     except sqlite3.DatabaseError as error:
         raise SetupError(f"Cannot open {path}: {error}.") from error

@@ -14,7 +14,6 @@ class State:
         self.current: Task | None = None  # the last to do anything
         self.transcript = Transcript()
         self.outside: dict[str, None] = {}  # sources of outside text, as an ordered set
-        self.posted: list[str] = []  # said here outside any task, such as reminders
         self.revealed: set[str] = set()
         self.measured: tuple[events.Prompted, int] | None = None  # the last prompt, and its tokens
         self.shelved: events.Shelved | None = None
@@ -28,14 +27,11 @@ class State:
         self.outside |= dict.fromkeys(getattr(event, "outside", ()))
         match event:
             case events.Asked():
-                behind = {task.id for task in self.open_tasks if task.prompted}
+                behind = set() if event.alone else {t.id for t in self.open_tasks if t.prompted}
                 self.tasks[event.task] = Task(
                     event, [event.message], list(event.attachments), dict(event.state), behind=behind
                 )
                 self.transcript.asked(event)
-            case events.Noted() if not event.task:
-                self.posted.append(event.text)
-                self.transcript.noted(event)
             case events.Shelved():
                 self.shelved, self.measured, self.stale = event, None, True
                 self.transcript.shelved(event)
@@ -48,8 +44,9 @@ class State:
         match event:
             case events.Joined():
                 task.joined = event.into
-                self.tasks[event.into].messages += task.messages
-                self.tasks[event.into].unread += task.unread
+                if into := self.tasks.get(event.into):  # not when one task is replayed alone
+                    into.messages += task.messages
+                    into.unread += task.unread
                 self.transcript.joined(task.id, event.into)
             case events.Fetching():
                 self.current, task.fetching = task, True
@@ -93,6 +90,7 @@ class State:
             case events.Started():
                 action = task.action(event.call)
                 action.args, action.running, action.in_doubt = event.args, event, False
+                action.basis = event.basis
                 if not event.repeatable:
                     action.card = None  # a say-so covers one run
                 self.current = task

@@ -35,6 +35,7 @@ class Action:
     args: dict[str, Any] | str  # as it stands: checked, and perhaps edited
     card: Card | None = None  # the latest about it, until a run uses it up
     edited: Card | None = None
+    basis: str = ""  # what let it start
     running: Started | None = None
     in_doubt: bool = False  # a crash cut it off, and it may have had its effect
     result: Finished | None = None

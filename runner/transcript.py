@@ -40,7 +40,7 @@ class Transcript:
     def noted(self, event: Noted) -> None:
         news = self._news[event.task]
         # What was known beforehand goes before the message, so that the request is what comes last.
-        earlier = event.task and event.about in ("overheard", "recalled")
+        earlier = event.about in ("overheard", "recalled")
         news.insert(len(news) - 1 if earlier else len(news), Said(event.text, event.images))
 
     def joined(self, task: str, into: str) -> None:

@@ -30,3 +30,21 @@ def sealed(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     yield
     assert not attempts.exists(), f"tried to leave loopback: {attempts.read_text()}"
+
+
+@pytest.fixture
+async def bot(tmp_path, monkeypatch):
+    """`await bot(...)` starts a `harness.Bot` in a folder of its own."""
+    from harness import Bot
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    started = []
+
+    async def start(*script, **options):
+        started.append(Bot(*script, **options))
+        return await started[-1].start()
+
+    yield start
+    for each in started:
+        await each.crash()

@@ -1,0 +1,9 @@
+from ..runner.config import Table
+
+
+class EmailSettings(Table):
+    pass
+
+
+class EmailChannel:
+    pass

@@ -1,0 +1,58 @@
+"""A platform that is only other Python in this process, which follows the posts that answer its messages."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..runner.channel import Attachment, Inbox, Message, Place, Post, Refused
+
+
+class ProgramChannel:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.files: dict[str, bytes] = {}  # attachments, by ref
+        self._followers: dict[str, asyncio.Queue[Post]] = {}
+
+    @contextmanager
+    def following(self, message: str) -> Iterator[asyncio.Queue[Post]]:
+        self._followers[message] = asyncio.Queue()
+        try:
+            yield self._followers[message]
+        finally:
+            del self._followers[message]
+
+    async def listen(self, inbox: Inbox) -> None:
+        inbox.connected()
+        await asyncio.Future()
+
+    def split(self, post: Post) -> list[Post]:
+        return [post]
+
+    async def pace(self, place: Place) -> None:
+        pass
+
+    async def send(self, place: Place, part: Post, key: str) -> str:
+        await self.edit(place, key, part)
+        return key
+
+    async def find(self, place: Place, part: Post, key: str, since: float) -> str | None:
+        return None
+
+    async def edit(self, place: Place, message: str, part: Post | None) -> None:
+        for answered in part.answers if part else ():
+            if part and answered in self._followers:
+                self._followers[answered].put_nowait(part)
+
+    async def acknowledge(self, message: Message) -> None:
+        pass
+
+    async def direct(self, person: str) -> Place:
+        return Place(self.name, person.partition(":")[2])
+
+    async def members(self, group: str) -> set[str]:
+        return set()
+
+    async def download(self, attachment: Attachment, limit: int) -> bytes:
+        if attachment.ref not in self.files:
+            raise Refused("it is no longer there")
+        return self.files[attachment.ref]

@@ -1,0 +1,201 @@
+"""`Agent`: the bot's runner, driven from Python."""
+
+import asyncio
+import inspect
+import json
+import os
+import secrets
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self
+
+from pydantic import TypeAdapter, ValidationError
+
+from ..adapters.program import ProgramChannel
+from ..runner import budget, decisions, intake
+from ..runner.channel import Message, Person, Place, Post
+from ..runner.config import Config
+from ..runner.control import PrepareStep, Step, StopCondition, steps_of
+from ..runner.journal import replay
+from ..runner.model import Model
+from ..runner.models import open_model
+from ..runner.redact import secrets_in
+from ..runner.runner import Runner, open_home
+from ..runner.runtime import Runtime
+from ..runner.store import Tx
+from ..runner.tasks import Card, Task
+from ..runner.tool import Tool
+from .files import validated
+from .plugins import add_tools
+
+CALLER = Person("python:owner", "the caller")
+
+
+@dataclass(frozen=True)
+class Approval:
+    """A call that needs a say-so."""
+
+    tool: str
+    args: dict[str, Any]
+    why: str
+
+
+@dataclass(frozen=True)
+class RunResult:
+    text: str
+    output: Any  # of the type that `run` was given, where the task got that far; without one, the text
+    outcome: str  # done, limit, failed or expired
+    task_id: str
+    usd: float
+    steps: Sequence[Step]
+    state: dict[str, Any]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Approver = Callable[[Approval], bool | Awaitable[bool]]
+
+
+class Agent:
+    """Further keywords are the settings of sayso.toml, such as `limits={"steps": 5}` or `rules=[...]`.
+
+    Without a `home`, what it remembers lasts for one run, or for one `async with` block.
+    """
+
+    def __init__(
+        self,
+        model: str | Model | None = None,
+        tools: Iterable[Tool] = (),
+        *,
+        models: Mapping[str, str | Model] | None = None,
+        stop_when: StopCondition | Sequence[StopCondition] = (),
+        prepare_step: PrepareStep | None = None,
+        tool_settings: Mapping[str, Mapping[str, Any]] | None = None,
+        home: str | Path | None = None,
+        **settings: Any,
+    ) -> None:
+        self._models = {"main": model or os.environ.get("SAYSO_MODEL"), **(models or {})}
+        self._tools, self._home, self._prepare_step = list(tools), home, prepare_step
+        self._stop_when = [stop_when] if callable(stop_when) else stop_when
+        self._config = validated(Config, settings | {"tools": tool_settings or {}}, "Agent")
+        self._channel = ProgramChannel("python")
+        self._outputs: dict[str, TypeAdapter[Any]] = {}  # by message
+        self._users, self._opening, self._stack = 0, asyncio.Lock(), AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        async with self._opening:
+            if not self._users:
+                async with AsyncExitStack() as stack:
+                    self._rt = await self._open(stack)
+                    self._stack = stack.pop_all()
+            self._users += 1
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        async with self._opening:
+            self._users -= 1
+            if not self._users:
+                await self._stack.aclose()
+
+    async def _open(self, stack: AsyncExitStack) -> Runtime:
+        home = Path(self._home or stack.enter_context(TemporaryDirectory(prefix="sayso-")))
+        hidden = secrets_in(os.environ) | {
+            s for table in self._config.tools.values() for s in secrets_in(table)
+        }
+        rt = await stack.enter_async_context(
+            open_home(home, self._config, channels=[self._channel], owners=[CALLER.id], secrets=hidden)
+        )
+        add_tools(rt, self._tools, "Agent")
+        rt.policy.validate(rt.tools)
+        for role, model in self._models.items():
+            if model is None or isinstance(model, str):
+                model = await stack.enter_async_context(open_model(model, os.environ))
+            rt.models[role] = model
+        rt.hooks.stop_when, rt.hooks.prepare_step, rt.hooks.check = (
+            self._stop_when,
+            self._prepare_step,
+            self._check,
+        )
+        runner = Runner(rt)
+        await stack.enter_async_context(runner.listening())
+        await stack.enter_async_context(runner.working())
+        return rt
+
+    async def run(
+        self,
+        prompt: str,
+        *,
+        approve: Approver | None = None,
+        output: Any = None,
+        conversation: str | None = None,
+        state: Mapping[str, Any] | None = None,
+    ) -> RunResult:
+        """Run one task to its end. Only an `approve` that returns True lets a gated call run."""
+        id = secrets.token_hex(8)
+        if output is not None:
+            self._outputs[id] = TypeAdapter(output)
+            schema = json.dumps(self._outputs[id].json_schema())
+            prompt += f"\n[Give your final answer as JSON alone, to this schema: {schema}]"
+        message = Message(Place("python", "agent", conversation or id), id, CALLER, prompt, private=True)
+        async with self:
+            rt, kept = self._rt, json.loads(json.dumps(dict(state or {})))
+            with self._channel.following(id) as posts:
+                task = await rt.store.transact(
+                    lambda tx: intake.submit(rt, tx, message, state=kept, alone=True)
+                )
+                try:
+                    while not (post := await posts.get()).outcome:
+                        if post.title and post.buttons:
+                            await self._decide(task, post, approve)
+                    return await rt.store.transact(lambda tx: self._result(tx, message, task))
+                except BaseException:
+                    await self._stop(task)
+                    raise
+                finally:
+                    self._outputs.pop(id, None)
+
+    async def _decide(self, task: str, post: Post, approve: Approver | None) -> None:
+        id = post.buttons[0].id.partition(":")[2]
+        card: Card = await self._rt.store.transact(lambda tx: replay(tx, task).card(id))
+        opened, agreed = card.opened, False
+        if opened.kind == "question":
+            action, text = "answer", "Nobody is here to answer."
+        else:
+            if approve and opened.kind != "budget" and opened.terms.quorum == 1:
+                answer = approve(Approval(opened.tool, opened.args, " ".join(opened.why)))
+                agreed = (await answer if inspect.isawaitable(answer) else answer) is True
+            action, text = "approve" if agreed else "deny", ""
+        try:
+            await decisions.decide(self._rt, CALLER, id, action, text)
+        except decisions.Declined:  # a rule names other approvers, and here there are none
+            await self._stop(task)
+
+    async def _stop(self, task: str) -> None:
+        with suppress(decisions.Declined):
+            await self._rt.store.transact(lambda tx: decisions.stop(self._rt, tx, CALLER, task))
+
+    async def _check(self, task: Task, answer: str) -> str | None:
+        try:
+            self._parse(task.asked.message, answer)
+        except ValidationError as error:
+            return f"that is not JSON to the schema. {error.errors(include_url=False, include_input=False)}"
+        return None
+
+    def _parse(self, message: str, answer: str) -> Any:
+        if message not in self._outputs:
+            return answer
+        return self._outputs[message].validate_json(answer.strip().strip("`").removeprefix("json"))
+
+    def _result(self, tx: Tx, message: Message, id: str) -> RunResult:
+        task = replay(tx, id)
+        assert task.ended
+        text, outcome = task.ended.text, task.ended.outcome
+        try:
+            output = self._parse(message.id, text)
+        except ValidationError:
+            output = None
+        return RunResult(text, output, outcome, id, budget.task_cost(tx, id), steps_of(task), task.state)

@@ -1,0 +1,81 @@
+"""Puts a bot together from its settings."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from ..adapters.email import EmailChannel
+from ..adapters.terminal import TerminalChannel
+from ..runner import retention, schedules
+from ..runner.channel import Channel
+from ..runner.models import open_model
+from ..runner.runner import Runner, open_home
+from . import observe
+from .commands.dispatch import Commands
+from .settings import Settings
+from .toolbox import equipped
+
+THREADS = 64  # so that one person's slow tools hold up nobody else's
+
+
+def platforms(settings: Settings) -> list[Channel]:
+    """Each SDK is imported only if it is used, as each takes most of a second."""
+    env, channels = settings.env, list[Channel]()
+    if env.telegram_bot_token:
+        from ..adapters.telegram import TelegramChannel
+
+        channels.append(TelegramChannel(env.telegram_bot_token, env.telegram_api_url))
+    if env.slack_bot_token and env.slack_app_token:
+        from ..adapters.slack import SlackChannel
+
+        channels.append(SlackChannel(env.slack_bot_token, env.slack_app_token, env.slack_api_url))
+    if env.discord_bot_token:
+        from ..adapters.discord import DiscordChannel
+
+        channels.append(DiscordChannel(env.discord_bot_token, env.discord_api_url, env.discord_gateway_url))
+    if settings.toml.email:
+        channels.append(EmailChannel(settings.toml.email))
+    return channels
+
+
+@asynccontextmanager
+async def opened(
+    settings: Settings, channels: Sequence[Channel] = (), wait: float = 0
+) -> AsyncIterator[Runner]:
+    """Own the home, with the tools loaded and the policy checked. Raises `HomeInUse`."""
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS))
+    async with (
+        open_home(
+            settings.home,
+            settings.toml,
+            channels=[TerminalChannel(settings.home), *channels],
+            owners=settings.env.sayso_owners,
+            users=settings.env.sayso_users,
+            secrets=settings.secrets,
+            wait=wait,
+        ) as rt,
+        equipped(rt, settings.toml),
+    ):
+        rt.policy.validate(rt.tools)
+        yield Runner(rt)
+
+
+@asynccontextmanager
+async def serving(runner: Runner, settings: Settings) -> AsyncIterator[None]:
+    """Load the models, listen, and advance tasks."""
+    async with AsyncExitStack() as stack:
+        for role, name in ({"main": settings.env.sayso_model} | settings.toml.models).items():
+            if role in runner.rt.models:
+                continue
+            provider_tools = settings.toml.provider_tools if role == "main" else ()
+            model = open_model(name, settings.variables, provider_tools=provider_tools)
+            runner.rt.models[role] = await stack.enter_async_context(model)
+        await schedules.install(runner.rt, settings.toml.schedules)
+        await retention.install(runner.rt, settings.toml.retention)
+        async with (
+            observe.observing(runner, settings.toml.observe),
+            runner.listening(Commands(runner, settings)),
+            runner.working(),
+        ):
+            yield

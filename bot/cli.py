@@ -1,0 +1,56 @@
+"""The `sayso` command. It imports next to nothing until it knows what was asked for."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Callable, Coroutine
+
+from .commands.table import TABLE
+
+# What only the terminal can do: the module whose function of that name does it, and a line of help.
+PROGRAMS = {
+    "run": ("run", "Serve every configured platform"),
+    "chat": ("run", "Talk to the agent here, as an owner"),
+    "init": ("init", "Choose a model and platforms, and write .env"),
+    "doctor": ("doctor", "Check the set-up, and name the fix for each fault"),
+    "eval": ("evals.program", "Run a suite of cases, and report success and cost"),
+    "backup": ("data", "Copy the state, even while sayso runs"),
+    "export": ("data", "Write the journal and the ledger as JSON Lines"),
+    "token": ("web.program", "Make, list and revoke tokens for the console and the API"),
+}
+Program = Callable[[argparse.ArgumentParser, list[str]], Coroutine[None, None, int]]
+
+
+def parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="sayso", description="A chat agent that asks before it does anything that matters."
+    )
+    names = parser.add_subparsers(dest="name", metavar="COMMAND", required=True)
+    for name, (_, about) in PROGRAMS.items():
+        names.add_parser(name, help=about)
+    for entry in TABLE.values():
+        names.add_parser(entry.name, help=entry.help)
+    return parser
+
+
+def main() -> None:
+    name = parser().parse_args(sys.argv[1:2]).name
+    module, about = PROGRAMS.get(name) or ("run", TABLE[name].help)
+    function = name if name in PROGRAMS else "command"
+    program: Program = getattr(importlib.import_module(f".{module}", __package__), function)
+
+    import asyncio
+
+    from ..runner.errors import SetupError
+
+    own = argparse.ArgumentParser(prog=f"sayso {name}", description=about, allow_abbrev=False)
+    try:
+        code = asyncio.Runner().run(program(own, sys.argv[2:]))
+    except SetupError as error:
+        print(error, file=sys.stderr)
+        code = 2
+    except KeyboardInterrupt:
+        code = 130
+    sys.stdout.flush()
+    os._exit(code)  # a plain `def` tool that never returns must not keep the process alive

@@ -1,0 +1,1 @@
+"""Slash commands. `table` lists them, `dispatch` runs them, and the other modules carry them out."""

@@ -1,0 +1,87 @@
+"""The commands that everyone needs."""
+
+from ...runner import compaction, decisions
+from ...runner.channel import Post
+from ...runner.decisions import Declined
+from ...runner.events import Shelved
+from ...runner.journal import Journal
+from ...runner.store import Row, Tx
+from .dispatch import Use, may_use
+from .table import TABLE
+
+OPEN = "status IN ('queued', 'working', 'background', 'waiting')"
+
+
+async def help(use: Use) -> Post:
+    prefix = "/sayso " if use.place.platform in ("slack", "discord") else "/"
+    lines = [
+        f"- `{f'{prefix}{entry.name} {entry.usage}'.strip()}`: {entry.help}"
+        for entry in TABLE.values()
+        if may_use(use.rt, use.sender, entry)
+    ]
+    about = "Message me, or mention me in a group. Before I change anything, a card asks for approval."
+    return Post("\n".join([about, "", *lines]))
+
+
+def _open_here(tx: Tx, use: Use) -> list[Row]:
+    """A slash command may not know its thread, so from a channel it also reaches the sender's threads."""
+    rows = tx.run(f"SELECT * FROM tasks WHERE {OPEN} AND room = ?", use.place.room)
+    here = [row for row in rows if row["conversation"] == str(use.place)]
+    if here or use.place.thread:
+        return here
+    return [row for row in rows if row["person"] == use.sender.id] or rows
+
+
+async def stop(use: Use) -> str:
+    def run(tx: Tx) -> list[str]:
+        ids = [use.id_and_rest()[0]] if use.text else []
+        if not ids:
+            rows = [row for row in _open_here(tx, use) if use.by_owner or row["person"] == use.sender.id]
+            # Open cards are left alone, unless there is nothing else to stop.
+            ids = [row["id"] for row in [row for row in rows if row["status"] != "waiting"] or rows]
+        for id in ids:
+            decisions.stop(use.rt, tx, use.sender, id)
+        return ids
+
+    ids = await use.rt.store.transact(run)
+    return f"Stopped task {', '.join(ids)}." if ids else "Nothing of yours is running here."
+
+
+async def new(use: Use) -> str:
+    if not use.rt.people.admits(use.sender):
+        raise Declined("Only people who are admitted can use new.")
+
+    def run(j: Journal) -> int:
+        j.shelve([task.id for task in compaction.shelvable(j.state)], Shelved(), j.state.seq)
+        j.tx.run("DELETE FROM overheard WHERE conversation = ?", j.state.conversation)
+        return len(j.state.open_tasks)
+
+    carried = await use.rt.change(str(use.place), run)
+    return f"Starting afresh.{f' {carried} open task(s) carry over; stop ends them.' if carried else ''}"
+
+
+async def status(use: Use) -> Post:
+    rt = use.rt
+
+    def run(tx: Tx) -> tuple[list[Row], bool, int]:
+        refused = tx.value("SELECT COUNT(*) FROM outbox WHERE refusal IS NOT NULL")
+        return _open_here(tx, use), bool(tx.note("paused")), refused
+
+    tasks, paused, refused = await rt.store.transact(run)
+    model = rt.models.get("main")
+    rows = {"sayso": "not running" if not model else "paused" if paused else f"running with {model.name}"}
+    for name, connection in use.runner.connections.items():
+        if name != "terminal":
+            cause = f": {connection.fault}" if use.by_owner else ""
+            rows[name] = (
+                f"down since {use.when(connection.since)}{cause}" if connection.fault else "connected"
+            )
+    if refused and use.by_owner:
+        rows["undelivered"] = f"{refused} message(s); see undelivered"
+    rows |= {f"task {task['id']}": task["status"] for task in tasks[:20]}
+    lines = [f"{name}: {state}" for name, state in rows.items()] + (
+        [] if tasks else ["Nothing is open here."]
+    )
+    return Post(
+        "\n".join(lines), plain=True, data=tuple({"id": id, "state": state} for id, state in rows.items())
+    )

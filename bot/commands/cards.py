@@ -1,0 +1,117 @@
+"""Deciding cards by command, and the grants that cards give."""
+
+import time
+from dataclasses import replace
+from typing import Any
+
+from ...runner import approvals, cards, decisions
+from ...runner.channel import Post
+from ...runner.decisions import Declined
+from ...runner.journal import replay
+from ...runner.store import Tx
+from ...runner.tasks import Card, Task
+from .dispatch import Use, listing
+
+MOST_PENDING = 200
+
+
+def _open_cards(tx: Tx, use: Use, id: str | None) -> list[tuple[Task, Card]]:
+    """Those that the sender may see: an owner sees all but what is someone's own affair."""
+    found = []
+    rows = tx.run(
+        "SELECT * FROM cards WHERE verdict IS NULL AND id = COALESCE(?, id) ORDER BY created DESC LIMIT ?",
+        *(id, MOST_PENDING),
+    )
+    for row in reversed(rows):
+        task = replay(tx, row["task"])
+        card = task.card(row["id"])
+        decides = use.sender.id in approvals.approvers(use.rt, task, card.opened.terms, card.escalated)
+        if decides or (use.by_owner and not (card.opened.terms.personal and task.asked.private)):
+            found.append((task, card))
+    return found
+
+
+async def pending(use: Use) -> Post:
+    id = use.id_and_rest()[0] if use.text else None
+    found = await use.rt.store.transact(lambda tx: _open_cards(tx, use, id))
+    rows: list[dict[str, Any]] = [
+        {
+            "id": card.id,
+            "kind": card.opened.kind,
+            "tool": card.opened.tool,
+            "args": card.opened.args if card.opened.kind not in ("question", "budget") else card.opened.text,
+            "requester": task.person.id,
+            "task": task.id,
+            "expires": use.when(card.opened.expires),
+        }
+        for task, card in found
+    ]
+    if not id:
+        more = [f"These are the newest {MOST_PENDING}."] * (len(rows) == MOST_PENDING)
+        return listing(rows, "No card is waiting.", *more)
+    if not found:
+        raise Declined("No such card is waiting for you.")
+    task, card = found[0]
+    post = cards.draw(task, card)
+    notes = (post.title, *(note for note in post.notes if not note.startswith("Shortened")))
+    return replace(post, title="", verbatim=cards.body(card), notes=notes, buttons=(), answers=())
+
+
+async def _decide(use: Use, id: str, action: str, text: str) -> str:
+    return str(await decisions.decide(use.rt, use.sender, id, action, text))
+
+
+async def approve(use: Use) -> str:
+    id, span = use.id_and_rest()
+    if span.lower() not in ("", "task", "hour"):
+        raise use.misuse()
+    return await _decide(use, id, span.lower() or "approve", "")
+
+
+async def deny(use: Use) -> str:
+    id, reason = use.id_and_rest()
+    return await _decide(use, id, "deny", reason)
+
+
+async def edit(use: Use) -> str:
+    id, arguments = use.id_and_rest()
+    return await _decide(use, id, "edit", arguments)
+
+
+async def answer(use: Use) -> str:
+    id, text = use.id_and_rest()
+    if not text:
+        raise use.misuse()
+    return await _decide(use, id, "answer", text)
+
+
+async def ran(use: Use) -> str:
+    return await _decide(use, use.id_and_rest()[0], "ran", "")
+
+
+# An owner reaches every grant; anyone else, those that they gave or hold.
+_REACHABLE = "(task IS NOT NULL OR expires > ?) AND (? = 1 OR ? IN (person, given_by))"
+
+
+async def grants(use: Use) -> Post:
+    rows = await use.rt.store.read(
+        f"SELECT * FROM grants WHERE {_REACHABLE}", time.time(), int(use.by_owner), use.sender.id
+    )
+    return listing(
+        [
+            {name: row[name] for name in ("id", "tool", "person", "conversation", "given_by")}
+            | {"until": f"task {row['task']} ends" if row["task"] else use.when(row["expires"])}
+            for row in rows
+        ],
+        "There are no grants.",
+    )
+
+
+async def revoke(use: Use) -> str:
+    values = (time.time(), int(use.by_owner), use.sender.id, use.id_and_rest()[0])
+    ended = await use.rt.store.transact(
+        lambda tx: tx.run(f"DELETE FROM grants WHERE {_REACHABLE} AND ? IN (id, 'all') RETURNING id", *values)
+    )
+    if not ended:
+        raise Declined("There is no such grant.")
+    return f"Revoked {', '.join(id for (id,) in ended)}."

@@ -1,0 +1,54 @@
+"""What was spent, and the caps on it."""
+
+import re
+from datetime import date, timedelta
+
+from ...runner import budget as ledger
+from ...runner.channel import Post
+from ...runner.store import Tx
+from .dispatch import Use, listing
+
+CAPS: dict[str, ledger.Cap] = {"task": "task_usd", "person": "person_daily_usd", "daily": "daily_usd"}
+
+
+async def cost(use: Use) -> Post:
+    by, days = "day", 30
+    for word in use.words:
+        if word in ("day", "person", "model", "tool", "task"):
+            by = word
+        elif re.fullmatch(r"[1-9][0-9]{0,3}", word):
+            days = int(word)
+        elif word not in ("by", "--by", "days"):
+            raise use.misuse()
+    first = date.fromisoformat(ledger.today(use.rt)) - timedelta(days - 1)
+    rows = await use.rt.store.read(
+        f"SELECT {by} AS id, SUM(usd) AS usd, COUNT(DISTINCT task) AS tasks, SUM(input) AS input,"
+        " SUM(output) AS output, SUM(cached) AS cached, SUM(cache_write) AS cache_write,"
+        " SUM(CASE purpose WHEN 'retry' THEN 1 ELSE 0 END) AS retries"
+        f" FROM charges WHERE day >= ? AND {by} != '' GROUP BY {by}"
+        f" ORDER BY {'id' if by == 'day' else 'usd'} DESC",
+        first.isoformat(),
+    )
+    total = f"{ledger.dollars(sum(row['usd'] for row in rows))} by {by}, over {days} day(s)."
+    return listing([dict(row) | {"usd": round(row["usd"], 6)} for row in rows], "Nothing was spent.", total)
+
+
+async def budget(use: Use) -> Post:
+    def run(tx: Tx) -> Post:
+        if use.words:
+            name, amount = use.words if len(use.words) == 2 else ("", "")
+            cap = CAPS.get(name) or next((cap for cap in CAPS.values() if cap == name), None)
+            if not cap or not re.fullmatch(r"reset|\$?([0-9]{1,9}(\.[0-9]*)?|\.[0-9]+)", amount):
+                raise use.misuse()
+            tx.set_note("cap", cap, None if amount == "reset" else amount.lstrip("$"))
+        rows = [
+            {
+                "id": name,
+                "usd": ledger.cap(use.rt, tx, cap),
+                "set_by": "command" if tx.note("cap", cap) else "settings",
+            }
+            for name, cap in CAPS.items()
+        ]
+        return listing(rows, "", f"Spent today: {ledger.dollars(ledger.spent_today(use.rt, tx))}.")
+
+    return await use.rt.store.transact(run)

@@ -1,0 +1,88 @@
+"""An owner's view of the whole bot, and the switches on it."""
+
+from ...runner import outbox
+from ...runner.channel import Post
+from ...runner.decisions import Declined
+from ...runner.store import Tx
+from .basics import OPEN
+from .dispatch import Use, listing
+
+
+async def tasks(use: Use) -> Post:
+    if use.text and not (use.text.isdecimal() and len(use.text) < 6):
+        raise use.misuse()
+    count = int(use.text or 20)
+    columns = "*, (SELECT COALESCE(SUM(usd), 0) FROM charges WHERE task = tasks.id) AS usd"
+    rows = [
+        row
+        for which in (OPEN, f"NOT {OPEN} AND status != 'joined'")
+        for row in await use.rt.store.read(
+            f"SELECT {columns} FROM tasks WHERE {which} ORDER BY created DESC LIMIT ?", count
+        )
+    ]
+    return listing(
+        [
+            {name: row[name] for name in ("id", "status", "person", "conversation")}
+            | {"started": use.when(row["created"]), "usd": round(row["usd"], 6)}
+            for row in rows
+        ],
+        "There have been no tasks.",
+    )
+
+
+async def pause(use: Use) -> str:
+    await use.rt.store.transact(lambda tx: tx.set_note("paused", "", use.sender.id))
+    return "Paused. Calls under way will finish, and nothing else starts until resume. Messages are kept."
+
+
+async def resume(use: Use) -> str:
+    def run(tx: Tx) -> None:
+        tx.set_note("paused", "", None)
+        for (conversation,) in tx.run(f"SELECT DISTINCT conversation FROM tasks WHERE {OPEN}"):
+            use.rt.engine.wake(tx, conversation)
+
+    await use.rt.store.transact(run)
+    return "Resumed."
+
+
+async def model(use: Use) -> str:
+    names = {"main": use.settings.env.sayso_model or "the default"} | use.settings.toml.models
+    names |= {role: model.name for role, model in use.rt.models.items()}
+    choices = ", ".join(f"{role} ({name})" for role, name in names.items())
+    wanted = next(
+        (role for role, name in names.items() if use.text.lower() in (role.lower(), name.lower())), None
+    )
+    if use.text and not wanted:
+        raise Declined(f"Choose from {choices}. More can be named under [models] in sayso.toml.")
+
+    def run(tx: Tx) -> str:
+        if wanted:
+            tx.set_note("model", str(use.place), wanted)
+        return tx.note("model", str(use.place)) or tx.note("model", use.place.room) or "main"
+
+    return f"This conversation uses {await use.rt.store.transact(run)}. There are: {choices}."
+
+
+async def undelivered(use: Use) -> Post | str:
+    if not use.text:
+        rows = await use.rt.store.read(
+            "SELECT * FROM outbox WHERE refusal IS NOT NULL ORDER BY id DESC LIMIT 200"
+        )
+        return listing(
+            [
+                {
+                    "id": row["id"],
+                    "place": row["place"],
+                    "when": use.when(row["created"]),
+                    "reason": row["refusal"],
+                }
+                for row in rows
+            ],
+            "Everything was delivered.",
+        )
+    action, id = use.words if len(use.words) == 2 else ("", "")
+    if action not in ("retry", "drop") or not (id.isdecimal() and len(id) < 18):
+        raise use.misuse()
+    if not await use.rt.store.transact(lambda tx: outbox.take_back(tx, int(id), retry=action == "retry")):
+        raise Declined("There is no such message.")
+    return "Trying again." if action == "retry" else "Dropped."

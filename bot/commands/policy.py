@@ -1,0 +1,124 @@
+"""`policy check`: what the policy on disk would do with one call, or would have done with past ones."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from ...runner.channel import Person, Place, Post
+from ...runner.decisions import Declined
+from ...runner.errors import SetupError
+from ...runner.events import Replied, decode
+from ...runner.people import People
+from ...runner.policy import Policy, Proposal, Verdict
+from ...runner.state import State
+from ...runner.tasks import Action, Task
+from ...runner.tool import ToolError
+from ..settings import load
+from .dispatch import Use, listing
+
+OPTIONS = "--as PERSON, --in CONVERSATION, --unattended, --outside, --file TOML"
+REPLAYED_TASKS = 500
+
+
+async def policy(use: Use) -> Post:
+    arguments = re.search(r"\{.*\}", use.text, re.DOTALL)
+    text = use.text.replace(arguments[0], " ") if arguments else use.text
+    option = r"--(as|in|file)[ =]+(\S+)|--(unattended|outside)\b"
+    options = {name or flag: value for name, value, flag in re.findall(option, text)}
+    words = re.sub(option, " ", text).split()
+    if words[:1] != ["check"] or len(words) > 2:
+        raise Declined(f"{use.misuse()}. Options: {OPTIONS}")
+    edited = await _load(use, options.get("file"))
+    if len(words) == 1:
+        return await _replay(use, edited)
+
+    tool = use.rt.tools.get(words[1])
+    if not tool:
+        raise Declined(f"There is no tool called {words[1]}. There are: {', '.join(sorted(use.rt.tools))}")
+    try:
+        args = tool.check(json.loads(arguments[0]) if arguments else {})
+    except (ValueError, RecursionError, ToolError) as error:
+        raise Declined(f"{tool.name} would be refused before the policy is asked. {error}") from None
+    person = Person(options["as"]) if "as" in options else use.sender
+    place = Place.parse(options["in"]) if "in" in options else use.place
+    outside = ("outside text",) if "outside" in options else ()
+    verdict = edited.decide(Proposal(tool, args, person, place, False, "unattended" in options, outside))
+    row: dict[str, Any] = {
+        "id": tool.name,
+        "risk": tool.risk,
+        "decision": verdict.decision,
+        "why": verdict.why,
+    }
+    if verdict.decision == "ask":
+        terms = verdict.terms
+        row |= {
+            "approvers": ", ".join(terms.approvers),
+            "quorum": terms.quorum,
+            "not_requester": terms.not_requester,
+        }
+    return listing([row], "")
+
+
+async def _load(use: Use, file: str | None) -> Policy:
+    if file and not Path(file).is_file():
+        raise Declined(f"There is no file {file}.")
+    try:
+        settings = load(Path(file or "sayso.toml"))
+        people = People(settings.env.sayso_owners, settings.env.sayso_users, settings.toml, use.rt.channels)
+        await people.refresh()
+        edited = Policy(settings.toml, people)
+        edited.validate(use.rt.tools)
+    except SetupError as error:
+        raise Declined(str(error)) from None
+    return edited
+
+
+async def _replay(use: Use, edited: Policy) -> Post:
+    rows, replayed = [], 0
+    recent = await use.rt.store.read(
+        "SELECT task FROM events WHERE kind = 'Finished' AND task IN"
+        " (SELECT id FROM tasks ORDER BY created DESC LIMIT ?) GROUP BY task",
+        REPLAYED_TASKS,
+    )
+    for (id,) in recent:
+        state, outside = State(""), dict[Action, tuple[str, ...]]()
+        for stored in await use.rt.store.read(
+            "SELECT kind, facts, words FROM events WHERE task = ? ORDER BY seq", id
+        ):
+            state.apply(event := decode(*stored))
+            if isinstance(event, Replied):
+                outside |= dict.fromkeys(state.tasks[id].unfinished, state.tasks[id].outside)
+        task = state.tasks[id]
+        for action in task.actions:
+            tool, was = use.rt.tools.get(action.call.name), _as_recorded(task, action)
+            if tool and was and isinstance(action.args, dict):
+                asked, replayed = task.asked, replayed + 1
+                # A read that asked, with no rule behind it, did so by its tool's own caution.
+                caution = (
+                    "the tool asks"
+                    if any(c.opened.terms.personal for c in task.cards if c.opened.call == action.id)
+                    else None
+                )
+                facts = (asked.person, asked.place, asked.private, asked.unattended, outside[action], caution)
+                verdict = edited.decide(Proposal(tool, action.args, *facts))
+                if (now := _in_words(verdict)) != was:
+                    rows.append(
+                        {"id": action.id, "tool": tool.name, "was": was, "now": now, "why": verdict.why}
+                    )
+    return listing(rows, "Nothing would change.", f"Replayed {replayed} call(s); {len(rows)} would change.")
+
+
+def _as_recorded(task: Task, action: Action) -> str | None:
+    asked = [
+        card.opened for card in task.cards if card.opened.call == action.id and card.opened.kind == "call"
+    ]
+    if asked:
+        return _in_words(Verdict("ask", "", asked[-1].terms))
+    if action.basis:
+        return "ask 1" if action.basis.startswith("grant") else "allow"
+    return "deny" if action.status == "denied" else None
+
+
+def _in_words(verdict: Verdict) -> str:
+    return f"ask {verdict.terms.quorum}" if verdict.decision == "ask" else verdict.decision

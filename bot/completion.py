@@ -1,0 +1,9 @@
+from ..runner.config import Table
+
+
+class CheckSettings(Table):
+    pass
+
+
+def install(rt, settings):
+    pass

@@ -1,0 +1,56 @@
+"""Loads the owner's own Python: tools, and the functions that steer the loop."""
+
+import importlib
+import importlib.util
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from types import ModuleType
+
+from ..runner.errors import SetupError
+from ..runner.runtime import Runtime
+from ..runner.tool import Tool
+
+
+def install(rt: Runtime, plugins: Iterable[str]) -> None:
+    for name in plugins:
+        module = _import(name)
+        add_tools(rt, (value for value in vars(module).values() if isinstance(value, Tool)), name)
+        stop_when = getattr(module, "stop_when", ())
+        rt.hooks.stop_when = [*rt.hooks.stop_when, *([stop_when] if callable(stop_when) else stop_when)]
+        if prepare_step := getattr(module, "prepare_step", None):
+            if rt.hooks.prepare_step:
+                raise SetupError(f"{name}: only one plugin may define prepare_step.")
+            rt.hooks.prepare_step = prepare_step
+
+
+def add_tools(rt: Runtime, tools: Iterable[Tool], source: str) -> None:
+    for tool in tools:
+        if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", tool.name):
+            raise SetupError(
+                f"{source}: models take only letters, digits and _ in a name, not {tool.name!r}."
+            )
+        if rt.tools.setdefault(tool.name, tool) is not tool:
+            raise SetupError(f"{source}: there is already a tool called {tool.name}.")
+
+
+def _import(name: str) -> ModuleType:
+    is_file = name.lower().endswith(".py")
+    path = Path(name.replace("\\", "/")).expanduser().absolute()
+    if is_file and not path.is_file():
+        raise SetupError(f"sayso.toml: plugins: there is no file {name}.")
+    # Last on the path, so that a plugin finds its neighbours but hides no library.
+    sys.path.append(str(path.parent if is_file else Path.cwd()))
+    try:
+        if not is_file:
+            return importlib.import_module(name)
+        spec = importlib.util.spec_from_file_location(f"sayso_plugin_{path.stem}", path)
+        assert spec and spec.loader
+        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        return module
+    except Exception as error:
+        raise SetupError(
+            f"sayso.toml: plugins: {name} did not load: {type(error).__name__}: {error}"
+        ) from error

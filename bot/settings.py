@@ -1,0 +1,177 @@
+"""Everything that an owner sets: the environment, `.env` and `sayso.toml`."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from platformdirs import user_data_path
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from ..adapters.email import EmailSettings
+from ..runner.config import Config, Named, Selector, Table
+from ..runner.errors import SetupError
+from ..runner.memory import MemorySettings
+from ..runner.redact import SECRET_NAME, secrets_in
+from ..runner.retention import RetentionSettings
+from ..runner.schedules import ScheduleSettings
+from ..tools.attachments import AttachmentSettings
+from ..tools.browser import BrowserSettings
+from ..tools.coding import CodingAgent
+from ..tools.mcp import McpServer, read_mcp_servers
+from ..tools.python import PythonSettings
+from ..tools.shell import ShellSettings
+from ..tools.skills import SkillSettings
+from ..tools.web import WebSettings
+from .completion import CheckSettings
+from .files import read_env, read_toml, validated
+from .observe import ObserveSettings
+from .web.settings import ConsoleSettings, WebhookSettings
+
+SHOWN_TO_OTHERS = ("instructions", "rules", "schedules")  # so no secret may be put in them
+
+
+def _listed(text: object) -> object:
+    return re.findall(r"[^,;\s\[\]\"']+", re.sub(r"\s*:\s*", ":", text)) if isinstance(text, str) else text
+
+
+def _url(url: str) -> str:
+    if not re.fullmatch(r"(http|ws)s?://\S+", url):
+        raise ValueError("expected an address that starts with http:// or https://")
+    return url
+
+
+def _token(token: str) -> str:
+    if not re.fullmatch(r"[!-~]+", token):
+        raise ValueError("it holds a space or a character that no token has; copy it again")
+    return token
+
+
+Url = Annotated[str, AfterValidator(_url)]
+Token = Annotated[str, AfterValidator(_token)]
+
+
+class Environment(Table):
+    """The variables, by their names in lower case."""
+
+    sayso_model: str | None = None
+    sayso_model_url: Url | None = None
+    sayso_model_key: Token | None = None
+    sayso_owners: Annotated[tuple[Named, ...], BeforeValidator(_listed)] = ()
+    sayso_users: Annotated[tuple[Selector, ...], BeforeValidator(_listed)] = ()
+    sayso_home: Path | None = None
+    telegram_bot_token: Token | None = None
+    telegram_api_url: Url | None = None
+    slack_bot_token: Token | None = None
+    slack_app_token: Token | None = None
+    slack_api_url: Url | None = None
+    discord_bot_token: Token | None = None
+    discord_api_url: Url | None = None
+    discord_gateway_url: Url | None = None
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if bool(self.slack_bot_token) != bool(self.slack_app_token):
+            raise ValueError("Slack needs both SLACK_BOT_TOKEN and SLACK_APP_TOKEN")
+        if "owners" in self.sayso_owners:
+            raise ValueError("SAYSO_OWNERS needs ids such as telegram:1001")
+        return self
+
+
+class Toml(Config):
+    plugins: tuple[str, ...] = ()
+    models: dict[str, str] = Field(default_factory=dict)
+    provider_tools: tuple[str, ...] = ()
+    mcp: dict[str, McpServer] = Field(default_factory=dict)
+    memory: MemorySettings = Field(default_factory=MemorySettings)
+    schedules: dict[str, ScheduleSettings] = Field(default_factory=dict)
+    retention: RetentionSettings = Field(default_factory=RetentionSettings)
+    console: ConsoleSettings = Field(default_factory=ConsoleSettings)
+    webhooks: dict[str, WebhookSettings] = Field(default_factory=dict)
+    email: EmailSettings | None = None
+    observe: ObserveSettings = Field(default_factory=ObserveSettings)
+    check: CheckSettings | None = None
+    mcp_json: Path | None = None
+    coding: dict[str, CodingAgent] = Field(default_factory=dict)
+    shell: ShellSettings = Field(default_factory=ShellSettings)
+    python: PythonSettings = Field(default_factory=PythonSettings)
+    web: WebSettings = Field(default_factory=WebSettings)
+    browser: BrowserSettings = Field(default_factory=BrowserSettings)
+    skills: SkillSettings = Field(default_factory=SkillSettings)
+    attachments: AttachmentSettings = Field(default_factory=AttachmentSettings)
+
+
+@dataclass(frozen=True)
+class Settings:
+    env: Environment = field(repr=False)
+    toml: Toml
+    variables: Mapping[str, str] = field(repr=False)  # all of them, for the model providers' own
+    secrets: frozenset[str] = field(repr=False)
+
+    @property
+    def home(self) -> Path:
+        return (self.env.sayso_home or user_data_path("sayso", appauthor=False)).expanduser().absolute()
+
+
+def load(toml: Path = Path("sayso.toml")) -> Settings:
+    """From the working folder."""
+    for misnamed in (Path(".env.txt"), Path("sayso.toml.txt")):
+        if misnamed.exists() and not Path(misnamed.stem).exists():
+            raise SetupError(f"Found {misnamed}. Rename it to {misnamed.stem}.")
+    saved = read_env(Path(".env")) if Path(".env").is_file() else {}
+    saved |= {name.upper(): value for name, value in saved.items()}
+    variables = {name: value.strip() for name, value in (saved | dict(os.environ)).items() if value.strip()}
+
+    data = read_toml(toml) if toml.exists() or toml.is_symlink() else {}
+    secrets = secrets_in(variables)
+    data = {
+        key: value if key.lower() in SHOWN_TO_OTHERS else _filled(value, f"{toml}: {key}", variables, secrets)
+        for key, value in data.items()
+    }
+    config = validated(Toml, data, toml)
+    if config.mcp_json:
+        servers = read_mcp_servers(config.mcp_json, variables)
+        config = config.model_copy(update={"mcp": servers | config.mcp})
+    for server in config.mcp.values():
+        given = {name: value.get_secret_value() for name, value in (server.env | server.headers).items()}
+        secrets |= {value.split()[-1] for value in secrets_in(given) if value.strip()}
+    return Settings(_environment(variables), config, variables, frozenset(secrets))
+
+
+def _environment(variables: Mapping[str, str]) -> Environment:
+    ours = {
+        name.lower(): value
+        for name, value in variables.items()
+        if name.isupper() and (name.startswith("SAYSO_") or name.lower() in Environment.model_fields)
+    }
+    try:
+        return validated(Environment, ours, ".env or the environment")
+    except SetupError as error:
+        names = r"\b(sayso|telegram|slack|discord)_\w+"
+        raise SetupError(
+            re.sub(names, lambda name: name[0].upper(), str(error).replace(": :", ":"))
+        ) from None
+
+
+def _filled(value: Any, where: str, variables: Mapping[str, str], secrets: set[str]) -> Any:
+    """The value with each ${NAME} replaced. Adds the secrets that it meets to `secrets`."""
+    if isinstance(value, dict):
+        return {key: _filled(inner, f"{where}.{key}", variables, secrets) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_filled(inner, where, variables, secrets) for inner in value]
+    if not isinstance(value, str):
+        return value
+
+    def look_up(match: re.Match[str]) -> str:
+        if match[1] not in variables:
+            raise SetupError(f"{where} needs {match[1]}, which is not set in the environment or .env.")
+        if not os.path.isabs(variables[match[1]]):
+            secrets.add(variables[match[1]])
+        return variables[match[1]]
+
+    filled = re.sub(r"\$\{(\w+)\}", look_up, value)
+    if SECRET_NAME.search(where):
+        secrets.add(filled)
+    return filled

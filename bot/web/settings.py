@@ -1,0 +1,9 @@
+from ...runner.config import Table
+
+
+class ConsoleSettings(Table):
+    pass
+
+
+class WebhookSettings(Table):
+    pass

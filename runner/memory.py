@@ -1,0 +1,5 @@
+from .config import Table
+
+
+class MemorySettings(Table):
+    pass

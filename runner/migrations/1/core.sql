@@ -1,0 +1,141 @@
+CREATE TABLE events (
+    conversation TEXT NOT NULL,
+    seq INTEGER NOT NULL,
+    task TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    facts TEXT NOT NULL,
+    words TEXT NOT NULL,
+    shelved INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (conversation, seq)
+);
+CREATE INDEX events_in_window ON events (conversation, shelved, seq);
+CREATE INDEX events_by_task ON events (task, seq);
+
+CREATE TABLE tasks (
+    id TEXT PRIMARY KEY,
+    conversation TEXT NOT NULL,
+    room TEXT NOT NULL,
+    person TEXT NOT NULL,
+    name TEXT NOT NULL,
+    private INTEGER NOT NULL,
+    status TEXT NOT NULL,
+    created REAL NOT NULL,
+    parent TEXT,
+    accepted INTEGER
+);
+CREATE INDEX tasks_by_parent ON tasks (parent) WHERE parent IS NOT NULL;
+CREATE INDEX tasks_by_status ON tasks (status, room);
+CREATE INDEX tasks_by_person ON tasks (person, created);
+CREATE INDEX tasks_by_time ON tasks (created);
+
+CREATE TABLE cards (
+    id TEXT PRIMARY KEY,
+    conversation TEXT NOT NULL,
+    task TEXT NOT NULL,
+    created REAL NOT NULL,
+    verdict TEXT
+);
+CREATE INDEX cards_open ON cards (created) WHERE verdict IS NULL;
+
+CREATE TABLE results (
+    handle TEXT PRIMARY KEY,
+    conversation TEXT NOT NULL,
+    task TEXT NOT NULL,
+    outside TEXT NOT NULL,
+    text TEXT NOT NULL
+);
+CREATE INDEX results_by_task ON results (task);
+
+CREATE TABLE grants (
+    id TEXT PRIMARY KEY,
+    tool TEXT NOT NULL,
+    person TEXT NOT NULL,
+    conversation TEXT NOT NULL,
+    task TEXT,
+    expires REAL,
+    given_by TEXT NOT NULL,
+    marked INTEGER NOT NULL
+);
+CREATE INDEX grants_by_conversation ON grants (conversation);
+
+CREATE TABLE charges (
+    id INTEGER PRIMARY KEY,
+    task TEXT NOT NULL,
+    person TEXT NOT NULL,
+    day TEXT NOT NULL,
+    at REAL NOT NULL,
+    purpose TEXT NOT NULL,
+    model TEXT NOT NULL,
+    tool TEXT NOT NULL,
+    status TEXT NOT NULL,
+    input INTEGER NOT NULL,
+    output INTEGER NOT NULL,
+    cached INTEGER NOT NULL DEFAULT 0,
+    cache_write INTEGER NOT NULL DEFAULT 0,
+    usd REAL NOT NULL
+);
+CREATE INDEX charges_by_task ON charges (task);
+CREATE INDEX charges_by_day ON charges (day);
+CREATE INDEX charges_reserved ON charges (day) WHERE status = 'reserved';
+
+CREATE TABLE spending (
+    day TEXT NOT NULL,
+    person TEXT NOT NULL,
+    usd REAL NOT NULL,
+    PRIMARY KEY (day, person)
+);
+
+CREATE TABLE outbox (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    place TEXT NOT NULL,
+    slot TEXT NOT NULL,
+    mode TEXT NOT NULL,
+    key TEXT NOT NULL,
+    parts TEXT NOT NULL,
+    created REAL NOT NULL,
+    taken INTEGER NOT NULL DEFAULT 0,
+    sent INTEGER NOT NULL DEFAULT 0,
+    sending_since REAL,
+    doubts INTEGER NOT NULL DEFAULT 0,
+    refusal TEXT
+);
+CREATE INDEX outbox_by_place ON outbox (place, id);
+
+CREATE TABLE shown (
+    slot TEXT NOT NULL,
+    place TEXT NOT NULL,
+    message TEXT NOT NULL,
+    at REAL NOT NULL,
+    PRIMARY KEY (slot, place)
+);
+
+CREATE TABLE overheard (
+    id INTEGER PRIMARY KEY,
+    conversation TEXT NOT NULL,
+    person TEXT NOT NULL,
+    name TEXT NOT NULL,
+    admitted INTEGER NOT NULL,
+    text TEXT NOT NULL,
+    at REAL NOT NULL
+);
+CREATE INDEX overheard_by_conversation ON overheard (conversation, id);
+
+CREATE TABLE timers (conversation TEXT PRIMARY KEY, at REAL NOT NULL);
+CREATE INDEX timers_by_time ON timers (at);
+
+CREATE TABLE seen (key TEXT PRIMARY KEY, at REAL NOT NULL);
+
+CREATE TABLE notes (
+    topic TEXT NOT NULL,
+    key TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (topic, key)
+);
+
+-- Which task each of our answers belongs to, for replies and reactions to it.
+CREATE TABLE answers (
+    room TEXT NOT NULL,
+    message TEXT NOT NULL,
+    task TEXT NOT NULL,
+    PRIMARY KEY (room, message)
+);

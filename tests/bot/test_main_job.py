@@ -1,0 +1,72 @@
+"""The main job, through real processes and the real SDKs."""
+
+import asyncio
+import json
+from contextlib import AsyncExitStack
+
+import pytest
+
+from fakes.chat import obey
+from fakes.discord import FakeDiscord
+from fakes.platform import until
+from fakes.provider import FakeProvider
+from fakes.slack import FakeSlack
+from fakes.telegram import FakeTelegram
+from harness import Process
+
+PLUGIN = '''
+from sayso import tool
+
+@tool(risk="critical")
+def pay(who: str) -> str:
+    """Pay someone."""
+    with open("paid.txt", "a") as ledger:
+        print(who, file=ledger)
+    return f"paid {who}"
+'''
+
+
+@pytest.fixture
+async def world(tmp_path):
+    (tmp_path / "shop.py").write_text(PLUGIN)
+    (tmp_path / "sayso.toml").write_text('plugins = ["shop.py"]')
+    async with AsyncExitStack() as stack:
+        platforms = [
+            await stack.enter_async_context(fake()) for fake in (FakeTelegram, FakeSlack, FakeDiscord)
+        ]
+        yield platforms, await stack.enter_async_context(FakeProvider(obey))
+
+
+async def approve_across_a_kill(sayso, provider):
+    async def ask(platform):
+        place = await platform.say(4, f'do pay {{"who": "{platform.name}"}}', chat=7)
+        return place, await platform.card(place=place)
+
+    asked = await asyncio.gather(*map(ask, sayso.platforms))
+    await asyncio.sleep(0.3)  # lets the sends be recorded, so that Telegram's card is not sent again
+    await sayso.kill()
+    await sayso.start()
+    assert not (sayso.folder / "paid.txt").exists()
+
+    async def approve(platform, place, card):
+        assert "cannot decide" in await platform.press(4, card, "Approve")
+        await platform.press(1, card, "Approve")
+        answer = await platform.sees(f"Result: paid {platform.name}", place)
+        assert "✓ pay" in answer.text
+        await until(lambda: "Approved by Person 1" in card.text and not card.buttons)
+
+    await asyncio.gather(
+        *(approve(platform, *each) for platform, each in zip(sayso.platforms, asked, strict=True))
+    )
+    assert sorted((sayso.folder / "paid.txt").read_text().split()) == ["discord", "slack", "telegram"]
+    assert len(provider.requests) == 6  # the stored calls ran without the model being asked again
+
+
+async def test_a_card_outlives_kill_9_on_every_platform(tmp_path, world):
+    async with Process(tmp_path, *world) as sayso:
+        await approve_across_a_kill(sayso, world[1])
+
+        code, output, _ = await sayso.cli("tasks", "--json")
+        assert (code, [task["status"] for task in json.loads(output)]) == (0, ["done"] * 3)
+        for secret in (value for name, value in sayso.env.items() if name.endswith(("TOKEN", "KEY"))):
+            assert secret not in sayso.log.read_text()

@@ -1,0 +1,230 @@
+"""A platform and a model in memory, for tests of the runner that need no SDK."""
+
+import asyncio
+import inspect
+import itertools
+import json
+import re
+from dataclasses import replace
+
+from fakes.platform import FakePlatform, Shown, until
+from sayso.runner.channel import (
+    Attachment,
+    CannotTell,
+    Command,
+    Form,
+    Message,
+    NotSent,
+    Person,
+    Place,
+    Press,
+    Refused,
+)
+from sayso.runner.model import Call, Outcome, Reply, Said, Usage
+
+
+class FakeChat(FakePlatform):
+    """Its own adapter too. Like Telegram, it cannot say whether a send arrived, unless `findable`."""
+
+    def __init__(self, name="chat", findable=False, limit=2_000):
+        super().__init__()
+        self.name, self.findable, self.limit = name, findable, limit
+        self.inbox = None
+        self.posts = {}  # message id -> the Post that it shows
+        self._keys, self._files, self._ids = {}, {}, itertools.count(1)
+
+    async def __aenter__(self):
+        return self
+
+    async def __aexit__(self, *error):
+        pass
+
+    env = property(lambda self: {})
+    online = property(lambda self: self.inbox is not None)
+
+    def channel(self):
+        return _Adapter(self)
+
+    def person(self, number):
+        return f"{self.name}:{number}"
+
+    def dm(self, number):
+        return Place(self.name, f"dm{number}")
+
+    def _from(self, person, chat, place, **details):
+        place = place or (self.dm(person) if chat is None else Place(self.name, f"group{chat}"))
+        return place, str(next(self._ids)), Person(self.person(person), f"Person {person}", **details)
+
+    async def say(self, person, text, *, chat=None, place=None, mention=True, files=(), bot=False, id=None):
+        place, fresh, sender = self._from(person, chat, place, bot=bot)
+        self._files |= {name: data for name, _, data in files}
+        attachments = tuple(Attachment(name, kind, len(data), name) for name, kind, data in files)
+        private = place.chat.startswith("dm")
+        await self.inbox.receive(
+            Message(place, id or fresh, sender, text, private, private or mention, attachments)
+        )
+        return place
+
+    async def answer_to(self, person, text, *, chat=None, place=None, discreet=True):
+        place, id, sender = self._from(person, chat, place)
+        return await self.inbox.command(
+            Command(place, id, sender, text, place.chat.startswith("dm"), discreet)
+        )
+
+    async def command(self, person, text, **where):
+        return _readable(await self.answer_to(person, text, **where))
+
+    async def press(self, person, shown, label, *, typed=None):
+        sender = self._from(person, None, None)[2]
+        answer = await self.inbox.press(Press(sender, shown.buttons[label]))
+        return (
+            await self.inbox.press(Press(sender, answer.button, typed))
+            if isinstance(answer, Form)
+            else answer
+        )
+
+    async def cut(self):
+        self.inbox.disconnected("cut")
+
+    def endings(self, place=None):
+        """The last post of each task that has ended."""
+        return [self.posts[s.id] for s in self.shown if self.posts[s.id].outcome and place in (None, s.place)]
+
+    async def ask(self, person, text, **where):
+        """Say something, and return the post that ends its task."""
+        id = f"asked{next(self._ids)}"
+        await self.say(person, text, id=id, **where)
+        try:
+            return (await until(lambda: [post for post in self.endings() if id in post.answers]))[0]
+        except TimeoutError:
+            raise AssertionError(f"{text!r} never ended; the chat shows {self.shown}") from None
+
+
+class _Adapter:
+    def __init__(self, chat):
+        self.chat, self.name = chat, chat.name
+
+    async def listen(self, inbox):
+        self.chat.inbox = inbox
+        inbox.connected()
+        try:
+            await asyncio.Future()
+        finally:
+            self.chat.inbox = None
+
+    def split(self, post):
+        *earlier, last = [
+            post.text[n : n + self.chat.limit] for n in range(0, len(post.text), self.chat.limit)
+        ] or [""]
+        return [replace(post, text=t, notes=(), buttons=(), outcome="") for t in earlier] + [
+            replace(post, text=last)
+        ]
+
+    async def pace(self, place):
+        pass
+
+    async def send(self, place, part, key):
+        chat = self.chat
+        fault = chat.faults.pop(0) if chat.faults else None
+        errors = {"429": NotSent("slow down", 0.05), "500": OSError("500"), "refuse": Refused("no such chat")}
+        if fault in errors:
+            raise errors[fault]
+        shown = Shown(place, str(next(chat._ids)), "", pinged=set(part.notify))
+        chat.shown.append(shown)
+        chat._keys[key] = shown.id
+        self._draw(shown, part)
+        if fault == "drop":
+            raise OSError("the connection was cut")
+        return shown.id
+
+    def _draw(self, shown, part):
+        shown.text, shown.buttons = _readable(part), {button.label: button.id for button in part.buttons}
+        shown.file = part.file and (part.file.name, part.file.data)
+        self.chat.posts[shown.id] = part
+        self.chat.on_shown(shown)
+
+    async def find(self, place, part, key, since):
+        if not self.chat.findable:
+            raise CannotTell
+        return self.chat._keys.get(key)
+
+    async def edit(self, place, message, part):
+        shown = next((shown for shown in self.chat.shown if shown.id == message), None)
+        if shown and part:
+            shown.edits += 1
+            self._draw(shown, part)
+        elif shown:
+            self.chat.shown.remove(shown)
+        elif part:
+            raise Refused("no such message")
+
+    async def acknowledge(self, message):
+        self.chat.signs_of_life.append(message.place)
+
+    async def direct(self, person):
+        return self.chat.dm(person.partition(":")[2])
+
+    async def members(self, group):
+        return set(map(self.chat.person, self.chat.groups[int(group.rpartition(":")[2])]))
+
+    async def download(self, attachment, limit):
+        return self.chat._files[attachment.ref]
+
+
+def _readable(post):
+    return "\n".join(filter(None, [post.text, post.title, post.verbatim, *post.notes]))
+
+
+class ScriptedModel:
+    """`script(request)`, plain or async, gives a str, a Call, a list of them or a Reply, or raises."""
+
+    def __init__(self, script, name="scripted"):
+        self.script, self.name, self.requests = script, name, []
+
+    async def ask(self, request, on_text):
+        assert_paired(request.turns)
+        self.requests.append(request)
+        answer = self.script(request)
+        if inspect.isasyncgen(answer):
+            pieces = []
+            async for piece in answer:
+                pieces.append(piece)
+                on_text(piece)
+            answer = "".join(pieces)
+        elif inspect.isawaitable(answer):
+            answer = await answer
+        if not isinstance(answer, Reply):
+            calls = (
+                () if isinstance(answer, str) else tuple(answer) if isinstance(answer, list) else (answer,)
+            )
+            answer = Reply("" if calls else answer, calls)
+        return answer if answer.usage.input else replace(answer, usage=Usage(100, 10))
+
+
+def assert_paired(turns):
+    waiting = []
+    for turn in turns:
+        if isinstance(turn, Outcome):
+            assert waiting and waiting.pop(0) == turn.call, f"a result follows no call: {turn}"
+        else:
+            assert not waiting, f"calls have no result: {waiting}"
+            waiting = list(getattr(turn, "calls", ()))
+    assert not waiting, f"calls have no result: {waiting}"
+
+
+def said(request):
+    """The text of the last turn, without its line for the time."""
+    turn = request.turns[-1]
+    return (
+        turn.text.rpartition("\n[")[0] if isinstance(turn, Said) and turn.text.endswith("UTC]") else turn.text
+    )
+
+
+def obey(request):
+    """A script: `do TOOL {json}; TOOL {json}` makes those calls, and all else is repeated back."""
+    text = said(request)
+    if isinstance(request.turns[-1], Said) and (order := re.match(r"(?:Person \d+: )?do (.*)", text, re.S)):
+        calls = (call.partition(" ") for call in order[1].split("; "))
+        return [Call(name, json.loads(args or "{}")) for name, _, args in calls]
+    outcomes = list(itertools.takewhile(lambda turn: isinstance(turn, Outcome), reversed(request.turns)))
+    return f"Result: {' | '.join(turn.text for turn in reversed(outcomes))}" if outcomes else f"Heard: {text}"

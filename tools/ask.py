@@ -1,0 +1,16 @@
+"""Lets the model put a question to a person. The task is parked until they answer."""
+
+from typing import Literal
+
+from ..runner.tool import Question, Tool, tool
+
+
+def ask_tools() -> list[Tool]:
+    @tool(risk="read")
+    async def ask(
+        question: str, choices: tuple[str, ...] = (), to: Literal["requester", "owners"] = "requester"
+    ) -> Question:
+        """Ask a question, with up to 8 choices, and wait for the answer. to=owners hands it over."""
+        return Question(question, choices, to)
+
+    return [ask]

@@ -1,0 +1,2 @@
+def memory_tools(rt, settings):
+    return []

@@ -1,0 +1,2 @@
+def schedule_tools(rt):
+    return []
