@@ -47,6 +47,10 @@ class Example:
 
 
 EXAMPLES = [Example(*row) for row in json.loads((files(__package__) / "coach_examples.json").read_bytes())]
+BORROWED = [
+    Example("book room 12 for 6 people", "book", {"room": "12", "people": 6}),
+    Example("close ticket 881 as duplicate", "close", {"ticket": "881", "reason": "duplicate"}),
+]
 
 
 class Coached:
@@ -103,17 +107,19 @@ def _choose(message: str, tools: dict[str, ToolSpec]) -> Request:
     return _quiz(
         f"Classify each message by the action it asks for: {', '.join(sorted([CHAT, *tools]))}. "
         f"Use {CHAT} when no action is needed.",
-        [(question(each.message), f"Action: {each.action}") for each in [*described, *examples]],
+        [(question(each.message), f"Action: {each.action}") for each in [*examples, *described]],
         question(message),
     )
 
 
 def _fill(message: str, tool: ToolSpec) -> Request:
-    question = f'Message: "{{}}"\nArguments for {tool.name}?'.format
+    # A tool without examples borrows some, which show that values are copied.
+    examples = [each for each in EXAMPLES if each.action == tool.name] or BORROWED
+    question = 'Message: "{}"\nArguments for {}?'.format
     return _quiz(
         f"{tool.name}: {_purpose(tool)}. Copy its arguments from the message, exactly, as JSON.",
-        [(question(each.message), json.dumps(each.args)) for each in EXAMPLES if each.action == tool.name],
-        question(message),
+        [(question(each.message, each.action), json.dumps(each.args)) for each in examples],
+        question(message, tool.name),
     )
 
 

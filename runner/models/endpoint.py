@@ -43,7 +43,6 @@ PROVIDERS = {
     "local": Provider(),
 }
 PREFIXES = ("anthropic", "openai", "google", "ollama", "local")
-KEY_SETTINGS = tuple(setting for provider in PROVIDERS.values() for setting in provider.key_settings)
 
 
 @dataclass(frozen=True)
