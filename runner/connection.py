@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
-from . import decisions, intake, outbox
+from . import admission, decisions, intake, outbox
 from .cards import clip
 from .channel import Channel, Command, Form, Message, Person, Place, Post, Press, Refused
 from .courier import Courier
@@ -37,6 +37,7 @@ class Connection:
         self.fault: str | None = "connecting"
         self.since = time.time()
         self._meeting: asyncio.Task[None] | None = None
+        rt.people.consult(rt.store)
 
     async def run(self) -> None:
         while True:
@@ -85,6 +86,8 @@ class Connection:
 
     async def _open_dms(self) -> None:
         """A platform may not list DMs, so a first message sent during downtime is found only this way."""
+        with suppress(StoreError):
+            await self._rt.people.refresh()
         for person in self._rt.people.named_on(self._channel.name):
             with suppress(Exception):
                 if not await self._rt.store.read(
@@ -120,11 +123,16 @@ class Connection:
         known = rt.people.admits(sender) or rt.people.may_approve(sender)
         if not self._commands or (sender.bot and not known):
             return None
+        # An owner's commands work in a blocked channel, or `allow here` could not.
+        if admission.shut_out(rt, sender, place, command.private) and not rt.people.is_owner(sender):
+            return None
+        if not known:
+            await rt.store.transact(lambda tx: admission.ask_owners(rt, tx, sender, place))
         key = f"{place.room} {command.id}" if known or command.discreet else f"stranger {sender.id}"
         if not await rt.store.transact(lambda tx: tx.first_time(key)):
             return None
         post, confidential = (
-            await self._commands(command) if known else (Post(intake.stranger(sender)), False)
+            await self._commands(command) if known else (Post(admission.stranger(rt, sender)), False)
         )
         post = replace(post, text=rt.redact(post.text), verbatim=rt.redact(post.verbatim))
         if command.discreet:
@@ -139,7 +147,12 @@ class Connection:
 
     async def press(self, press: Press) -> str | Form:
         rt, (action, _, id) = self._rt, press.button.partition(":")
+        await rt.people.refresh()
+        if rt.people.blocks(press.sender.id):
+            return "An owner has blocked you."
         try:
+            if action in ("admit", "block"):
+                return await admission.decide(rt, press.sender, id, action)
             if action == "stop":
                 await rt.store.transact(lambda tx: decisions.stop(rt, tx, press.sender, id))
                 return "Stopped."
@@ -152,6 +165,8 @@ class Connection:
             "SELECT id, person FROM answers JOIN tasks ON id = task WHERE answers.room = ? AND message = ?",
             *(place.room, message),
         )
+        if self._rt.people.blocks(sender.id):
+            return
         if rows and (rows[0]["person"] == sender.id or self._rt.people.is_owner(sender)):
             values = (None if liked is None else int(liked), rows[0]["id"])
             await self._rt.store.transact(

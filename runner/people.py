@@ -1,16 +1,21 @@
 """Who is admitted, who is an owner, and which accounts are one human."""
 
 import logging
+import math
 import time
 from collections.abc import Iterable, Mapping
+from typing import Literal
 
 from .channel import Channel, Person
 from .config import OWNERS, Config
+from .store import Store, Tx
 
 log = logging.getLogger(__name__)
 
 TERMINAL = "terminal:owner"
 TRUST_GROUPS_FOR = 600  # seconds, while a platform will not list them
+
+Standing = Literal["owner", "admitted", "blocked"]
 
 
 def is_group(selector: str) -> bool:
@@ -27,9 +32,36 @@ class People:
         requesters = (person for rule in config.rules for person in rule.requester or ())
         self._groups = set(filter(is_group, [*self._owners, *self._users, *self._approvers, *requesters]))
         self._members: dict[str, tuple[float, set[str]]] = {}
+        self._store: Store | None = None
+        self._stored: dict[str, set[str]] = {}  # ids, by standing
+        self._loaded = -math.inf
+
+    def consult(self, store: Store) -> None:
+        """From the next `refresh` on, count what is stored as well as what is configured."""
+        if store is not self._store:
+            self._store = store
+            store.listen("admissions", self._expire)
+
+    def set_standing(self, tx: Tx, id: str, standing: Standing | None, by: str) -> None:
+        tx.run("DELETE FROM admissions WHERE lower(id) = ?", id.lower())
+        if standing:
+            tx.insert("admissions", id=id, standing=standing, given_by=by, at=time.time())
+        self._expire()  # the signal may come after the next message
+        tx.signal("admissions")
+
+    def _expire(self, key: str = "") -> None:
+        self._loaded = -math.inf
+
+    def _load(self, tx: Tx) -> None:
+        stored: dict[str, set[str]] = {}
+        for id, standing in tx.run("SELECT id, standing FROM admissions"):
+            stored.setdefault(standing, set()).add(id.lower() if standing == "blocked" else id)
+        self._stored, self._loaded = stored, time.monotonic()
 
     async def refresh(self, max_age: float = 60) -> bool:
-        """Ask the platforms who is in the named groups. Returns whether every group is now known."""
+        """Read what is stored, and ask who is in the named groups. Returns whether every group is known."""
+        if self._store and time.monotonic() - self._loaded > max_age:
+            await self._store.transact(self._load)
         known = True
         for group in self._groups:
             age = time.monotonic() - self._members[group][0] if group in self._members else None
@@ -45,10 +77,14 @@ class People:
         return known
 
     def expand(self, selectors: Iterable[str]) -> set[str]:
+        """The accounts that these stand for, less the blocked ones."""
+        return {account for account in self._accounts(selectors) if not self.blocks(account)}
+
+    def _accounts(self, selectors: Iterable[str]) -> set[str]:
         accounts: set[str] = set()
         for selector in selectors:
             if selector == OWNERS:
-                accounts |= self.expand(self._owners)
+                accounts |= self._accounts(self._owners) | self._stored.get("owner", set())
             elif is_group(selector):
                 accounts |= self._members.get(selector, (0, set()))[1]
             else:
@@ -59,22 +95,36 @@ class People:
         return any(self.has_groups(self._owners) if s == OWNERS else is_group(s) for s in selectors)
 
     def among(self, person: Person, selectors: Iterable[str]) -> bool:
-        accounts = self.expand(selectors)
+        """Blocked or not, so that a rule which restricts someone goes on matching them."""
+        accounts = self._accounts(selectors)
         everyone = f"{person.id.partition(':')[0]}:*"
         return person.id in accounts or (everyone in accounts and not person.guest and not person.bot)
 
     def is_owner(self, person: Person) -> bool:
         return self.among(person, [OWNERS])
 
+    def is_configured_owner(self, account: str) -> bool:
+        return account in self._accounts(self._owners)
+
+    @property
+    def have_owner(self) -> bool:
+        """Whether there is one besides the terminal."""
+        return self._owners != (TERMINAL,) or "owner" in self._stored
+
+    def blocks(self, id: str) -> bool:
+        """Whether a person or a room is blocked. The settings can always bring an owner back."""
+        return id.lower() in self._stored.get("blocked", ()) and not self.is_configured_owner(id)
+
     def admits(self, person: Person) -> bool:
-        return self.among(person, [OWNERS, *self._users])
+        named = person.id in self._stored.get("admitted", ()) or self.among(person, [OWNERS, *self._users])
+        return named and not self.blocks(person.id)
 
     def may_approve(self, person: Person) -> bool:
         """Whether any rule names them, admitted or not."""
-        return self.among(person, [OWNERS, *self._approvers])
+        return self.among(person, [OWNERS, *self._approvers]) and not self.blocks(person.id)
 
     def named_on(self, platform: str) -> set[str]:
-        named = {*self._owners, *self._users}
+        named = {*self._owners, *self._users, *self._stored.get("owner", ())}
         return {s for s in named if s.startswith(f"{platform}:") and not is_group(s) and not s.endswith("*")}
 
     def human(self, account: str) -> str:
