@@ -7,7 +7,7 @@ import os
 import secrets
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
@@ -28,6 +28,7 @@ from ..runner.runtime import Runtime
 from ..runner.store import Tx
 from ..runner.tasks import Card, Task
 from ..runner.tool import Tool
+from ..tools.delegate import delegate_tools
 from .files import validated
 from .plugins import add_tools
 
@@ -110,6 +111,10 @@ class Agent:
             open_home(home, self._config, channels=[self._channel], owners=[CALLER.id], secrets=hidden)
         )
         add_tools(rt, self._tools, "Agent")
+        if self._config.squad.enabled or "delegate" in self._config.squad.model_fields_set:
+            add_tools(
+                rt, [replace(tool, deferred=False) for tool in delegate_tools(self._config.squad)], "Agent"
+            )
         rt.policy.validate(rt.tools)
         for role, model in self._models.items():
             if model is None or isinstance(model, str):
@@ -160,7 +165,9 @@ class Agent:
 
     async def _decide(self, task: str, post: Post, approve: Approver | None) -> None:
         id = post.buttons[0].id.partition(":")[2]
-        card: Card = await self._rt.store.transact(lambda tx: replay(tx, task).card(id))
+        card: Card = await self._rt.store.transact(
+            lambda tx: replay(tx, tx.value("SELECT task FROM cards WHERE id = ?", id)).card(id)
+        )
         opened, agreed = card.opened, False
         if opened.kind == "question":
             action, text = "answer", "Nobody is here to answer."

@@ -8,6 +8,7 @@ from ..tools.ask import ask_tools
 from ..tools.attachments import attachment_reader
 from ..tools.browser import browser_tools
 from ..tools.coding import coding_tools
+from ..tools.delegate import delegate_tools
 from ..tools.files import file_tools
 from ..tools.finder import finder_tools
 from ..tools.mcp import mcp_tools
@@ -33,6 +34,7 @@ async def equipped(rt: Runtime, toml: Toml) -> AsyncIterator[None]:
             *skill_tools(toml.skills),
             *coding_tools(toml.coding),
             *ask_tools(),
+            *delegate_tools(toml.squad),
             *memory_tools(rt, toml.memory),
             *schedule_tools(rt),
             *finder_tools(rt.tools),

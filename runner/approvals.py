@@ -42,7 +42,7 @@ def open_card(rt: Runtime, j: Journal, task: Task, kind: CardKind, terms: Terms,
         )
     )
 
-    if kind != "step":
+    if kind != "step" and not task.asked.parent:
         # What the model said with the call is worth showing once, ahead of the step's first card.
         reply = task.steps[-1][0] if task.steps else None
         fresh = reply and reply.text.strip() and not any(c.opened.at >= reply.at for c in task.cards[:-1])

@@ -4,7 +4,7 @@ import asyncio
 import json
 import logging
 
-from . import calls, host, limits, outbox
+from . import host, limits, outbox, results
 from .channel import Attachment, NotSent, Post, Refused
 from .events import Fetching, Noted
 from .journal import Journal
@@ -40,7 +40,9 @@ async def read_attachment(rt: Runtime, state: State, task: Task) -> None:
             text = f"[{text}]"
         else:
             handle = f"{task.id}-file{j.state.seq}"
-            text = f"[Attached: {name}]\n{calls.shown(rt, j, task, handle, Result(result.text, outside))}"
+            text = (
+                f"[Attached: {name}]\n{results.shown(rt, j.tx, task, handle, Result(result.text, outside))}"
+            )
         j.append(Noted(task=task.id, about="attachment", text=text, images=result.images, outside=outside))
 
     await rt.change(state, record, task)
@@ -67,7 +69,7 @@ async def _read(rt: Runtime, state: State, task: Task, attachment: Attachment) -
 
 
 async def recall(rt: Runtime, state: State, task: Task) -> None:
-    if not rt.hooks.recall or task.briefed or task.prompted:
+    if not rt.hooks.recall or task.briefed or task.prompted or task.asked.parent:
         return
     if result := await rt.hooks.recall(task.asked.text, host.context(rt, state, task)):
         note = Noted(task=task.id, about="recalled", text=rt.redact(result.text), outside=result.outside)

@@ -19,6 +19,7 @@ Cap = Literal["task_usd", "person_daily_usd", "daily_usd", "task_tokens"]
 EVERYONE = "*"
 LEAST_OUTPUT = 1_024
 WARN_AT = 0.8
+POLL = 0.1  # seconds between looks, while others' reservations hold a task back
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def reserve_model(
     floor = min(output, LEAST_OUTPUT)
     allowances = _allowances(rt, tx, task, own=purpose != "summary")
     if not rt.prices.ceiling(model, input, output):
-        used = tx.value("SELECT COALESCE(SUM(input + output), 0) FROM charges WHERE task = ?", task.id)
+        used = tx.value("SELECT COALESCE(SUM(input + output), 0) FROM charges WHERE task = ?", task.root)
         limit = rt.config.limits.task_tokens
         output = output if purpose == "summary" else min(output, limit - used - input)
         if output < floor:
@@ -120,6 +121,11 @@ def _settle(rt: Runtime, tx: Tx, charge: int, usage: Usage, usd: float) -> None:
         _warn(rt, tx, row["day"], row["person"])
 
 
+def extend(rt: Runtime, tx: Tx, task: Task) -> None:
+    more = float(tx.note("extended", task.root) or 0) + cap(rt, tx, "task_usd")
+    tx.set_note("extended", task.root, str(more))
+
+
 def write_off(tx: Tx, charge: int) -> None:
     """Nobody knows what the call cost, so all that was reserved stays charged."""
     tx.run("UPDATE charges SET status = 'unknown' WHERE id = ? AND status = 'reserved'", charge)
@@ -134,8 +140,12 @@ def _allowances(rt: Runtime, tx: Tx, task: Task, own: bool = True) -> list[_Allo
         (name, cap(rt, tx, name), *_spending(tx, day, person)) for name, person in _daily_caps(human)
     ]
     if own:
-        extensions = sum(card.choice == "extend" for card in task.cards)
-        allowances.append(("task_usd", cap(rt, tx, "task_usd") * (1 + extensions), task_cost(tx, task.id), 0))
+        limit = cap(rt, tx, "task_usd") + float(tx.note("extended", task.root) or 0)
+        # A child shares its cap with others that run beside it.
+        reserved = tx.value("SELECT SUM(usd) FROM charges WHERE task = ? AND status = 'reserved'", task.root)
+        allowances.append(
+            ("task_usd", limit, task_cost(tx, task.root), (task.asked.parent and reserved) or 0)
+        )
     return allowances
 
 
@@ -170,7 +180,7 @@ def _charge(
     charge: int = tx.value(
         "INSERT INTO charges (task, person, day, at, purpose, model, tool, status, input, output, usd)"
         " VALUES (?, ?, ?, ?, ?, ?, ?, 'reserved', ?, ?, ?) RETURNING id",
-        *(task.id, human, day, time.time(), purpose, model, tool, usage.input, usage.output, usd),
+        *(task.root, human, day, time.time(), purpose, model, tool, usage.input, usage.output, usd),
     )
     return charge
 

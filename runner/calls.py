@@ -9,17 +9,18 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from . import approvals, cards, endings, host, limits, progress, results
+from . import approvals, cards, delegation, endings, host, limits, progress, results
 from .config import OWNERS
 from .events import Status, Terms
 from .journal import Journal
 from .runtime import Runtime, TaskOver
 from .state import State
 from .tasks import Action, Task
-from .tool import Args, Context, OutcomeUnknown, Question, Result, Tool, ToolError
+from .tool import Args, Context, Delegation, OutcomeUnknown, Question, Result, Tool, ToolError
 
 log = logging.getLogger(__name__)
 
+Returned = Result | Question | Delegation
 READ_RETRIES = (0.2, 1.0)  # seconds before each further try
 MOST_CHOICES = 8
 UNKNOWN = "It may or may not have had its effect. Tell the person; do not assume either."
@@ -69,11 +70,16 @@ async def _call(rt: Runtime, state: State, task: Task, action: Action, tool: Too
     def record(j: Journal) -> None:
         now = j.state.tasks[task.id]
         for card in now.open_cards:
-            cards.close(j, now, card, "closed", text="the call is over")
+            if card.opened.call == action.id:
+                cards.close(j, now, card, "closed", text="the call is over")
+        if isinstance(value, Delegation):
+            return delegation.start(rt, j, now, action, value)
         if isinstance(value, Question):
             return _put(rt, j, now, action, value)
         outside = value.outside or ((tool.name,) if tool.untrusted else ())
-        text = shown(rt, j, now, action.id, replace(value, outside=outside), whole=tool.name == "read_result")
+        text = results.shown(
+            rt, j.tx, now, action.id, replace(value, outside=outside), whole=tool.name == "read_result"
+        )
         details = {"outside": outside, "images": value.images, "reveals": value.reveals, "state": kept}
         endings.finish(j, now, now.action(action.id), status, text, **details)
 
@@ -81,9 +87,7 @@ async def _call(rt: Runtime, state: State, task: Task, action: Action, tool: Too
     await rt.change(state.conversation if tool.background else state, record, task)
 
 
-async def _attempt(
-    tool: Tool, args: Args, context: Context, seconds: float
-) -> tuple[Status, Result | Question]:
+async def _attempt(tool: Tool, args: Args, context: Context, seconds: float) -> tuple[Status, Returned]:
     retries = list(READ_RETRIES) if tool.risk == "read" else []
     try:
         async with asyncio.timeout(seconds) as deadline:
@@ -106,26 +110,14 @@ async def _attempt(
         return "failed", Result(f"{type(error).__name__}: {error}")
 
 
-def _as_result(value: Any) -> Result | Question:
-    if isinstance(value, Result | Question):
+def _as_result(value: Any) -> Returned:
+    if isinstance(value, Returned):
         return value
     if value is None:
         return Result("Done.")
     return Result(
         value if isinstance(value, str) else to_json(value, fallback=str, bytes_mode="base64").decode()
     )
-
-
-def shown(rt: Runtime, j: Journal, task: Task, handle: str, result: Result, whole: bool = False) -> str:
-    """Store a result, and return the part of it that goes into the prompt."""
-    limit = rt.config.limits.result_characters
-    text = rt.redact(result.text[: limit + 1_000])  # a secret may lie across the cut
-    if len(result.text) > limit:
-        text = f"{text[:limit]}\n[Cut at the limit of {limit:,} characters.]"
-    results.keep(j.tx, handle, j.state.conversation, task.id, text, result.outside)
-    if not whole:
-        text = results.excerpt(text, handle, task.asked.text, rt.config.window.result_characters)
-    return text or "(Nothing.)"
 
 
 def _put(rt: Runtime, j: Journal, task: Task, action: Action, question: Question) -> None:

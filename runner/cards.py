@@ -78,7 +78,7 @@ def draw(task: Task, card: Card, buttons: bool = True, notify: tuple[str, ...] =
     opened, text = card.opened, body(card)
     title = _TITLES[opened.kind].format(tool=clip(visible(" ".join(opened.tool.split())), 100))
     where = "in private" if task.asked.private else f"in {task.place.room}"
-    notes = [f"Asked by {named(task.person)} {where} · card {card.id} · task {task.id}"]
+    notes = [f"Asked by {named(task.person)} {where} · card {card.id} · task {task.root}"]
     if len(text) > LONGEST_BODY:
         notes.append(f"Shortened: the whole is in {card.id}.txt above.")
     if card.decided:

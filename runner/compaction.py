@@ -1,19 +1,15 @@
 """Keeps a conversation's window small: older tasks give way to a summary and a record of what they did."""
 
-import asyncio
 import json
-import logging
 
-from . import budget, prompt
+from . import asides, prompt
 from .cards import clip
 from .events import Shelved
 from .journal import Journal
-from .model import ModelError, Request, Said, Usage
+from .model import Request, Said
 from .runtime import Runtime
 from .state import State
 from .tasks import Task
-
-log = logging.getLogger(__name__)
 
 INSTRUCTIONS = (
     "Summarise this conversation for the assistant that continues it, in at most 300 words. Keep names, "
@@ -22,7 +18,6 @@ INSTRUCTIONS = (
 BYTES_PER_TOKEN = 4
 LONGEST_SUMMARY = 4_000  # characters
 LONGEST_RECORD = 30  # lines
-SECONDS = 120
 
 
 def fullness(rt: Runtime, state: State) -> float:
@@ -35,6 +30,8 @@ def fullness(rt: Runtime, state: State) -> float:
 
 def in_background(rt: Runtime, state: State) -> None:
     key = f"summary {state.conversation}"
+    if any(task.asked.parent for task in state.tasks.values()):
+        return
     if key not in rt.work and fullness(rt, state) > 1 and any(task.over for task in state.tasks.values()):
         rt.spawn(key, compact(rt, state.conversation))
 
@@ -44,7 +41,8 @@ async def compact(rt: Runtime, conversation: str, urgent: bool = False) -> None:
     state = await rt.change(conversation, lambda j: j.state)
     old = _oldest(rt, state, urgent)
     before = state.shelved or Shelved()
-    summary = await _summarise(rt, state, old, before.summary) if old else before.summary
+    asked_anything = any(task.prompted for task in old)  # reminders alone must cost no model call
+    summary = await _summarise(rt, old, before.summary) if asked_anything else before.summary
     if summary is None and not urgent:
         return
     record = (*before.record, *(line for task in old for line in _record(rt, task)))[-LONGEST_RECORD:]
@@ -91,28 +89,10 @@ def _record(rt: Runtime, task: Task) -> list[str]:
     ]
 
 
-async def _summarise(rt: Runtime, state: State, old: list[Task], earlier: str) -> str | None:
+async def _summarise(rt: Runtime, old: list[Task], earlier: str) -> str | None:
     model = rt.models.get("summary", rt.models["main"])
     share = rt.config.window.tokens * BYTES_PER_TOKEN // len(old)
     told = [clip(_told(task), share) for task in old]
     request = Request(INSTRUCTIONS, [Said("\n\n".join(filter(None, [earlier, *told])))])
-    tokens = prompt.measure(model.name, request)[0] + prompt.HIDDEN_PROMPT
-    reserved = await rt.store.transact(
-        lambda tx: budget.reserve_model(rt, tx, old[-1], model.name, tokens, "summary")
-    )
-    if isinstance(reserved, budget.Shortfall):
-        return None
-    usage = None
-    try:
-        async with asyncio.timeout(SECONDS):
-            reply = await model.ask(
-                Request(INSTRUCTIONS, request.turns, max_tokens=reserved.output), lambda _: None
-            )
-        usage = reply.usage
-        return clip(rt.redact(reply.text), LONGEST_SUMMARY)
-    except (ModelError, TimeoutError) as error:
-        log.warning("could not summarise %s: %r", state.conversation, error)
-        usage = Usage() if isinstance(error, ModelError) and error.kind != "lost" else None
-        return None
-    finally:
-        await rt.store.transact(lambda tx: budget.close(rt, tx, reserved.charge, model.name, usage))
+    reply = await asides.ask(rt, old[-1], model, request, "summary")
+    return clip(rt.redact(reply.text), LONGEST_SUMMARY) if reply else None

@@ -146,6 +146,13 @@ class Window(Table):
     result_characters: Annotated[int, Field(ge=500)] = 6_000
 
 
+class Squad(Table):
+    delegate: bool = True  # offer the `delegate` tool
+    enabled: bool = False  # a planner delegates everything, and a judge reads the reports
+    depth: Annotated[int, Field(ge=1, le=4)] = 2
+    width: Annotated[int, Field(ge=1, le=16)] = 5
+
+
 class Config(Table):
     instructions: str = ""
     timezone: Annotated[str, AfterValidator(known_timezone)] = "UTC"
@@ -156,5 +163,6 @@ class Config(Table):
     rego: str | None = None
     people: dict[str, tuple[Named, ...]] = Field(default_factory=dict)  # one human's accounts
     loop: Loop = Field(default_factory=Loop)
+    squad: Squad = Field(default_factory=Squad)
     window: Window = Field(default_factory=Window)
     tools: dict[str, dict[str, Any]] = Field(default_factory=dict)

@@ -3,7 +3,7 @@
 import json
 import time
 
-from . import approvals, cards, endings, gate, grants
+from . import approvals, budget, cards, endings, gate, grants
 from .channel import Form, Person
 from .events import Terms, Voted
 from .journal import Journal
@@ -73,6 +73,7 @@ def _decide(
         case "edit":
             return _edit(rt, j, task, card, by, text or "")
         case "extend":
+            budget.extend(rt, j.tx, task)
             cards.close(j, task, card, "extend", by=(by,))
         case "answer":
             cards.close(j, task, card, "answer", by=(by,), text=text)

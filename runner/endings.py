@@ -2,15 +2,18 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from . import budget, cards, progress
 from .channel import Post
-from .events import Ended, Ending, Finished, Status
-from .journal import Journal
+from .events import Ended, Ending, Finished, Reported, Status
+from .journal import Journal, journal_of, replay
+from .store import Tx
 from .tasks import Action, Task
 
 SILENCE = "NOTHING_TO_REPORT"  # the whole answer of an unattended task that has nothing to say
+LONGEST_RECEIPT = 12
 _MARKS = {"done": "✓ {}", "failed": "✗ {} failed", "denied": "✗ {} denied", "unknown": "? {} may have run"}
 
 
@@ -37,6 +40,8 @@ def end(j: Journal, task: Task, outcome: Ending, text: str, by: str = "") -> Non
     for action in task.unfinished:
         if action.in_doubt or action.running:
             finish(j, task, action, "unknown", "Cut off while it ran. It may or may not have had its effect.")
+        elif action.children:
+            finish(j, task, action, "failed", "Stopped before its tasks had all ended.")
         else:
             finish(j, task, action, "skipped", "Not run, because the task ended.")
     if task.thinking and task.prompted:
@@ -45,26 +50,58 @@ def end(j: Journal, task: Task, outcome: Ending, text: str, by: str = "") -> Non
     j.tx.run("DELETE FROM grants WHERE conversation = ? AND task = ?", j.state.conversation, task.id)
     j.tx.signal("ended", task.id)
 
+    _end_children(j.tx, task)
+    if task.asked.parent:
+        return _report(j, task, task.asked.parent, outcome, text)
+
     silent = task.asked.unattended and text.strip(" .\n`*") in (SILENCE, "")
-    notes = (receipt(j, task),) if task.actions or outcome != "done" else ()
+    notes = [receipt(j.tx, task) if task.actions or outcome != "done" else "", task.asked.footnote]
     post = Post(
         text or "(The model gave no answer.)",
-        notes=notes,
+        notes=tuple(filter(None, notes)),
+        task=task.id,
         answers=tuple(task.messages),
         outcome=outcome,
-        task=task.id,
     )
     progress.conclude(j.tx, task, None if silent else post)
 
 
-def receipt(j: Journal, task: Task) -> str:
+def _end_children(tx: Tx, task: Task) -> None:
+    for child in (id for action in task.actions for id, report in action.children.items() if not report):
+        j = journal_of(tx, child)
+        end(j, j.state.tasks[child], "stopped", "Stopped with the task that delegated it.")
+        tx.signal("wake", j.state.conversation)
+
+
+def _report(j: Journal, task: Task, parent: str, outcome: Ending, text: str) -> None:
+    theirs = journal_of(j.tx, parent)
+    if not theirs.state.tasks[parent].over:
+        text = f"{text}\n[Receipt: {' · '.join(_entries(j.tx, task)) or 'no tool ran'}]"
+        role, outside = task.asked.role, tuple(j.state.outside)
+        theirs.append(
+            Reported(task=parent, child=task.id, role=role, outcome=outcome, outside=outside, text=text)
+        )
+        j.tx.signal("wake", theirs.state.conversation)
+
+
+def receipt(tx: Tx, task: Task) -> str:
     """What ran, by the journal and not by the model's word."""
-    counts = Counter((cards.clip(cards.visible(a.call.name), 40), a.status) for a in task.actions)
+    cost = budget.task_cost(tx, task.id)
+    return " · ".join([*_entries(tx, task), f"task {task.id}", *([budget.dollars(cost)] if cost else [])])
+
+
+def _entries(tx: Tx, task: Task) -> list[str]:
+    counts = Counter((cards.clip(cards.visible(a.call.name), 40), a.status) for a in all_actions(tx, task))
     entries = [
         _MARKS.get(status or "", "– {} not run").format(name if count == 1 else f"{name} ×{count}")
         for (name, status), count in counts.items()
     ]
-    if len(entries) > 12:
-        entries[12:] = [f"{len(entries) - 12} more"]
-    cost = budget.task_cost(j.tx, task.id)
-    return " · ".join([*entries, f"task {task.id}", *([budget.dollars(cost)] if cost else [])])
+    return entries if len(entries) <= LONGEST_RECEIPT else [*entries[:LONGEST_RECEIPT], "and more"]
+
+
+def all_actions(tx: Tx, task: Task) -> Iterator[Action]:
+    """Its own, and its children's."""
+    for action in task.actions:
+        yield action
+        for child in action.children:
+            yield from all_actions(tx, replay(tx, child))

@@ -38,6 +38,24 @@ class Asked(Event):
     text: str = ""
     attachments: tuple[Attachment, ...] = ()
     state: dict[str, Any] = Field(default_factory=dict)
+    footnote: str = ""  # small print under its answer
+    # Of a child task:
+    lineage: tuple[str, ...] = ()  # its ancestors, the first of which pays
+    role: str = ""
+    only: tuple[str, ...] | None = None  # its tools
+
+    @property
+    def parent(self) -> str | None:
+        return self.lineage[-1] if self.lineage else None
+
+    @property
+    def depth(self) -> int:
+        return len(self.lineage)
+
+    @property
+    def quiet(self) -> bool:
+        """Nobody is watching for its progress."""
+        return self.unattended or bool(self.lineage)
 
 
 class Joined(Event):
@@ -164,6 +182,22 @@ class Finished(Event):
     text: str = ""
     images: tuple[Image, ...] = ()
     state: dict[str, Any] | None = None
+
+
+class Delegated(Event):
+    call: str
+    children: tuple[str, ...]
+
+
+class Reported(Event):
+    """A child task ended."""
+
+    WORDS = {"text"}
+    child: str
+    role: str
+    outcome: Ending
+    outside: tuple[str, ...] = ()
+    text: str = ""
 
 
 class Crashed(Event):

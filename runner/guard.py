@@ -34,7 +34,7 @@ async def step(rt: Runtime, state: State, task: Task) -> None:
             preview = await _preview(rt, state, task, ruling)
             await rt.change(state, lambda j: _ask(rt, j, task, ruling, preview), task)
         case budget.Shortfall():
-            await asyncio.sleep(limits.BUDGET_POLL)
+            await asyncio.sleep(budget.POLL)
         case list() as started:
             await calls.run(
                 rt, state, task, [(ruling.action, ruling.tool, ruling.args) for ruling in started]
@@ -125,7 +125,7 @@ def _ask(rt: Runtime, j: Journal, task: Task, ruling: _Ruling, preview: str) -> 
         why.append("This task has already done exactly this.")
     if task.outside:
         why.append(f"The model has read outside text from {', '.join(task.outside[-3:])}.")
-    spans = ("task",) if task.outside else ("task", "hour")
+    spans = ("task",) if task.outside or task.asked.parent else ("task", "hour")
     approvals.open_card(
         rt,
         j,

@@ -24,7 +24,7 @@ def context(rt: Runtime, state: State, task: Task, call: str = "", tool: str = "
         call_id=call,
         task_id=task.id,
         person=task.person,
-        conversation=state.conversation,
+        conversation=str(task.place),
         private=task.asked.private,
         workspace=rt.workspace(task.place),
         settings=rt.config.tools.get(tool, {}),

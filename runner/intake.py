@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from . import endings, outbox
+from . import admission, endings, outbox
 from .cards import clip
 from .channel import Message, Person, Place, Post
 from .events import Asked, Noted
@@ -23,14 +23,10 @@ LONGEST_OVERHEARD = 2_000  # characters
 def receive(rt: Runtime, tx: Tx, message: Message) -> bool:
     """Returns whether it became a task."""
     sender, place = message.sender, message.place
-    admitted = rt.people.admits(sender)
-    if (sender.bot and not admitted) or not tx.first_time(f"{place.room} {message.id}"):
+    if not tx.first_time(f"{place.room} {message.id}") or not admission.lets_in(rt, tx, message):
         return False
     if not message.addressed:
-        _overhear(rt, tx, message, admitted)
-    elif not admitted:
-        if tx.first_time(f"stranger {sender.id}"):
-            outbox.send(tx, place, Post(stranger(sender)))
+        _overhear(rt, tx, message, rt.people.admits(sender))
     elif refusal := _over_a_limit(rt, tx, message):
         # A flood is not answered with a flood.
         if tx.first_time(
@@ -45,10 +41,6 @@ def receive(rt: Runtime, tx: Tx, message: Message) -> bool:
             outbox.send(tx, place, Post("An owner has paused me. I will answer when they resume."))
         return True
     return False
-
-
-def stranger(person: Person) -> str:
-    return f"I only work for people whom my owners have admitted. Your id is `{person.id}`."
 
 
 def submit(rt: Runtime, tx: Tx, message: Message, **details: Any) -> str:
@@ -72,9 +64,11 @@ def submit(rt: Runtime, tx: Tx, message: Message, **details: Any) -> str:
     return task
 
 
-def announce(rt: Runtime, tx: Tx, message: Message) -> str:
+def announce(rt: Runtime, tx: Tx, message: Message, **details: Any) -> str:
     """Post the message's text as a task that needs no model, so that the conversation remembers it."""
-    id = submit(rt, tx, replace(message, text=f"[Posted here on schedule] {message.text}"), alone=True)
+    id = submit(
+        rt, tx, replace(message, text=f"[Posted here on schedule] {message.text}"), alone=True, **details
+    )
     j = Journal(tx, str(message.place))
     endings.end(j, j.state.tasks[id], "done", rt.redact(message.text))
     return id
@@ -94,7 +88,11 @@ def _over_a_limit(rt: Runtime, tx: Tx, message: Message) -> str | None:
         return f"That is over my limit of {limits.message_characters:,} characters. Attach it as a file."
     if len(message.attachments) > limits.attachments:
         return f"That is over my limit of {limits.attachments} attachments."
-    recent = tx.value("SELECT COUNT(*) FROM tasks WHERE person = ? AND created > ?", person, time.time() - 60)
+    recent = tx.value(
+        "SELECT COUNT(*) FROM tasks WHERE person = ? AND created > ? AND parent IS NULL",
+        person,
+        time.time() - 60,
+    )
     if recent >= limits.messages_per_minute:
         return (
             f"You are over my limit of {limits.messages_per_minute} messages a minute. "

@@ -63,6 +63,7 @@ def record(tx: Tx, conversation: str, event: Event) -> int:
             person=event.person.id,
             name=event.person.name,
             private=int(event.private),
+            parent=event.parent,
             status="queued",
             created=event.at,
         )
@@ -83,3 +84,7 @@ def replay(tx: Tx, task: str) -> Task:
     for event in history(tx, task):
         state.apply(event)
     return state.tasks[task]
+
+
+def journal_of(tx: Tx, task: str) -> Journal:
+    return Journal(tx, tx.value("SELECT conversation FROM tasks WHERE id = ?", task))

@@ -12,7 +12,6 @@ from .runtime import Runtime
 from .state import State
 from .tasks import Task
 
-BUDGET_POLL = 0.1  # seconds between looks, while others' reservations hold a task back
 GROUPS_PATIENCE = 120  # seconds
 
 
@@ -49,7 +48,7 @@ def fall_short(rt: Runtime, j: Journal, task: Task, shortfall: budget.Shortfall)
         return
     if shortfall.cap == "task_usd":
         more = budget.dollars(budget.cap(rt, j.tx, "task_usd"))
-        spent = budget.dollars(budget.task_cost(j.tx, task.id))
+        spent = budget.dollars(budget.task_cost(j.tx, task.root))
         text = f"{shortfall}\nSpent so far: {spent}. Extend adds {more}."
         approvals.open_card(rt, j, task, "budget", Terms(approvers=(OWNERS,)), text=text)
     else:

@@ -5,7 +5,19 @@ import logging
 import time
 from functools import partial
 
-from . import approvals, briefing, budget, cards, compaction, endings, guard, limits, progress, thinking
+from . import (
+    approvals,
+    briefing,
+    budget,
+    cards,
+    compaction,
+    delegation,
+    endings,
+    guard,
+    limits,
+    progress,
+    thinking,
+)
 from .events import Crashed, Joined
 from .journal import Journal
 from .runtime import Runtime, TaskOver
@@ -36,6 +48,8 @@ async def advance(rt: Runtime, conversation: str) -> None:
 async def _step(rt: Runtime, state: State, task: Task) -> None:
     if reason := limits.reached(rt, task):
         await rt.change(state, lambda j: endings.end(j, task, *reason), task)
+    elif returned := next((action for action in task.unfinished if action.children), None):
+        await rt.change(state, lambda j: delegation.collect(rt, j, task, returned), task)
     elif task.unfinished:
         await guard.step(rt, state, task)
     elif task.unread:

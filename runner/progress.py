@@ -20,7 +20,7 @@ LONGEST = 12_000
 
 @asynccontextmanager
 async def showing(rt: Runtime, task: Task) -> AsyncIterator[None]:
-    ticker = None if task.asked.unattended else asyncio.create_task(_tick(rt, task))
+    ticker = None if task.asked.quiet else asyncio.create_task(_tick(rt, task))
     try:
         yield
     finally:

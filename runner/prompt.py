@@ -19,17 +19,33 @@ INSTRUCTIONS = (
 )
 UNATTENDED = f"[Nobody is waiting for this run. If there is nothing worth saying, answer only {SILENCE}.]"
 
+PLANNER = (
+    "You lead a squad. Split any real work into tasks that stand alone, and delegate them. The workers have: "
+    "{}. A judge reads their reports. If it rejects them, delegate what is missing; otherwise answer."
+)
+PLANNER_TOOLS = ("delegate", "ask", "read_result")
+FEW_TOOLS = 12  # a step that is limited to so few is shown them all, deferred or not
+
 TURN_OVERHEAD = 24  # tokens that a provider wraps a turn or a call in
 HIDDEN_PROMPT = 800  # tokens that a provider adds to explain tools
 IMAGE = 5_000  # more tokens than any provider counts for one
 
 
+def plans(rt: Runtime, task: Task) -> bool:
+    return rt.config.squad.enabled and not task.asked.parent
+
+
 def request(rt: Runtime, state: State, task: Task, plan: StepPlan) -> Request:
     own = rt.config.instructions if plan.instructions is None else plan.instructions
-    if plan.tools is None:
-        tools = [tool for tool in rt.tools.values() if not tool.deferred or tool.name in state.revealed]
-    else:
-        tools = [tool for tool in rt.tools.values() if tool.name in plan.tools]
+    tools = [tool for tool in rt.tools.values() if plan.tools is None or tool.name in plan.tools]
+    if plan.tools is None or len(tools) > FEW_TOOLS:
+        tools = [tool for tool in tools if not tool.deferred or tool.name in state.revealed]
+    if plans(rt, task):
+        theirs = ", ".join(tool.name for tool in tools if tool.name not in PLANNER_TOOLS)
+        tools, own = (
+            [tool for tool in tools if tool.name in PLANNER_TOOLS],
+            f"{PLANNER.format(theirs)}\n\n{own}",
+        )
     return Request(
         f"{INSTRUCTIONS}\n\n{own}".strip(),
         state.transcript.upcoming(task.id),

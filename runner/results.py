@@ -3,7 +3,9 @@
 import json
 import re
 
+from .runtime import Runtime
 from .store import Store, Tx
+from .tasks import Task
 from .tool import Context, Result, Tool, ToolError, tool
 from .transcript import SHRINK_ABOVE
 
@@ -11,19 +13,23 @@ PIECE = 300  # characters: a line, or that much of a long one
 PAGE = 12_000
 
 
-def keep(tx: Tx, handle: str, conversation: str, task: str, text: str, outside: tuple[str, ...]) -> None:
+def shown(rt: Runtime, tx: Tx, task: Task, handle: str, result: Result, whole: bool = False) -> str:
+    """Store a result, and return the part of it that goes into the prompt."""
+    limit = rt.config.limits.result_characters
+    text = rt.redact(result.text[: limit + 1_000])  # a secret may lie across the cut
+    if len(result.text) > limit:
+        text = f"{text[:limit]}\n[Cut at the limit of {limit:,} characters.]"
     if len(text) > SHRINK_ABOVE:
+        outside = json.dumps(result.outside)
         tx.insert(
-            "results",
-            handle=handle,
-            conversation=conversation,
-            task=task,
-            outside=json.dumps(outside),
-            text=text,
+            "results", handle=handle, conversation=str(task.place), task=task.id, outside=outside, text=text
         )
+    if not whole:
+        text = _excerpt(text, handle, task.asked.text, rt.config.window.result_characters)
+    return text or "(Nothing.)"
 
 
-def excerpt(text: str, handle: str, wanted: str, size: int) -> str:
+def _excerpt(text: str, handle: str, wanted: str, size: int) -> str:
     """The start, the lines that bear most on `wanted`, and the end."""
     if len(text) <= size:
         return text

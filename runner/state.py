@@ -100,6 +100,12 @@ class State:
                 task.state = task.state if event.state is None else event.state
                 self.revealed.update(event.reveals)
                 self.transcript.finished(action)
+            case events.Delegated():
+                action = task.action(event.call)
+                action.running, task.crashes = None, 0
+                action.children |= dict.fromkeys(event.children)
+            case events.Reported():
+                next(a for a in task.actions if event.child in a.children).children[event.child] = event
             case events.Crashed():
                 for action in task.unfinished:
                     action.in_doubt |= bool(action.running and not action.running.repeatable)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .channel import Attachment, Person, Place
-from .events import Asked, Decided, Ended, Failed, Finished, Opened, Prompted, Replied, Started
+from .events import Asked, Decided, Ended, Failed, Finished, Opened, Prompted, Replied, Reported, Started
 from .model import Call
 
 
@@ -37,6 +37,7 @@ class Action:
     edited: Card | None = None
     basis: str = ""  # what let it start
     running: Started | None = None
+    children: dict[str, Reported | None] = field(default_factory=dict)
     in_doubt: bool = False  # a crash cut it off, and it may have had its effect
     result: Finished | None = None
 
@@ -69,6 +70,11 @@ class Task:
     @property
     def id(self) -> str:
         return self.asked.task
+
+    @property
+    def root(self) -> str:
+        """The task that a person asked for, which may be this one."""
+        return (*self.asked.lineage, self.id)[0]
 
     @property
     def person(self) -> Person:
@@ -112,7 +118,7 @@ class Task:
             return "joined"
         if any(started.background for started in self.running):
             return "background"
-        if self.open_cards:
+        if self.open_cards or any(None in action.children.values() for action in self.unfinished):
             return "waiting"
         return "working" if self.prompted or self.fetching else "queued"
 

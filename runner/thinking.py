@@ -34,7 +34,7 @@ async def step(rt: Runtime, state: State, task: Task) -> None:
     plan = (rt.hooks.prepare_step and rt.hooks.prepare_step(steps_of(task))) or StepPlan()
     model, request = await rt.change(state, lambda j: _reserve(rt, j, task, plan), task)
     if not request:
-        return await asyncio.sleep(limits.BUDGET_POLL)
+        return await asyncio.sleep(budget.POLL)
 
     def stream(text: str) -> None:
         rt.progress[task.id] = rt.progress.get(task.id, "") + text
@@ -48,7 +48,9 @@ async def step(rt: Runtime, state: State, task: Task) -> None:
         return await rt.change(state, lambda j: _failed(rt, j, task, model, fault), task)
 
     final = not reply.calls and not reply.paused
-    objection = await rt.hooks.check(task, reply.text) if final and rt.hooks.check else None
+    objection = (
+        await rt.hooks.check(task, reply.text) if final and rt.hooks.check and not task.asked.parent else None
+    )
     await rt.change(state, lambda j: _replied(rt, j, task, model, reply, objection), task)
 
 
@@ -65,8 +67,16 @@ def _choose(rt: Runtime, task: Task, wanted: str | Model | None) -> Model:
 
 
 def _reserve(rt: Runtime, j: Journal, task: Task, plan: StepPlan) -> tuple[Model, Request | None]:
-    switched = j.tx.note("model", j.state.conversation) or j.tx.note("model", task.place.room)
-    model = _choose(rt, task, plan.model or (switched if switched in rt.models else None))
+    switched = j.tx.note("model", str(task.place)) or j.tx.note("model", task.place.room)
+    role = "planner" if prompt.plans(rt, task) else task.asked.role
+    model = _choose(
+        rt, task, plan.model or next((name for name in (role, switched) if name in rt.models), None)
+    )
+    if task.asked.only is not None:
+        only = task.asked.only
+        plan = replace(
+            plan, tools=only if plan.tools is None else [name for name in plan.tools if name in only]
+        )
     request = prompt.request(rt, j.state, task, plan)
     size, prefix = prompt.measure(model.name, request)
     tokens = prompt.most_tokens(j.state, size, prefix)
@@ -144,7 +154,7 @@ def _failed(rt: Runtime, j: Journal, task: Task, model: Model, error: ModelError
             endings.end(j, task, "failed", reason)
     elif len(earlier) >= QUICK_TRIES - 1 and retry_at - earlier[0].at > rt.config.limits.outage_seconds:
         endings.end(j, task, "failed", f"I gave up waiting for the model. {reason}")
-    elif len(earlier) == QUICK_TRIES - ("fallback" not in rt.models) and not task.asked.unattended:
+    elif len(earlier) == QUICK_TRIES - ("fallback" not in rt.models) and not task.asked.quiet:
         progress.conclude(j.tx, task, None)
         text = f"{reason} I am holding your request, and will answer when the model is back."
         outbox.send(j.tx, task.place, Post(text, notes=(f"task {task.id}",), answers=tuple(task.messages)))

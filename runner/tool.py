@@ -45,6 +45,14 @@ class Question:
     to: Literal["requester", "owners"] = "requester"
 
 
+@dataclass(frozen=True)
+class Delegation:
+    """Returned by a tool to park its task until these child tasks have ended."""
+
+    tasks: tuple[str, ...]
+    tools: tuple[str, ...] | None = None
+
+
 class Host(Protocol):
     """What the runner does for built-in tools. Not public."""
 

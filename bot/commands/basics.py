@@ -25,7 +25,7 @@ async def help(use: Use) -> Post:
 
 def _open_here(tx: Tx, use: Use) -> list[Row]:
     """A slash command may not know its thread, so from a channel it also reaches the sender's threads."""
-    rows = tx.run(f"SELECT * FROM tasks WHERE {OPEN} AND room = ?", use.place.room)
+    rows = tx.run(f"SELECT * FROM tasks WHERE {OPEN} AND room = ? AND parent IS NULL", use.place.room)
     here = [row for row in rows if row["conversation"] == str(use.place)]
     if here or use.place.thread:
         return here

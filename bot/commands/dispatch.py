@@ -7,13 +7,14 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from ...runner import audit
 from ...runner.cards import clip, visible
 from ...runner.channel import Command, Person, Place, Post
 from ...runner.decisions import Declined
 from ...runner.runner import Runner
 from ...runner.runtime import Runtime
 from ..settings import Settings
-from .table import TABLE, Entry
+from .table import CHANGES, SWITCHES, TABLE, Entry
 
 MOST_ROWS_IN_CHAT = 25
 
@@ -97,4 +98,8 @@ class Commands:
             answer = await getattr(importlib.import_module(f".{entry.module}", __package__), entry.name)(use)
         except Declined as reason:
             return Post(str(reason), plain=True, outcome="failed"), bool(entry and entry.name == "edit")
+        if use.by_owner and (entry.name in SWITCHES or (entry.name in CHANGES and use.text)):
+            await use.rt.store.transact(
+                lambda tx: audit.record(tx, use.sender.id, entry.name, clip(use.text, 200))
+            )
         return (Post(answer, plain=True) if isinstance(answer, str) else answer), entry.confidential

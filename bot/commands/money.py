@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from ...runner import budget as ledger
 from ...runner.channel import Post
-from ...runner.store import Tx
+from ...runner.store import Row, Tx
 from .dispatch import Use, listing
 
 CAPS: dict[str, ledger.Cap] = {"task": "task_usd", "person": "person_daily_usd", "daily": "daily_usd"}
@@ -22,15 +22,23 @@ async def cost(use: Use) -> Post:
             raise use.misuse()
     first = date.fromisoformat(ledger.today(use.rt)) - timedelta(days - 1)
     rows = await use.rt.store.read(
-        f"SELECT {by} AS id, SUM(usd) AS usd, COUNT(DISTINCT task) AS tasks, SUM(input) AS input,"
-        " SUM(output) AS output, SUM(cached) AS cached, SUM(cache_write) AS cache_write,"
+        f"SELECT charges.{by} AS id, SUM(usd) AS usd, COUNT(DISTINCT task) AS tasks,"
+        " COUNT(DISTINCT CASE accepted WHEN 1 THEN task END) AS accepted,"
+        " SUM(CASE WHEN accepted IS NULL THEN 0 ELSE usd END) AS usd_per_accepted,"
+        " SUM(input) AS input, SUM(output) AS output, SUM(cached) AS cached, SUM(cache_write) AS cache_write,"
         " SUM(CASE purpose WHEN 'retry' THEN 1 ELSE 0 END) AS retries"
-        f" FROM charges WHERE day >= ? AND {by} != '' GROUP BY {by}"
-        f" ORDER BY {'id' if by == 'day' else 'usd'} DESC",
+        f" FROM charges JOIN tasks ON tasks.id = task WHERE day >= ? AND charges.{by} != ''"
+        f" GROUP BY charges.{by} ORDER BY {1 if by == 'day' else 2} DESC",
         first.isoformat(),
     )
     total = f"{ledger.dollars(sum(row['usd'] for row in rows))} by {by}, over {days} day(s)."
-    return listing([dict(row) | {"usd": round(row["usd"], 6)} for row in rows], "Nothing was spent.", total)
+    return listing([_rounded(row) for row in rows], "Nothing was spent.", total)
+
+
+def _rounded(row: Row) -> dict[str, object]:
+    """Cost per accepted task is what the rated tasks cost, over those of them that got a thumb up."""
+    each = round(row["usd_per_accepted"] / row["accepted"], 6) if row["accepted"] else None
+    return dict(row) | {"usd": round(row["usd"], 6), "usd_per_accepted": each}
 
 
 async def budget(use: Use) -> Post:

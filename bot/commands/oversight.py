@@ -17,7 +17,8 @@ async def tasks(use: Use) -> Post:
         row
         for which in (OPEN, f"NOT {OPEN} AND status != 'joined'")
         for row in await use.rt.store.read(
-            f"SELECT {columns} FROM tasks WHERE {which} ORDER BY created DESC LIMIT ?", count
+            f"SELECT {columns} FROM tasks WHERE {which} AND parent IS NULL ORDER BY created DESC LIMIT ?",
+            count,
         )
     ]
     return listing(
@@ -38,6 +39,7 @@ async def pause(use: Use) -> str:
 async def resume(use: Use) -> str:
     def run(tx: Tx) -> None:
         tx.set_note("paused", "", None)
+        tx.signal("timers")
         for (conversation,) in tx.run(f"SELECT DISTINCT conversation FROM tasks WHERE {OPEN}"):
             use.rt.engine.wake(tx, conversation)
 

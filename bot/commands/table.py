@@ -24,9 +24,13 @@ TABLE = {
         Entry("new", "", "everyone", "basics", "Start this conversation afresh", False),
         Entry("status", "", "everyone", "basics", "What is running here, and each platform's health", False),
         Entry(
-            "memory", "[correct ID TEXT|forget ID|all]", "everyone", "memory", "What is remembered about you"
+            "memory",
+            "[PAGE|correct ID TEXT|forget ID|forget all]",
+            "everyone",
+            "memory",
+            "What is remembered about you",
         ),
-        Entry("link", "[CODE]", "everyone", "memory", "Share your memory with your account elsewhere"),
+        Entry("link", "[CODE|remove]", "everyone", "memory", "Share your memory with your account elsewhere"),
         Entry(
             "schedules", "[pause|resume|delete ID]", "everyone", "schedules", "Reminders and scheduled jobs"
         ),
@@ -59,3 +63,7 @@ TABLE = {
         Entry("erase", "PERSON [confirm]", "owners", "erase", "Erase what is stored about a person"),
     ]
 }
+
+# What the audit log records beside decisions on cards, which the journal has: these, when given arguments.
+CHANGES = ("revoke", "budget", "model", "undelivered", "allow", "block", "erase", "schedules", "stop")
+SWITCHES = ("pause", "resume")  # and these always
