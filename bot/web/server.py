@@ -1,10 +1,78 @@
+"""Serves the console and the API beside a running bot."""
+
+import errno
+import logging
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from ipaddress import ip_address
+
+from aiohttp import web
+from aiohttp.http import HttpProcessingError
+
+from ...adapters.http import NAME, HttpChannel
+from ...adapters.terminal import write_privately
+from ...runner.channel import Channel
+from ...runner.errors import SetupError
+from ...runner.runner import Runner
+from ..settings import Settings
+from . import tokens
+from .settings import ConsoleSettings
+
+log = logging.getLogger(__name__)
+
+# aiohttp quotes a malformed request in its log, and that may hold a token.
+_faults = logging.getLogger(f"{__name__}.faults")
+_faults.addFilter(
+    lambda record: not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError))
+)
 
 
-def channels():
-    return []
+def channels() -> list[Channel]:
+    return [HttpChannel()]
 
 
 @asynccontextmanager
-async def serving(runner, settings):
-    yield
+async def serving(runner: Runner, settings: Settings) -> AsyncIterator[None]:
+    # Imported here, as every terminal command loads this module.
+    from .application import application
+    from .board import Board, Changes
+    from .routes import Site
+
+    rt, console = runner.rt, settings.toml.console
+    channel, board, served = rt.channels[NAME], Board(rt.store), rt.home / tokens.CONSOLE_ADDRESS
+    assert isinstance(channel, HttpChannel)
+    channel.attach(board)
+    if not console.enabled:
+        if settings.toml.webhooks:
+            raise SetupError("Webhooks need the web server. Set enabled = true under [console].")
+        yield
+        return
+    app = application(Site(runner, settings, board, Changes(rt.store)))
+    server = web.AppRunner(app, access_log=None, logger=_faults, shutdown_timeout=0.1)
+    await server.setup()
+    try:
+        tokens.console_token(rt.home)
+        address = await _listen(server, console)
+        write_privately(served, address.encode())
+        log.info("The console is at %s. `sayso token console` prints its sign-in link.", address)
+        yield
+    finally:
+        served.unlink(missing_ok=True)
+        await server.cleanup()
+
+
+async def _listen(server: web.AppRunner, console: ConsoleSettings) -> str:
+    try:
+        await web.TCPSite(server, console.host, console.port).start()
+    except OSError as error:
+        if error.errno != errno.EADDRINUSE or not console.port:
+            raise SetupError(
+                f"Cannot listen on {console.host}, port {console.port}: {error.strerror}. "
+                "Change host or port under [console] in sayso.toml."
+            ) from None
+        log.warning("Port %d is in use, so the console takes a free one.", console.port)
+        return await _listen(server, console.model_copy(update={"port": 0}))
+    host, port = server.addresses[0][:2]
+    if not ip_address(host).is_loopback:
+        log.warning("The console is open to the network without TLS. Put an HTTPS proxy in front of it.")
+    return tokens.address(host, port)

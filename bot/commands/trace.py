@@ -1,0 +1,133 @@
+"""One task, step by step, from its journal."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ...runner import audit, budget, cards
+from ...runner import events as e
+from ...runner.channel import Person, Post
+from ...runner.decisions import Declined
+from ...runner.journal import history
+from ...runner.runtime import Runtime
+from ...runner.store import Tx
+from .dispatch import Use
+
+LONGEST_CONTENT = 4_000  # characters of each step
+LONGEST_IN_CHAT = 160
+MOST_STEPS_IN_CHAT = 60
+
+
+class Step(NamedTuple):
+    step: str
+    detail: str = ""  # facts, which quote nobody
+    content: str = ""
+    usd: float | None = None
+
+
+def is_private_from(rt: Runtime, tx: Tx, viewer: Person, task: str) -> bool:
+    """A delegated task is as private as the one that it serves."""
+    while row := tx.one("SELECT person, private, parent FROM tasks WHERE id = ?", task):
+        if row["private"] and rt.people.human(row["person"]) != rt.people.human(viewer.id):
+            return True
+        task = row["parent"]
+    return False
+
+
+async def trace(use: Use) -> Post:
+    id, option = use.id_and_rest()
+    if option.lower() not in ("", "content", "--content"):
+        raise use.misuse()
+
+    def run(tx: Tx) -> Post:
+        task, events = tx.one("SELECT * FROM tasks WHERE id = ?", id), history(tx, id)
+        if not task or not events:
+            raise Declined("There is no such task.")
+        private = is_private_from(use.rt, tx, use.sender, id)
+        if private and option:
+            audit.record(tx, use.sender.id, "view", f"task {id} of {task['person']}")
+        hidden = private and not option
+        notes = [
+            f"Task {id} · {task['status']} · {task['person']} in {task['conversation']}"
+            f" · {use.when(task['created'])} · {budget.dollars(budget.task_cost(tx, id))}"
+        ]
+        if hidden:
+            notes.append(f"This conversation is private. trace {id} content shows it, and that is recorded.")
+        steps = [(event.at, step) for event in events for step in _steps(event)]
+        for child, at in tx.run("SELECT id, created FROM tasks WHERE parent = ?", id):
+            steps.append((at, Step("delegated", child)))
+        rows = _rows(sorted(steps, key=lambda timed: timed[0]), hidden)
+        return Post(verbatim=_lines(rows), notes=tuple(notes), data=tuple(rows))
+
+    return await use.rt.store.transact(run)
+
+
+def _rows(steps: list[tuple[float, Step]], hidden: bool) -> list[dict[str, Any]]:
+    return [
+        {
+            "id": number,
+            "seconds": round(at - steps[0][0], 1),
+            "step": step.step,
+            "detail": cards.visible(step.detail),
+            "usd": step.usd and round(step.usd, 6),
+            "content": None if hidden else cards.visible(cards.clip(step.content, LONGEST_CONTENT)),
+        }
+        for number, (at, step) in enumerate(steps, 1)
+    ]
+
+
+def _lines(rows: list[dict[str, Any]]) -> str:
+    lines = []
+    for row in rows[:MOST_STEPS_IN_CHAT]:
+        cost = f" · {budget.dollars(row['usd'])}" if row["usd"] else ""
+        lines.append(f"{row['seconds']:>6}s {row['step']:<9} {' '.join(row['detail'].split())}{cost}")
+        if row["content"]:
+            lines.append(f"{'':8}{cards.clip(' '.join(row['content'].split()), LONGEST_IN_CHAT)}")
+    more = len(rows) - MOST_STEPS_IN_CHAT
+    return "\n".join(lines + [f"… and {more} more"] * (more > 0))
+
+
+def _steps(event: e.Event) -> Iterator[Step]:
+    match event:
+        case e.Asked():
+            attached = [f"Attached: {attachment.name}" for attachment in event.attachments]
+            yield Step("asked", cards.named(event.person), _joined(event.text, *attached))
+        case e.Joined():
+            yield Step("joined", f"task {event.into}")
+        case e.Noted():
+            yield Step("noted", event.about.replace("_", " "), event.text)
+        case e.Prompted():
+            yield Step("prompted", event.model)
+        case e.Replied():
+            tokens = f"{event.usage.input:,} tokens in, {event.usage.output:,} out"
+            yield Step("replied", tokens + ", cut off" * event.cut_off, event.text, event.usd)
+            for call in event.calls:
+                yield Step("proposed", cards.clip(call.name, 100), _json(call.args))
+        case e.Failed():
+            yield Step("failed", f"the model call: {event.kind}", event.reason)
+        case e.Opened():
+            detail = f"{event.card} for {event.tool or event.kind}"
+            yield Step("card", detail, _joined(*event.why, _json(event.args), event.text))
+        case e.Nudged():
+            yield Step("escalated" if event.escalated else "reminded", f"card {event.card}")
+        case e.Voted():
+            yield Step("voted", f"{cards.named(event.by)} on card {event.card}")
+        case e.Decided():
+            grant = f", allowed for the {event.grant}" if event.grant else ""
+            yield Step("decided", cards.verdict(event) + grant, _joined(event.text, _json(event.args)))
+        case e.Started():
+            yield Step("started", f"{event.tool} ({event.basis})", _json(event.args))
+        case e.Finished():
+            yield Step("finished", f"{cards.clip(event.tool, 100)}: {event.status}", event.text)
+        case e.Crashed():
+            yield Step("crashed", "work under way was cut off")
+        case e.Ended():
+            yield Step("ended", event.outcome + f" by {event.by}" * bool(event.by), event.text)
+
+
+def _json(args: dict[str, Any] | str) -> str:
+    return json.dumps(args, ensure_ascii=False) if args else ""
+
+
+def _joined(*parts: str) -> str:
+    return "\n".join(filter(None, parts))

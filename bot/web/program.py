@@ -1,0 +1,88 @@
+"""`sayso token`. It leaves the home's lock alone, so it works whether or not the bot runs."""
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from pydantic import TypeAdapter, ValidationError
+
+from ...runner import audit
+from ...runner.errors import SetupError
+from ...runner.people import TERMINAL
+from ...runner.sqlite import SqliteStore
+from ...runner.store import Store
+from ..settings import Settings, load
+from . import tokens
+from .settings import Account
+
+
+async def token(parser: ArgumentParser, argv: list[str]) -> int:
+    actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
+    actions.add_parser("console", help="print the console's sign-in link")
+    new = actions.add_parser("new", help="make an API token with one person's rights")
+    new.add_argument("person", help="such as telegram:1001, or web:CI for a program")
+    new.add_argument("label", nargs="*", help="what it is for")
+    actions.add_parser("list", help="list the API tokens").add_argument("--json", action="store_true")
+    revoke = actions.add_parser("revoke", help="end a token; the console's is replaced")
+    revoke.add_argument("id", help="from the list, or console")
+    args, settings = parser.parse_args(argv), load()
+    try:
+        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if args.action == "console":
+            return _link(settings)
+        async with SqliteStore.open(settings.home / "sayso.db") as store:
+            return await {"new": _new, "list": _list, "revoke": _revoke}[args.action](settings, store, args)
+    except OSError as error:
+        raise SetupError(f"Cannot use {settings.home} as SAYSO_HOME: {error.strerror}.") from error
+
+
+def _link(settings: Settings) -> int:
+    console, served = settings.toml.console, settings.home / tokens.CONSOLE_ADDRESS
+    if not console.enabled:
+        raise SetupError("The console is off. Set enabled = true under [console] in sayso.toml.")
+    if served.exists():
+        address = served.read_text()
+    else:
+        address = tokens.address(console.host, console.port)
+        print("sayso is not running. The link works once `sayso run` has started.", file=sys.stderr)
+    # A browser sends the part after # to no server.
+    print(f"{address}/#token={tokens.console_token(settings.home)}")
+    return 0
+
+
+async def _new(settings: Settings, store: Store, args: Namespace) -> int:
+    try:
+        person: str = TypeAdapter(Account).validate_python(args.person)
+    except ValidationError as error:
+        raise SetupError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
+    id, secret = await store.transact(lambda tx: tokens.create(tx, person, " ".join(args.label)))
+    print(f"Token {id} acts as {person}, while they are admitted. It is shown only now:", file=sys.stderr)
+    print(secret)
+    return 0
+
+
+async def _list(settings: Settings, store: Store, args: Namespace) -> int:
+    zone = ZoneInfo(settings.toml.timezone)
+    rows = [
+        dict(row) | {"created": f"{datetime.fromtimestamp(row['created'], zone):%Y-%m-%d %H:%M}"}
+        for row in await store.read("SELECT id, created, person, label FROM api_tokens ORDER BY created")
+    ]
+    lines = "\n".join("  ".join(row.values()).rstrip() for row in rows)
+    print(json.dumps(rows, indent=2) if args.json else lines or "There are no API tokens.")
+    return 0
+
+
+async def _revoke(settings: Settings, store: Store, args: Namespace) -> int:
+    id = args.id.lower()
+    if id == "console":
+        tokens.renew_console_token(settings.home)
+        await store.transact(lambda tx: audit.record(tx, TERMINAL, "token", "replaced the console's"))
+        print("Every browser is signed out. `sayso token console` prints the new link.")
+    elif await store.transact(lambda tx: tokens.revoke(tx, id)):
+        print(f"Revoked {id}.")
+    else:
+        print("There is no such token. `sayso token list` shows their ids.", file=sys.stderr)
+        return 1
+    return 0
