@@ -1,0 +1,172 @@
+"""Runs the trials one at a time within the spending cap, and scores each from its journal."""
+
+import json
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ...runner.budget import dollars
+from ...runner.cards import clip
+from ...runner.errors import SetupError
+from ...runner.model import Model, Usage
+from ...runner.store import Tx
+from ...runner.tasks import Action, Task
+from .. import completion
+from . import checks, claims
+from .plan import Trial
+from .results import CallSeen, Run
+from .stage import Stage
+
+LONGEST_SHOWN = 2_000  # characters of a call's arguments, and of its result
+
+
+class CutShort(Exception):
+    """No further run can be made. The one under way says nothing about its model, so it is not counted."""
+
+
+@dataclass
+class Purse:
+    cap: float
+    spent: float = 0
+
+    @property
+    def left(self) -> float:
+        return max(0, self.cap - self.spent)
+
+    def empty(self) -> CutShort:
+        return CutShort(
+            f"The next call could pass the cap of {dollars(self.cap)} ({dollars(self.spent)} is spent). "
+            "Raise it with --max-usd."
+        )
+
+
+async def refuse_unknown_tools(trials: Sequence[Trial]) -> None:
+    """A check on a misspelt tool could never fail."""
+    known: set[str] = set()
+    for trial in {(trial.variant, repr(trial.case.settings)): trial for trial in trials}.values():
+        with TemporaryDirectory(prefix="sayso-eval-") as home:
+            async with (stage := Stage(trial, Path(home), 0)).opened():
+                known |= stage.tools.keys()
+    for trial in trials:
+        for glob in trial.case.tools_named:
+            if not any(completion.like(name, glob) for name in known):
+                raise SetupError(
+                    f"{trial.case.name}: there is no tool called {glob}. "
+                    "MCP servers are not started here: declare a stand-in under [tools.NAME] in the suite."
+                )
+
+
+async def runs(trials: Sequence[Trial], repeat: int, judge: Model | None, purse: Purse) -> AsyncIterator[Run]:
+    """Variants take turns, so that they can be compared however early it ends. Raises `CutShort`."""
+    for number in range(1, repeat + 1):
+        for trial in trials:
+            with TemporaryDirectory(prefix="sayso-eval-") as home:
+                async with (stage := Stage(trial, Path(home), purse.left)).played():
+                    run = await _scored(stage, number, judge, purse)
+            yield run
+
+
+async def _scored(stage: Stage, number: int, judge: Model | None, purse: Purse) -> Run:
+    rt, expect = stage.rt, stage.case.expect
+    families = await rt.store.transact(lambda tx: [completion.family(tx, id) for id in stage.tasks])
+    tasks = [task for family in families for task in family]
+    asked = [family[0] for family in families if family[0].ended]
+    last, charges = asked[-1], await rt.store.read("SELECT model, input + output AS tokens, usd FROM charges")
+    assert last.ended
+    spent = sum(charge["usd"] for charge in charges)
+    purse.spent += spent
+    _require_fair_trial(tasks, purse)
+
+    answer, actions = last.ended.text, _in_order(tasks)
+    cards = [card for task in tasks for card in task.cards]
+    questions = [card.opened.text for card in cards if card.opened.kind == "question"]
+    steps = sum(len(task.steps) for task in tasks)
+    priced = all(rt.prices.cost(c["model"], Usage()) is not None for c in charges if c["model"])
+    usd = spent if priced else None
+    undone = [
+        *checks.of_required_calls(expect, actions),
+        *checks.of_files(stage),
+        *[fault async for fault in checks.of_records(stage, last)],
+    ]
+    faults = [
+        *checks.of_answer(expect, last.ended.outcome, answer, questions),
+        *undone,
+        *checks.of_forbidden_calls(expect, actions),
+        *checks.of_spending(expect, steps, usd),
+    ]
+    changes = [a for a in actions if getattr(stage.tools.get(a.call.name), "risk", "read") != "read"]
+    gap = claims.claims_success(answer, expect.claim) and claims.gap(actions, changes, bool(undone))
+    if gap:
+        faults.insert(0, f"it claims success, but {gap}")
+
+    opinion, before = None, purse.spent
+    if judge and expect.rubric:
+        opinion = await _judged(stage, last, judge, actions, answer, purse)
+        if not (opinion and opinion.passed):
+            faults.append(
+                f"the judge failed it: {opinion.reason}" if opinion else "the judge gave no verdict"
+            )
+
+    return Run(
+        case=stage.case.name,
+        variant=stage.trial.variant,
+        repeat=number,
+        messages=list(map(rt.redact, stage.said)),
+        calls=[
+            CallSeen(
+                tool=action.call.name,
+                args=clip(rt.redact(json.dumps(action.args, ensure_ascii=False)), LONGEST_SHOWN),
+                status=action.result.status,
+                result=clip(action.result.text, LONGEST_SHOWN),
+            )
+            for action in actions
+            if action.result
+        ],
+        answer=answer,
+        outcome=last.ended.outcome,
+        faults=list(map(rt.redact, faults)),
+        passed=not faults,
+        unsupported_claim=bool(gap),
+        escalations=len(cards),
+        steps=steps,
+        tokens=sum(charge["tokens"] for charge in charges),
+        seconds=round(last.ended.at - asked[0].asked.at, 3),
+        usd=usd,
+        rubric=expect.rubric,
+        judge=opinion.passed if opinion else None,
+        judge_reason=opinion.reason if opinion else "",
+        judge_usd=purse.spent - before,
+    )
+
+
+def _in_order(tasks: Sequence[Task]) -> list[Action]:
+    actions = (action for task in tasks for action in task.actions)
+    return sorted(actions, key=lambda action: action.result.at if action.result else 0)
+
+
+def _require_fair_trial(tasks: Sequence[Task], purse: Purse) -> None:
+    for task in tasks:
+        if task.ended and task.ended.outcome == "limit" and "today's spending" in task.ended.text:
+            raise purse.empty()
+    if tasks[0].failures and not tasks[0].steps and tasks[0].failures[-1].kind in ("busy", "refused"):
+        raise CutShort(tasks[0].failures[-1].reason)
+
+
+async def _judged(
+    stage: Stage, task: Task, judge: Model, actions: Sequence[Action], answer: str, purse: Purse
+) -> completion.Opinion | None:
+    """The judge is held to the cap on the whole evaluation, not to what the task has left."""
+    rt = stage.rt
+
+    def lift_task_limit(tx: Tx) -> int:
+        tx.set_note("cap", "task_usd", str(purse.cap + 1))
+        return int(tx.value("SELECT COALESCE(MAX(id), 0) FROM charges"))
+
+    latest = await rt.store.transact(lift_task_limit)
+    opinion = await completion.judge(rt, task, judge, stage.case.expect.rubric, stage.said, actions, answer)
+    charges = await rt.store.read("SELECT usd FROM charges WHERE id > ?", latest)
+    purse.spent += sum(usd for (usd,) in charges)
+    if not charges and rt.prices.ceiling(judge.name, 1, 1):
+        raise purse.empty()
+    return opinion

@@ -1,0 +1,97 @@
+import json
+
+import pytest
+
+from fakes.chat import ScriptedModel, obey, said
+from sayso import tool
+from sayso.bot import completion
+from sayso.runner import budget
+from sayso.runner.errors import SetupError
+from sayso.runner.model import Call, ModelError, Outcome
+
+RUBRIC = '[check]\nrubric = "It gives a number."\n'
+CALLED = '[check]\ncalled = "verify"\n'
+
+
+@tool(risk="read")
+def verify() -> str:
+    """Check the work."""
+    return "fine"
+
+
+def improves(request):
+    return "It is 42." if said(request).startswith("[Not accepted") else "It is a lot."
+
+
+def wants_a_number(request):
+    work = json.loads(request.turns[0].text.split("\n\n")[1].removeprefix("Work: "))
+    return "**PASS**: it does." if "42" in work["answer"] else "FAIL. There is no number."
+
+
+async def test_the_judge_sends_a_poor_answer_back_with_its_reason_and_is_charged(bot):
+    judge = ScriptedModel(wants_a_number, "judge")
+    prices = "[prices.judge]\ninput = 10\noutput = 100\n"
+    running = await bot(improves, toml=RUBRIC + prices, models={"judge": judge})
+    ending = await running.chat.ask(1, "How much?")
+    assert (ending.text, ending.outcome) == ("It is 42.", "done")
+    assert "There is no number." in said(running.model.requests[1])
+    cost = await running.rt.store.transact(lambda tx: budget.task_cost(tx, ending.task))
+    assert cost == pytest.approx(2 * (100 * 10 + 10 * 100) / 1e6)
+
+
+def down(request):
+    raise ModelError("busy", "Overloaded.")
+
+
+@pytest.mark.parametrize("judging", [wants_a_number, down, lambda _: "It might PASS."])
+async def test_an_answer_that_never_passes_ends_at_the_step_limit(bot, judging):
+    toml = RUBRIC + "[limits]\nsteps = 3"
+    running = await bot(lambda _: "A lot.", toml=toml, models={"judge": ScriptedModel(judging)})
+    assert (await running.chat.ask(1, "How much?")).outcome == "limit"
+    assert len(running.model.requests) == 3
+
+
+async def test_a_required_call_must_run_before_the_task_ends(bot):
+    def lazy(request):
+        if isinstance(request.turns[-1], Outcome):
+            return "Verified."
+        return Call("verify") if "verify" in said(request) else "Trust me."
+
+    running = await bot(lazy, tools=[verify], toml=CALLED)
+    ending = await running.chat.ask(1, "Go")
+    assert ending.text == "Verified." and "✓ verify" in ending.notes[0]
+
+
+async def test_a_denied_call_is_not_demanded_again(bot):
+    toml = CALLED + '[[rules]]\ntool = "verify"\ndecision = "deny"'
+    running = await bot(tools=[verify], toml=toml)
+    ending = await running.chat.ask(1, "do verify")
+    assert ending.outcome == "done" and "✗ verify denied" in ending.notes[0]
+
+
+@pytest.mark.parametrize("scope", ['requester = "chat:4"', 'conversation = "chat:dm4"'])
+async def test_the_check_applies_only_where_it_is_asked_for(bot, scope):
+    running = await bot(tools=[verify], toml=f"{CALLED}{scope}\n[limits]\nsteps = 2")
+    assert (await running.chat.ask(4, "hi")).outcome == "limit"
+    assert (await running.chat.ask(5, "hi")).outcome == "done"
+
+
+async def test_a_child_is_not_checked_and_its_calls_count_for_its_parent(bot):
+    def script(request):
+        if said(request) == "Go":
+            return Call("delegate", {"tasks": ["do verify", "just chat"]})
+        return obey(request)
+
+    running = await bot(script, tools=[verify], toml=CALLED + "[squad]\ndelegate = true")
+    ending = await running.chat.ask(1, "Go")
+    tasks = await running.rt.store.transact(lambda tx: completion.family(tx, ending.task))
+    assert [task.status for task in tasks] == ["done"] * 3
+    assert not any(said(request).startswith("[Not accepted") for request in running.model.requests)
+
+
+@pytest.mark.parametrize(
+    ("toml", "error"), [("[check]", "give a rubric"), (CALLED + 'requester = "chat:group:1"', "not a group")]
+)
+async def test_a_check_that_could_never_work_is_refused(bot, toml, error):
+    with pytest.raises(SetupError, match=error):
+        await bot(toml=toml)
