@@ -1,0 +1,50 @@
+"""Erases a person's words, once the owner has seen what that would take."""
+
+from pydantic import TypeAdapter, ValidationError
+
+from ...runner import erasure
+from ...runner.config import OWNERS, Named
+from ...runner.decisions import Declined
+from ...runner.people import is_group
+from .dispatch import Use
+
+
+async def erase(use: Use) -> str:
+    if not use.words or use.words[1:] not in ([], ["confirm"]):
+        raise use.misuse()
+    person = _account(use.words[0].strip("`"))
+    if not use.words[1:]:
+        return await _preview(use, person)
+    erased = await erasure.erase_person(use.rt, use.sender, person)
+    done = f"Erased the words of {person}, with {erased.tasks} task(s). Costs and decisions are kept."
+    if erased.left:
+        where = ", ".join(map(str, erased.left))
+        raise Declined(
+            f"{done} But some may remain in {where}, which is in use or cannot be written. "
+            "Put that right, then erase again."
+        )
+    return done
+
+
+def _account(text: str) -> str:
+    try:
+        person: str = TypeAdapter(Named).validate_python(text)
+    except ValidationError:
+        person = OWNERS
+    if person == OWNERS or is_group(person):
+        raise Declined("Name one person by their id, such as telegram:1001 or slack:U012AB.")
+    return person
+
+
+async def _preview(use: Use, person: str) -> str:
+    [(tasks, open)] = await use.rt.store.read(
+        f"SELECT COUNT(*), COUNT(CASE WHEN {erasure.OPEN} THEN 1 END) FROM tasks"
+        " WHERE person = ? AND erased = 0",
+        person,
+    )
+    return (
+        f"This erases the words of {person}: {tasks} task(s), of which {open} would be stopped first, "
+        "what they said in other people's tasks, their memories and schedules, and their DM's files. "
+        "Costs and who approved what are kept. It cannot be undone. "
+        f"To go ahead: erase {person} confirm"
+    )
