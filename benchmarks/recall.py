@@ -1,0 +1,73 @@
+"""How long recall by keyword takes over 100,000 facts, all in the scope that is searched.
+
+    python benchmarks/recall.py [FACTS]
+
+Each fact is 12 words, drawn from 30,000 with Zipf's law, so the commonest word is in two facts of three.
+Each query takes words from one fact, its target. The time is that of the `recall` tool, without the model.
+"""
+
+import asyncio
+import itertools
+import random
+import statistics
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+from sayso.runner import host, intake, memory
+from sayso.runner.channel import Message, Person, Place
+from sayso.runner.config import Config
+from sayso.runner.journal import Journal
+from sayso.runner.runner import open_home
+from sayso.tools.memory import memory_tools
+
+PERSON, PLACE = Person("bench:1", "Bench"), Place("bench", "dm")
+QUERIES = 200
+WORDS = [f"w{n}x" for n in range(30_000)]
+WEIGHTS = list(itertools.accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
+
+
+def save(rt, facts, tx):
+    for words in facts:
+        memory.save(rt, tx, f"person {PERSON.id}", PERSON, " ".join(words))
+
+
+def context(rt, tx):
+    task = intake.submit(rt, tx, Message(PLACE, "1", PERSON, "hi", private=True))
+    state = Journal(tx, str(PLACE)).state
+    return host.context(rt, state, state.tasks[task])
+
+
+async def main(count):
+    rng = random.Random(0)
+    facts = [rng.choices(WORDS, cum_weights=WEIGHTS, k=12) for _ in range(count)]
+    kinds = {
+        "3 words of a fact": lambda words: rng.sample(words, 3),
+        "all 12 words": lambda words: words,
+        "the 5 commonest words": lambda words: WORDS[:5],
+    }
+    with tempfile.TemporaryDirectory() as home:
+        async with open_home(Path(home), Config()) as rt:
+            for start in range(0, count, 5_000):
+                await rt.store.transact(partial(save, rt, facts[start : start + 5_000]))
+            recall = next(t for t in memory_tools(rt, memory.MemorySettings()) if t.name == "recall")
+            ctx = await rt.store.transact(partial(context, rt))
+            print(f"{count:,} facts, {QUERIES} queries of each kind")
+            for kind, pick in kinds.items():
+                times, found = [], 0
+                for target in rng.choices(facts, k=QUERIES):
+                    query, start = " ".join(pick(target)), time.perf_counter()
+                    result = await recall.run({"query": query}, ctx)
+                    times.append((time.perf_counter() - start) * 1_000)
+                    found += " ".join(target) in result.text
+                p95 = statistics.quantiles(times, n=20)[-1]
+                print(
+                    f"{kind}: median {statistics.median(times):.1f} ms, 95th percentile {p95:.1f} ms,"
+                    f" slowest {max(times):.1f} ms; target among the results {found / QUERIES:.0%}"
+                )
+
+
+if __name__ == "__main__":
+    asyncio.run(main(int(sys.argv[1]) if sys.argv[1:] else 100_000))

@@ -1,0 +1,82 @@
+"""Reminders and jobs, and the time zone that they follow."""
+
+import time
+
+from ...runner import firing, intake
+from ...runner import schedules as stored
+from ...runner.channel import Post
+from ...runner.config import known_timezone
+from ...runner.decisions import Declined
+from ...runner.store import Row, Tx
+from ...runner.timing import shown
+from .dispatch import Use, listing
+
+
+async def schedules(use: Use) -> Post | str:
+    match use.words:
+        case []:
+            return await use.rt.store.transact(lambda tx: _listed(use, tx))
+        case ["pause" | "resume" | "delete" as action, id]:
+            return await use.rt.store.transact(lambda tx: _change(use, tx, action, id.strip("`")))
+    raise use.misuse()
+
+
+def _listed(use: Use, tx: Tx) -> Post:
+    """In their DM an owner sees everyone's too, but not the words of those in other people's DMs."""
+    rows = stored.visible(tx, use.sender.id, use.place, use.private)
+    if use.private and use.by_owner:
+        rows += tx.run("SELECT * FROM schedules WHERE person != ? ORDER BY id", use.sender.id)
+
+    def text(row: Row) -> str:
+        hidden = row["private"] and not row["configured"] and row["person"] != use.sender.id
+        return "(private)" if hidden else row["text"]
+
+    return listing(
+        [
+            {
+                "id": row["id"],
+                "kind": row["kind"],
+                "when": row["timing"],
+                "status": stored.status(row),
+                "by": row["person"],
+                "text": text(row),
+            }
+            for row in rows
+        ],
+        "Nothing is scheduled here.",
+    )
+
+
+def _change(use: Use, tx: Tx, action: str, id: str) -> str:
+    row = stored.changeable(use.rt, tx, use.sender, id)
+    if not row:
+        raise Declined("You have no such schedule.")
+    if action == "delete":
+        if row["configured"]:
+            raise Declined(f"{id} comes from sayso.toml. Remove it there, or pause it.")
+        firing.delete(use.rt, tx, id)
+        return f"Deleted {id}."
+    if action == "pause":
+        if use.by_owner or not row["paused"]:
+            firing.pause(use.rt, tx, id, f"by {use.sender.id}")
+        return f"Paused {id}."
+    if not row["paused"]:
+        raise Declined(f"{id} is not paused.")
+    if row["paused"].startswith("by ") and row["paused"] != f"by {use.sender.id}" and not use.by_owner:
+        raise Declined(f"An owner paused {id}, so only an owner can resume it.")
+    stored.resume(use.rt, tx, row)
+    return f"Resumed {id}. {stored.status(tx.one('SELECT * FROM schedules WHERE id = ?', id))}"
+
+
+async def timezone(use: Use) -> str:
+    try:
+        chosen = use.text and known_timezone("_".join(use.text.split())[:60])
+    except ValueError as error:
+        raise Declined(f"{error}.") from None
+
+    def run(tx: Tx) -> str:
+        if chosen:
+            stored.set_timezone(use.rt, tx, use.sender.id, chosen)
+        return f"Your time is {shown(time.time(), intake.timezone(use.rt, tx, use.sender))}."
+
+    return await use.rt.store.transact(run)
