@@ -11,7 +11,9 @@ from .commands.table import TABLE
 # What only the terminal can do: the module whose function of that name does it, and a line of help.
 PROGRAMS = {
     "run": ("run", "Serve every configured platform"),
-    "chat": ("run", "Talk to the agent here, as an owner"),
+    "chat": ("terminal", "Talk to the agent here, as an owner"),
+    "worker": ("worker", "Advance tasks beside other workers, on Postgres"),
+    "move": ("worker", "Move a SQLite home into Postgres"),
     "init": ("init", "Choose a model and platforms, and write .env"),
     "doctor": ("doctor", "Check the set-up, and name the fix for each fault"),
     "eval": ("evals.program", "Run a suite of cases, and report success and cost"),
@@ -36,7 +38,7 @@ def parser() -> argparse.ArgumentParser:
 
 def main() -> None:
     name = parser().parse_args(sys.argv[1:2]).name
-    module, about = PROGRAMS.get(name) or ("run", TABLE[name].help)
+    module, about = PROGRAMS.get(name) or ("terminal", TABLE[name].help)
     function = name if name in PROGRAMS else "command"
     program: Program = getattr(importlib.import_module(f".{module}", __package__), function)
 

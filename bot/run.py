@@ -1,19 +1,17 @@
-"""`sayso run`, and the terminal's programs, which work through it or else stand in for it."""
+"""`sayso run`."""
 
 import asyncio
 import logging
 import signal
-import sys
 from argparse import ArgumentParser
-from contextlib import AsyncExitStack, suppress
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from ..runner import admission
 from ..runner.redact import Redactor
 from ..runner.runner import HomeInUse
 from . import app, logs
-from . import chat as client
 from .commands.dispatch import Commands
-from .commands.table import TABLE
 from .settings import Settings, load
 from .web import server as web
 
@@ -50,27 +48,15 @@ async def run(parser: ArgumentParser, argv: list[str]) -> int:
     return 0
 
 
-async def chat(parser: ArgumentParser, argv: list[str]) -> int:
-    parser.add_argument("message", nargs="*", help="one request; without it, a conversation")
-    args = parser.parse_args(argv)
+@asynccontextmanager
+async def standing_in(working: bool) -> AsyncIterator[None]:
+    """Serve the terminal alone for a while. Unless `working`, only commands, which need no model."""
     settings = _settings(logging.ERROR)
     async with AsyncExitStack() as stack:
-        with suppress(HomeInUse):
+        with suppress(HomeInUse):  # a bot has started meanwhile, and will do
             runner = await stack.enter_async_context(app.opened(settings))
-            await stack.enter_async_context(app.serving(runner, settings))
-        return await client.chat(settings.home, " ".join(args.message) or None)
-
-
-async def command(parser: ArgumentParser, argv: list[str]) -> int:
-    name = parser.prog.split()[-1]
-    parser.usage = f"{parser.prog} {TABLE[name].usage} [--json]"
-    parser.add_argument("--json", action="store_true", help="print JSON")
-    args, words = parser.parse_known_args(argv)
-    settings = _settings(logging.ERROR)
-    async with AsyncExitStack() as stack:
-        with suppress(HomeInUse):
-            runner = await stack.enter_async_context(app.opened(settings))
-            await stack.enter_async_context(runner.listening(Commands(runner, settings)))
-            if name in ("approve", "deny", "edit", "answer", "ran", "resume"):
-                print("sayso is not running. The task goes on when it next starts.", file=sys.stderr)
-        return await client.command(settings.home, " ".join([name, *words]), args.json)
+            commands = Commands(runner, settings)
+            await stack.enter_async_context(
+                app.serving(runner, settings) if working else runner.listening(commands)
+            )
+        yield

@@ -5,13 +5,12 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Any
 
-from platformdirs import user_data_path
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import Field
 
 from ..adapters.email import EmailSettings
-from ..runner.config import Config, Named, Selector, Table
+from ..runner.config import Config
 from ..runner.errors import SetupError
 from ..runner.memory import MemorySettings
 from ..runner.redact import SECRET_NAME, secrets_in
@@ -25,59 +24,14 @@ from ..tools.python import PythonSettings
 from ..tools.shell import ShellSettings
 from ..tools.skills import SkillSettings
 from ..tools.web import WebSettings
+from . import environment
 from .completion import CheckSettings
-from .files import read_env, read_toml, validated
+from .environment import Environment
+from .files import read_toml, validated
 from .observe import ObserveSettings
 from .web.settings import ConsoleSettings, WebhookSettings
 
 SHOWN_TO_OTHERS = ("instructions", "rules", "schedules")  # so no secret may be put in them
-
-
-def _listed(text: object) -> object:
-    return re.findall(r"[^,;\s\[\]\"']+", re.sub(r"\s*:\s*", ":", text)) if isinstance(text, str) else text
-
-
-def _url(url: str) -> str:
-    if not re.fullmatch(r"(http|ws)s?://\S+", url):
-        raise ValueError("expected an address that starts with http:// or https://")
-    return url
-
-
-def _token(token: str) -> str:
-    if not re.fullmatch(r"[!-~]+", token):
-        raise ValueError("it holds a space or a character that no token has; copy it again")
-    return token
-
-
-Url = Annotated[str, AfterValidator(_url)]
-Token = Annotated[str, AfterValidator(_token)]
-
-
-class Environment(Table):
-    """The variables, by their names in lower case."""
-
-    sayso_model: str | None = None
-    sayso_model_url: Url | None = None
-    sayso_model_key: Token | None = None
-    sayso_owners: Annotated[tuple[Named, ...], BeforeValidator(_listed)] = ()
-    sayso_users: Annotated[tuple[Selector, ...], BeforeValidator(_listed)] = ()
-    sayso_home: Path | None = None
-    telegram_bot_token: Token | None = None
-    telegram_api_url: Url | None = None
-    slack_bot_token: Token | None = None
-    slack_app_token: Token | None = None
-    slack_api_url: Url | None = None
-    discord_bot_token: Token | None = None
-    discord_api_url: Url | None = None
-    discord_gateway_url: Url | None = None
-
-    @model_validator(mode="after")
-    def _complete(self) -> Self:
-        if bool(self.slack_bot_token) != bool(self.slack_app_token):
-            raise ValueError("Slack needs both SLACK_BOT_TOKEN and SLACK_APP_TOKEN")
-        if "owners" in self.sayso_owners:
-            raise ValueError("SAYSO_OWNERS needs ids such as telegram:1001")
-        return self
 
 
 class Toml(Config):
@@ -112,24 +66,19 @@ class Settings:
 
     @property
     def home(self) -> Path:
-        return (self.env.sayso_home or user_data_path("sayso", appauthor=False)).expanduser().absolute()
+        return self.env.home
 
 
 def load(toml: Path = Path("sayso.toml")) -> Settings:
     """From the working folder."""
-    for misnamed in (Path(".env.txt"), Path("sayso.toml.txt")):
-        if misnamed.exists() and not Path(misnamed.stem).exists():
-            raise SetupError(f"Found {misnamed}. Rename it to {misnamed.stem}.")
-    saved = read_env(Path(".env")) if Path(".env").is_file() else {}
-    saved |= {name.upper(): value for name, value in saved.items()}
-    variables = {name: value.strip() for name, value in (saved | dict(os.environ)).items() if value.strip()}
-
+    env, variables = environment.load()
     data = read_toml(toml) if toml.exists() or toml.is_symlink() else {}
     secrets = secrets_in(variables)
     data = {
         key: value if key.lower() in SHOWN_TO_OTHERS else _filled(value, f"{toml}: {key}", variables, secrets)
         for key, value in data.items()
     }
+    secrets.update(re.findall(r"://[^:/@]*:([^@]+)@", env.sayso_database_url or ""))
     config = validated(Toml, data, toml)
     if config.mcp_json:
         servers = read_mcp_servers(config.mcp_json, variables)
@@ -137,22 +86,7 @@ def load(toml: Path = Path("sayso.toml")) -> Settings:
     for server in config.mcp.values():
         given = {name: value.get_secret_value() for name, value in (server.env | server.headers).items()}
         secrets |= {value.split()[-1] for value in secrets_in(given) if value.strip()}
-    return Settings(_environment(variables), config, variables, frozenset(secrets))
-
-
-def _environment(variables: Mapping[str, str]) -> Environment:
-    ours = {
-        name.lower(): value
-        for name, value in variables.items()
-        if name.isupper() and (name.startswith("SAYSO_") or name.lower() in Environment.model_fields)
-    }
-    try:
-        return validated(Environment, ours, ".env or the environment")
-    except SetupError as error:
-        names = r"\b(sayso|telegram|slack|discord)_\w+"
-        raise SetupError(
-            re.sub(names, lambda name: name[0].upper(), str(error).replace(": :", ":"))
-        ) from None
+    return Settings(env, config, variables, frozenset(secrets))
 
 
 def _filled(value: Any, where: str, variables: Mapping[str, str], secrets: set[str]) -> Any:

@@ -14,9 +14,15 @@ from .tasks import Card, Task
 
 def approvers(rt: Runtime, task: Task, terms: Terms, escalated: bool = False) -> set[str]:
     further = rt.config.approvals.escalate_to if escalated else ()
-    accounts = rt.people.expand([*terms.approvers, *further])
+    further += () if _can_decide(rt, task.person.id) or not terms.personal else (OWNERS,)
+    accounts = {a for a in rt.people.expand([*terms.approvers, *further]) if _can_decide(rt, a)}
     requester = rt.people.human(task.person.id)
     return {a for a in accounts if not (terms.not_requester and rt.people.human(a) == requester)}
+
+
+def _can_decide(rt: Runtime, account: str) -> bool:
+    """Not from a platform without buttons, where anyone might have written the words."""
+    return getattr(rt.channels.get(account.partition(":")[0]), "has_buttons", True)
 
 
 def reachable(rt: Runtime, task: Task, terms: Terms) -> bool:
@@ -32,7 +38,7 @@ def valid_votes(rt: Runtime, task: Task, card: Card, terms: Terms) -> list[Perso
 def open_card(rt: Runtime, j: Journal, task: Task, kind: CardKind, terms: Terms, **details: Any) -> Card:
     id, accounts = j.tx.new_id("cards"), approvers(rt, task, terms)
     here = not task.asked.private or task.person.id in accounts
-    alone = terms.personal or (task.asked.private and here and terms.quorum == 1)
+    alone = task.person.id in accounts and (terms.personal or (task.asked.private and terms.quorum == 1))
     nearby, copies = _audience(rt, task, {task.person.id} if alone else accounts)
     copies = [task.place, *copies] if here else copies
     expires = time.time() + rt.config.approvals.expire_seconds

@@ -171,7 +171,10 @@ class Inbox(Protocol):
 
 
 class Channel(Protocol):
-    """One platform. Calls raise `NotSent` or `Refused`; any other error leaves the outcome unknown."""
+    """One platform. Calls raise `NotSent` or `Refused`; any other error leaves the outcome unknown.
+
+    One that can take no decision sets `has_buttons = False`, and its people then approve nothing.
+    """
 
     name: str
 

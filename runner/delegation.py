@@ -1,14 +1,14 @@
 """Child tasks. Each is an ordinary task in a conversation of its own, for which its parent is parked."""
 
 from . import endings, progress, results
-from .events import Asked, Delegated
+from .events import Asked, Delegated, Status
 from .journal import Journal, record
 from .runtime import Runtime
 from .tasks import Action, Task
 from .tool import Delegation, Result
 
 JUDGE = (
-    "You judge other assistants' work. Say whether their reports, taken together, fulfil the request. Trust "
+    "You judge other assistants' work. Say whether their reports together fulfil the request. Trust "
     "the receipts over the claims. Begin with ACCEPT or REJECT, then say briefly what is missing, if anything."
 )
 
@@ -44,7 +44,7 @@ def collect(rt: Runtime, j: Journal, task: Task, action: Action) -> None:
     if rt.config.squad.enabled and not task.asked.parent and reports[-1].role != "judge":
         brief = f"{JUDGE}\n\n## The request\n{task.asked.text}\n\n{text}"
         return _spawn(rt, j, task, action, (brief,), "judge", (), (*task.outside, *outside))
-    status = "done" if any(r.outcome == "done" and r.role != "judge" for r in reports) else "failed"
+    status: Status = "done" if any(r.outcome == "done" and r.role != "judge" for r in reports) else "failed"
     shown = results.shown(rt, j.tx, task, action.id, Result(text, outside))
     endings.finish(j, task, action, status, shown, outside=outside)
 

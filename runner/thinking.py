@@ -115,7 +115,7 @@ def _replied(rt: Runtime, j: Journal, task: Task, model: Model, reply: Reply, ob
             outside=reply.outside,
             text=text,
             calls=calls,
-            native=reply.native,
+            native=reply.native if rt.redact(reply.native) == reply.native else "",
         )
     )
     if objection:

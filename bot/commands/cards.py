@@ -58,7 +58,8 @@ async def pending(use: Use) -> Post:
 
 
 async def _decide(use: Use, id: str, action: str, text: str) -> str:
-    return str(await decisions.decide(use.rt, use.sender, id, action, text))
+    answer = str(await decisions.decide(use.rt, use.sender, id, action, text))
+    return answer if use.rt.models else f"{answer} The task goes on when sayso next runs."
 
 
 async def approve(use: Use) -> str:

@@ -1,0 +1,41 @@
+"""`sayso chat` and the owner commands. They work through the running bot, or else stand in for it."""
+
+from argparse import ArgumentParser
+from contextlib import AbstractAsyncContextManager, nullcontext
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from . import chat as client
+from . import environment
+from .commands.table import TABLE
+
+
+async def chat(parser: ArgumentParser, argv: list[str]) -> int:
+    parser.add_argument("message", nargs="*", help="one request; without it, a conversation")
+    message = " ".join(parser.parse_args(argv).message)
+    home = environment.load()[0].home
+    async with _a_bot(home, working=True):
+        return await client.chat(home, message or None)
+
+
+async def command(parser: ArgumentParser, argv: list[str]) -> int:
+    name = parser.prog.split()[-1]
+    parser.usage = f"{parser.prog} {TABLE[name].usage} [--json]"
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    args, words = parser.parse_known_args(argv)
+    home = environment.load()[0].home
+    async with _a_bot(home, working=False):
+        return await client.command(home, " ".join([name, *words]), args.json)
+
+
+def _a_bot(home: Path, working: bool) -> AbstractAsyncContextManager[None]:
+    try:
+        if (home / "sayso.lock").exists():
+            with FileLock(home / "sayso.lock", timeout=0, mode=0o600):
+                pass
+    except Timeout:
+        return nullcontext()
+    from .run import standing_in  # all of the bot, which takes a second to import
+
+    return standing_in(working)
