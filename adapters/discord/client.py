@@ -7,7 +7,8 @@ from typing import Any
 
 import discord
 
-from ...runner.channel import Inbox
+from ...runner.channel import Inbox, Person, Place
+from ..thumbs import THUMBS, Thumbs
 from . import incoming, interactions
 from .feed import Feed, source_of
 
@@ -20,7 +21,7 @@ class Client(discord.Client):
     def __init__(self, inbox: Inbox) -> None:
         discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # we join no calls
         super().__init__(
-            intents=discord.Intents(guilds=True, guild_messages=True, dm_messages=True, message_content=True),
+            intents=discord.Intents(guilds=True, messages=True, reactions=True, message_content=True),
             max_messages=None,
             max_ratelimit_timeout=30,
         )
@@ -28,6 +29,8 @@ class Client(discord.Client):
         self.thread_names: dict[str, str] = {}  # for the threads that our first answer will start
         self._inbox = inbox
         self._feed = Feed(self, inbox, self._deliver)
+        self._thumbs = Thumbs()
+        self._thumbs_in_order = asyncio.Lock()
         self._work: set[asyncio.Task[None]] = set()
 
     async def setup_hook(self) -> None:
@@ -71,6 +74,24 @@ class Client(discord.Client):
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         self._spawn(interactions.answer(interaction, self._inbox))
+
+    async def on_raw_reaction_add(self, event: discord.RawReactionActionEvent) -> None:
+        self._spawn(self._react(event))
+
+    on_raw_reaction_remove = on_raw_reaction_add
+
+    async def _react(self, event: discord.RawReactionActionEvent) -> None:
+        up = THUMBS.get((event.emoji.name or "")[:1])  # a skin tone follows the thumb
+        if up is None:
+            return
+        message, person = f"{event.channel_id}/{event.message_id}", Person(f"discord:{event.user_id}")
+        liked = self._thumbs.change(message, person.id, up, event.event_type == "REACTION_ADD")
+        async with self._thumbs_in_order:
+            place = Place("discord", str(event.channel_id))
+            if event.guild_id:  # it may be a thread
+                channel = self.get_channel(event.channel_id) or await self.fetch_channel(event.channel_id)
+                place = incoming.place_of(channel)
+            await self._inbox.react(place, message, person, liked)
 
     async def _catch_up_dms(self) -> None:
         for source in self._feed.dms:

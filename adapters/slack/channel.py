@@ -16,6 +16,7 @@ from .delivery import Delivery
 from .files import Files
 from .interactions import Interactions
 from .people import People
+from .reactions import EVENTS, Reactions
 from .recent import Recent
 
 log = logging.getLogger(__name__)
@@ -34,6 +35,7 @@ class _Session:
     files: Files
     delivery: Delivery
     interactions: Interactions
+    reactions: Reactions
     tasks: set[asyncio.Task[bool]] = field(default_factory=set)
 
     async def handle(self, body: Json) -> bool:
@@ -46,10 +48,12 @@ class _Session:
 
     async def _act(self, body: Json) -> bool:
         try:
-            if "event" in body:
-                await self.delivery.on_event(body["event"])
-            else:
+            if "event" not in body:
                 await self.interactions.on_payload(body)
+            elif body["event"]["type"] in EVENTS:
+                await self.reactions.on_event(body["event"])
+            else:
+                await self.delivery.on_event(body["event"])
         except Exception:
             log.exception("Could not act on a payload from Slack")
             return False
@@ -93,7 +97,8 @@ class SlackChannel:
             await inbox.save("since", saved["since"])
         files = Files(api, inbox, saved)
         delivery = Delivery(api, people, inbox, saved)
-        return _Session(api, people, files, delivery, Interactions(api, people, files, inbox))
+        interactions = Interactions(api, people, files, inbox)
+        return _Session(api, people, files, delivery, interactions, Reactions(people, inbox))
 
     async def _serve(self, session: _Session, inbox: Inbox) -> None:
         """Deliver for as long as one connection lasts."""

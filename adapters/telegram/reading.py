@@ -1,12 +1,13 @@
 """What a Telegram message says, and who said it."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import telegram
-from telegram import MessageEntity, User
+from telegram import MessageEntity, ReactionType, ReactionTypeEmoji, User
 
 from ...runner.channel import Attachment, Person
+from ..thumbs import THUMBS
 
 # Shared accounts that speak for anonymous admins, channels and Telegram itself.
 _STAND_INS = {1087968824, 136817688, 777000}
@@ -76,6 +77,12 @@ def attachments(message: telegram.Message) -> tuple[Attachment, ...]:
             media_type = getattr(file, "mime_type", None) or media_type
             return (Attachment(name, media_type, file.file_size or 0, file.file_id),)
     return ()
+
+
+def thumb(reactions: Sequence[ReactionType]) -> bool | None:
+    """Up or down, by the last thumb among one person's reactions to a message."""
+    emojis = (reaction.emoji for reaction in reversed(reactions) if isinstance(reaction, ReactionTypeEmoji))
+    return next((THUMBS[emoji] for emoji in emojis if emoji in THUMBS), None)
 
 
 def _in_words(message: telegram.Message) -> str:

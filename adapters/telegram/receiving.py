@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 import telegram
-from telegram import Bot, CallbackQuery, Update
+from telegram import Bot, CallbackQuery, MessageReactionUpdated, Update
 
 from ...runner.channel import Command, Form, Inbox, Message, NotSent, Place, Post, Press, Refused
 from . import reading
@@ -54,7 +54,7 @@ class Receiver:
                     updates = await self._bot.get_updates(
                         offset,
                         timeout=POLL_SECONDS if online else 0,
-                        allowed_updates=(Update.MESSAGE, Update.CALLBACK_QUERY),
+                        allowed_updates=(Update.MESSAGE, Update.CALLBACK_QUERY, Update.MESSAGE_REACTION),
                     )
                 if not online:
                     self._inbox.connected()
@@ -92,6 +92,8 @@ class Receiver:
                 await self._on_press(update.callback_query)
             elif update.message:
                 await self._on_message(update.message)
+            elif update.message_reaction:
+                await self._on_reaction(update.message_reaction)
             self._delivered.add(update.update_id)
 
     async def _notice_upgrade(self, message: telegram.Message | None) -> None:
@@ -117,6 +119,12 @@ class Receiver:
             addressed = private or mentioned or reading.replies_to(message, me)
             if text or files or mentioned:
                 await self._inbox.receive(Message(place, unique, sender, text, private, addressed, files))
+
+    async def _on_reaction(self, change: MessageReactionUpdated) -> None:
+        liked = reading.thumb(change.new_reaction)
+        if change.user and liked != reading.thumb(change.old_reaction):
+            place = Place("telegram", self._upgrades.first(str(change.chat.id)))
+            await self._inbox.react(place, message_id(change), reading.person(change.user), liked)
 
     async def _on_press(self, query: CallbackQuery) -> None:
         if query.data:

@@ -23,9 +23,9 @@ _REMEMBERED = 4_096  # chats' rates, and people's names
 _NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
 
 
-def message_id(message: telegram.Message) -> str:
+def message_id(message: telegram.Message | telegram.MessageReactionUpdated) -> str:
     """Numbers start again when a group is upgraded, so the id names the chat too."""
-    return f"{message.chat_id}:{message.message_id}"
+    return f"{message.chat.id}:{message.message_id}"
 
 
 class Pacer:

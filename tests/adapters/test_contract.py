@@ -257,6 +257,33 @@ async def test_a_command_is_answered(platform, inbox, chat):
     assert inbox.messages == []
 
 
+@pytest.mark.parametrize("chat", [None, 7])
+async def test_thumbs_are_reported_and_other_reactions_are_not(platform, channel, inbox, chat):
+    place = await platform.say(1, "hello", chat=chat)
+    await inbox.heard("hello")
+    [sent] = await deliver(channel, place, Post(text="Done"))
+    [shown] = platform.shown
+    for emoji in ("🎉", "👍🏽", "👎"):
+        await platform.react(1, shown, emoji)
+        await platform.react(1, shown, emoji, remove=True)
+    await until(lambda: len(inbox.thumbs) >= 4)
+    assert inbox.thumbs == [
+        (place.room, sent, platform.person(1), liked) for liked in (True, None, False, None)
+    ]
+
+
+async def test_removing_the_old_thumb_leaves_the_new_one_standing(platform, channel, inbox, group):
+    await deliver(channel, group, Post(text="Done"))
+    [shown] = platform.shown
+    await platform.react(1, shown, "👍")
+    await platform.react(1, shown, "👎")
+    await platform.react(1, shown, "👍", remove=True)
+    await platform.react(2, shown, "👍")
+    await until(lambda: inbox.thumbs and inbox.thumbs[-1][2] == platform.person(2))
+    standing = {person: liked for _, _, person, liked in inbox.thumbs}
+    assert standing == {platform.person(1): False, platform.person(2): True}
+
+
 async def test_a_rate_limit_is_not_sent_and_says_how_long(platform, channel, dm):
     platform.faults = ["429"]
     try:

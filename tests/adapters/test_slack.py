@@ -55,7 +55,8 @@ def test_the_manifest_has_the_scopes_of_the_methods_used_and_no_others():
     methods = set(re.findall(rf'"((?:{families})\.(?!slack\.com)[\w.]+)"', source))
     manifest = json.loads((package / "manifest.json").read_text())
     assert methods == set(SCOPES)
-    needed = {scope for method in methods for scope in SCOPES[method]} | {"commands", "app_mentions:read"}
+    needed = {scope for method in methods for scope in SCOPES[method]}
+    needed |= {"commands", "app_mentions:read", "reactions:read"}
     assert set(manifest["oauth_config"]["scopes"]["bot"]) == needed
 
 
@@ -342,6 +343,15 @@ async def test_recorded_events(slack, inbox, name, key, heard):
     await slack.push("events_api", recorded(name)[key])
     await settled(slack)
     assert [(m.text, m.place.thread, m.addressed, list(m.attachments)) for m in inbox.messages] == heard
+
+
+@needs_specs
+async def test_a_recorded_thumb_counts_only_on_a_message_of_ours(slack, inbox):
+    payload = recorded("actions-reactions")["reaction"]
+    await slack.emit(payload["event"] | {"item_user": slack.user(2), "reaction": "-1"})
+    await slack.push("events_api", payload)
+    await settled(slack)
+    assert inbox.thumbs == [("slack:C00FAKECHAN1", "1767326126.896109", "slack:U00FAKEUSER1", True)]
 
 
 @needs_specs

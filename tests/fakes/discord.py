@@ -22,6 +22,7 @@ EPOCH_MS = 1_420_070_400_000
 LONG_AGO = "2020-01-01T00:00:00+00:00"
 SUPPRESS_EMBEDS, EPHEMERAL = 1 << 2, 1 << 6
 VIEW, SEND, EMBED, HISTORY, THREADS = 1 << 10, 1 << 11, 1 << 14, 1 << 16, 1 << 35
+GUILD_REACTIONS, DM_REACTIONS = 1 << 10, 1 << 13  # intents
 MEMBER = {"roles": [], "flags": 0, "joined_at": LONG_AGO}
 
 RULES = re.compile(
@@ -129,7 +130,7 @@ class FakeDiscord(FakePlatform):
         self._files = {}
         self._shown = {}
         self._windows = {}
-        self._last_id = 0
+        self._last_id = self._intents = 0
         self._session = self._transport = None
 
     async def __aenter__(self):
@@ -243,6 +244,15 @@ class FakeDiscord(FakePlatform):
             data = {"custom_id": modal["custom_id"], "components": [filled]}
             answer = await self._interact(person, channel, 5, data, **extra)
         return "\n".join(answer["texts"])
+
+    async def react(self, person, shown, emoji, *, remove=False):
+        channel_id, _, message_id = shown.id.partition("/")
+        in_guild = "guild_id" in self.channels[channel_id]
+        data = {"user_id": str(PEOPLE + person), "channel_id": channel_id, "message_id": message_id}
+        data |= {"emoji": {"id": None, "name": emoji}, "burst": False, "type": 0}
+        data |= {"guild_id": GUILD} if in_guild else {}
+        if self._intents & (GUILD_REACTIONS if in_guild else DM_REACTIONS):
+            self.emit("MESSAGE_REACTION_REMOVE" if remove else "MESSAGE_REACTION_ADD", data)
 
     async def cut(self):
         if self.online:
@@ -405,6 +415,7 @@ class FakeDiscord(FakePlatform):
             if (intents & 1 << 15 and not self.content_intent) or (intents & 2 and not self.members_intent):
                 return 4014
             self.identifies += 1
+            self._intents = intents
             self._session, self._transport = Session(), request.transport
             self._session.outgoing = outgoing
             ready = {

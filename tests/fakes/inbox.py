@@ -16,6 +16,7 @@ class RecordingInbox:
         self.deliveries = []  # repeats included
         self.commanded = []
         self.presses = []
+        self.thumbs = []  # (room, message id, person id, liked)
         self.saved = {}
         self.online = False
         self.outages = []  # the reasons given to `disconnected`
@@ -45,6 +46,9 @@ class RecordingInbox:
     async def press(self, press):
         self.presses.append(press)
         return self.on_press(press)
+
+    async def react(self, place, message, sender, liked):
+        self.thumbs.append((place.room, message, sender.id, liked))
 
     async def load(self):
         return dict(self.saved)

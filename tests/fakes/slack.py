@@ -17,6 +17,7 @@ from sayso.runner.channel import Place
 
 BOT_TOKEN, APP_TOKEN = "xoxb-0000-fake-bot-token", "xapp-1-fake-app-token"
 TEAM = "T00FAKE00AA"
+EMOJI = {"👍": "+1", "👎": "-1", "🎉": "tada", "🏽": "skin-tone-4"}
 
 
 class Failure(Exception):
@@ -34,6 +35,7 @@ class FakeSlack(FakePlatform):
         self.me = "U00FAKEBOT01"
         manifest = json.loads((package_files("sayso") / "adapters/slack/manifest.json").read_text())
         self.scopes = set(manifest["oauth_config"]["scopes"]["bot"])
+        self.events = set(manifest["settings"]["event_subscriptions"]["bot_events"])
         self.calls = Counter()
         self.errors = defaultdict(list)  # method -> the error codes of its next calls
         self.profiles = defaultdict(dict)  # user id -> changes to what users.info says
@@ -147,6 +149,13 @@ class FakeSlack(FakePlatform):
         state = {"values": {block["block_id"]: {block["element"]["action_id"]: {"value": typed or None}}}}
         body = {"type": "view_submission", "view": view | {"state": state}, "trigger_id": "0.0", **common}
         return await self._interact("interactive", user, body)
+
+    async def react(self, person, shown, emoji, *, remove=False):
+        kind = "reaction_removed" if remove else "reaction_added"
+        event = {"type": kind, "user": self.user(person), "reaction": "::".join(map(EMOJI.get, emoji))}
+        item = {"type": "message", "channel": shown.place.chat, "ts": shown.id}
+        if kind in self.events and "reactions:read" in self.scopes:
+            await self.emit(event | {"item": item, "item_user": self.me, "event_ts": self._stamp()})
 
     async def cut(self):
         if self._socket is not None:

@@ -78,6 +78,8 @@ class FakeTelegram(FakePlatform):
         self._numbers = defaultdict(lambda: itertools.count(1))
         self._upgraded = {}
         self._toasts = {}
+        self._reactions = defaultdict(list)  # (Shown.id, person) -> theirs, oldest first
+        self._allowed_updates = ()
         self._replies = {}
         self._allowance = {}
         self._group_sends = defaultdict(lambda: deque(maxlen=20))
@@ -184,6 +186,17 @@ class FakeTelegram(FakePlatform):
             return self._toasts[query]
         return await self.fill_in(person, prompts[-1], typed)
 
+    async def react(self, person, shown, emoji, *, remove=False):
+        """Telegram's reactions have no skin tones."""
+        message, reaction = self.sent[shown.id], {"type": "emoji", "emoji": emoji[0]}
+        old = self._reactions[shown.id, person]
+        new = [other for other in old if other != reaction] + ([] if remove else [reaction])
+        self._reactions[shown.id, person] = new
+        change = {name: message[name] for name in ("chat", "message_id", "date")}
+        change |= {"user": self.user(person), "old_reaction": old, "new_reaction": new}
+        if "message_reaction" in self._allowed_updates:
+            self.push(message_reaction=change)
+
     def reply(self, person, shown, text):
         return self.post(person, shown.place, text=text, reply_to_message=self.sent[shown.id])
 
@@ -263,6 +276,7 @@ class FakeTelegram(FakePlatform):
 
     async def _getUpdates(self, offset=0, limit=100, timeout=0, allowed_updates=None):
         self._require(allowed_updates, "allowed_updates is sticky, so it must be given")
+        self._allowed_updates = allowed_updates
         self._wake("conflict")
         while self.updates and self.updates[0]["update_id"] < offset:
             self.updates.popleft()
