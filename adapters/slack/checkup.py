@@ -1,0 +1,66 @@
+"""Checks a Slack app's set-up. It opens no socket, which would take events from a running sayso."""
+
+import json
+from pathlib import Path
+from urllib.parse import quote
+
+import aiohttp
+from slack_sdk.errors import SlackApiError
+from slack_sdk.web.async_client import AsyncWebClient
+
+from ..findings import Finding
+
+ANSWER_SECONDS = 15
+MANIFEST = json.loads(Path(__file__).with_name("manifest.json").read_bytes())
+MANIFEST_LINK = "https://api.slack.com/apps?new_app=1&manifest_json=" + quote(
+    json.dumps(MANIFEST, separators=(",", ":")), safe=""
+)
+BOT_TOKEN_FIX = "Under Install App, install the app and copy the bot token (xoxb-...)."
+APP_TOKEN_FIX = "Under Basic Information, make an app-level token (xapp-...) with connections:write."
+GUIDE = f"Create the app from this link:\n\n{MANIFEST_LINK}\n\n{BOT_TOKEN_FIX}\n{APP_TOKEN_FIX}"
+
+
+async def check(bot_token: str, app_token: str, api_url: str | None = None) -> list[Finding]:
+    url = (api_url or "https://slack.com/api").rstrip("/") + "/"
+    client = AsyncWebClient(bot_token, url, timeout=ANSWER_SECONDS, retry_handlers=[])
+    try:
+        return [*await _bot(client), await _app(client, app_token)]
+    except (aiohttp.ClientError, TimeoutError, ConnectionError) as error:
+        detail = f"No answer: {str(error) or 'it timed out'}"
+        fix = "Check the network. If this is set, it ends in /api/."
+        return [Finding("slack bot token", "fault", detail, "SLACK_API_URL", fix)]
+
+
+async def _bot(client: AsyncWebClient) -> list[Finding]:
+    try:
+        answer = await client.auth_test()
+    except SlackApiError as error:
+        return [Finding("slack bot token", "fault", _refusal(error), "SLACK_BOT_TOKEN", BOT_TOKEN_FIX)]
+    if not answer.get("bot_id"):
+        return [Finding("slack bot token", "fault", "It is not a bot's.", "SLACK_BOT_TOKEN", BOT_TOKEN_FIX)]
+    token = Finding("slack bot token", "ok", f"Installed in {answer.get('team') or answer['team_id']}.")
+
+    where = "OAuth & Permissions, in the app's settings"
+    if (listed := answer.headers.get("x-oauth-scopes")) is None:
+        fix = "Compare them with adapters/slack/manifest.json."
+        return [token, Finding("slack scopes", "warning", "The server did not list them.", where, fix)]
+    granted = {scope.strip() for scope in listed.split(",")}
+    if missing := ", ".join(sorted(set(MANIFEST["oauth_config"]["scopes"]["bot"]) - granted)):
+        fix = "Add them as bot token scopes, and reinstall the app."
+        return [token, Finding("slack scopes", "fault", f"The app lacks {missing}.", where, fix)]
+    return [token, Finding("slack scopes", "ok", "All are granted.")]
+
+
+async def _app(client: AsyncWebClient, token: str) -> Finding:
+    try:
+        await client.apps_connections_open(app_token=token)
+    except SlackApiError as error:
+        return Finding("slack app token", "fault", _refusal(error), "SLACK_APP_TOKEN", APP_TOKEN_FIX)
+    return Finding("slack app token", "ok", "It may open Socket Mode.")
+
+
+def _refusal(error: SlackApiError) -> str:
+    data = getattr(error.response, "data", None)
+    if not isinstance(data, dict) or "error" not in data:
+        raise ConnectionError("what came back is not Slack's") from None
+    return f"Slack answered {data['error']}."

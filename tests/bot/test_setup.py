@@ -1,0 +1,291 @@
+"""`sayso init` and `sayso doctor`."""
+
+import asyncio
+import io
+import json
+import os
+import pty
+import re
+import sqlite3
+import sys
+from argparse import ArgumentParser
+from contextlib import closing, suppress
+from importlib.resources import files
+from pathlib import Path
+from types import SimpleNamespace
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+
+from fakes import mcp_server
+from fakes.chat import obey
+from fakes.inspectable import InspectableDiscord, InspectableSlack, InspectableTelegram
+from fakes.platform import until
+from fakes.provider import KEY, FakeProvider, Fault
+from harness import Process
+from sayso.bot.doctor import doctor
+from sayso.bot.env_file import update_env
+from sayso.bot.files import read_env
+from sayso.bot.init import init
+from sayso.runner.errors import SetupError
+from sayso.runner.model import Call
+
+ENV = Path(".env")
+
+
+def capable(request):
+    return Call("get_weather", {"city": "Paris"}) if request.tools == ["get_weather"] else obey(request)
+
+
+@pytest.fixture
+async def world(tmp_path, monkeypatch):
+    """Every address points at a fake. No token is set."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    async with (
+        InspectableTelegram() as telegram,
+        InspectableSlack() as slack,
+        InspectableDiscord() as discord,
+        FakeProvider(capable) as provider,
+    ):
+        env = telegram.env | slack.env | discord.env
+        tokens = {name: env.pop(name) for name in list(env) if name.endswith("TOKEN")}
+        for name, value in (env | {"OPENAI_BASE_URL": provider.url, "SAYSO_HOME": "home"}).items():
+            monkeypatch.setenv(name, value)
+        yield SimpleNamespace(
+            telegram=telegram,
+            slack=slack,
+            discord=discord,
+            provider=provider,
+            tokens=tokens,
+            model=["compatible", *provider.env.values()],
+        )
+
+
+@pytest.fixture
+def answer(monkeypatch):
+    async def run(*lines):
+        monkeypatch.setattr(sys, "stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
+        return await init(ArgumentParser(), [])
+
+    return run
+
+
+@pytest.fixture
+def examine(world, capsys):
+    async def run(toml="", **changes):
+        if toml is not None:
+            update_env(ENV, world.tokens | world.provider.env | {"SAYSO_OWNERS": "telegram:1001"} | changes)
+            Path("sayso.toml").write_text(f"{toml}\n[shell]\nenabled = {str('#sandbox' in toml).lower()}")
+        code = await doctor(ArgumentParser(), ["--json"])
+        output = capsys.readouterr()
+        assert not any(secret in output.out + output.err for secret in (KEY, *world.tokens.values()))
+        found = json.loads(output.out)
+        assert code == any(finding["status"] == "fault" for finding in found)
+        trouble = {finding["id"]: finding for finding in found if finding["status"] != "ok"}
+        assert all(finding["setting"] and finding["fix"] for finding in trouble.values())
+        return trouble
+
+    return run
+
+
+def settings_named(trouble):
+    return {id: finding["setting"] for id, finding in trouble.items() if finding["status"] == "fault"}
+
+
+async def test_init_checks_everything_and_keeps_what_was_there(world, answer, capsys):
+    kept = '# mine\nSHOP_KEY="two\nlines"\n\n'
+    ENV.write_text(f"{kept}export telegram_bot_token=1:old\nLAST=1")
+    assert await answer(*world.model, "Telegram, slack discord", *world.tokens.values()) == 0
+
+    assert ENV.read_text().startswith(f"{kept}export TELEGRAM_BOT_TOKEN=")
+    assert read_env(ENV) == {"SHOP_KEY": "two\nlines", "LAST": "1"} | world.provider.env | world.tokens
+    assert (ENV.stat().st_mode & 0o777, os.listdir()) == (0o600, [".env"])
+    shown = "".join(capsys.readouterr())
+    assert not any(secret in shown for secret in (KEY, *world.tokens.values()))
+    assert "FAULT" not in shown and "https://t.me/sayso_bot" in shown
+    manifest, invite = (parse_qs(urlsplit(link).query) for link in re.findall(r"https://\S+\?\S+", shown))
+    shipped = (files("sayso") / "adapters/slack/manifest.json").read_text()
+    assert json.loads(manifest["manifest_json"][0]) == json.loads(shipped)
+    assert invite == {
+        "client_id": ["900000000000000001"],
+        "scope": ["bot applications.commands"],
+        "permissions": ["309237763136"],
+    }
+
+    before = ENV.read_text()
+    assert await answer(*[""] * 9) == 0
+    assert ENV.read_text() == before
+
+
+async def test_init_copies_no_secret_from_the_environment(world, answer, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("TELEGRAM_BOT_TOKEN", world.tokens["TELEGRAM_BOT_TOKEN"])
+    assert await answer(*[""] * 5) == 0
+    assert read_env(ENV) == {"SAYSO_MODEL": "openai:gpt-5.6-terra"}
+
+
+@pytest.mark.parametrize(
+    "rest, says",
+    [
+        (["telegram", "1:wrong-secret"], "rejected the token"),
+        (["telegram", "wrong-secret two"], "holds a space"),
+        (["slack", "xoxb-wrong-secret", ""], "SLACK_APP_TOKEN is needed"),
+        (["wrong-secret"], "choose from"),
+        (["discord"], "answers ended"),
+    ],
+)
+async def test_a_bad_piped_answer_is_neither_saved_nor_shown(world, answer, capsys, rest, says):
+    with pytest.raises(SetupError) as error:
+        await answer(*world.model, *rest)
+    shown = "".join(capsys.readouterr()) + str(error.value)
+    assert says in shown and "wrong-secret" not in shown
+    assert read_env(ENV) == world.provider.env
+
+
+async def test_init_saves_a_good_token_whose_app_needs_work(world, answer, capsys):
+    world.discord.content_intent = False
+    assert await answer("local", "discord", world.tokens["DISCORD_BOT_TOKEN"]) == 0
+    assert "Message Content Intent" in capsys.readouterr().out
+    assert read_env(ENV).keys() == {"SAYSO_MODEL", "DISCORD_BOT_TOKEN"}
+
+
+@pytest.mark.parametrize("value", ["a b", "a #b", "it's", 'say "x"', "back\\slash", "${HOME}", "é"])
+def test_any_value_survives_a_linked_utf16_env_file(tmp_path, value):
+    (tmp_path / "real").write_text("A=1\r\nB=2\r\nB=3", "utf-16")
+    (link := tmp_path / ".env").symlink_to("real")
+    update_env(link, {"B": value, "C": value})
+    assert link.is_symlink() and read_env(link) == {"A": "1", "B": value, "C": value}
+
+
+async def test_doctor_passes_a_sound_set_up_and_creates_nothing(world, examine):
+    assert await examine("[prices.fake-model]\ninput = 1\noutput = 2") == {}
+    assert sorted(os.listdir()) == [".env", "sayso.toml"]
+    assert not (world.telegram.online or world.slack.online or world.discord.identifies)
+
+
+async def test_doctor_names_each_rejected_secret(examine):
+    names = ["TELEGRAM_BOT_TOKEN", "SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "DISCORD_BOT_TOKEN"]
+    trouble = await examine(**dict.fromkeys([*names, "SAYSO_MODEL_KEY"], "1:wrong"))
+    assert list(settings_named(trouble).values()) == [*names, "SAYSO_MODEL_KEY, SAYSO_MODEL"]
+
+
+async def test_doctor_names_each_address_that_leads_nowhere_or_to_something_else(world, examine, monkeypatch):
+    names = ["TELEGRAM_API_URL", "SLACK_API_URL", "DISCORD_API_URL"]
+    async with FakeProvider(None) as gone:
+        pass
+    for name in names:
+        monkeypatch.setenv(name, gone.origin)
+    world.provider.script = lambda request: Fault(503, f"overloaded, {KEY}")
+    assert list(settings_named(await examine()).values()) == [*names, "SAYSO_MODEL_URL, SAYSO_MODEL"]
+    for name in names[1:]:
+        monkeypatch.setenv(name, world.provider.origin)
+    assert list(settings_named(await examine()).values())[:3] == names
+
+
+async def test_doctor_finds_what_is_wrong_behind_good_tokens(world, examine, monkeypatch):
+    world.telegram.privacy, world.telegram.webhook = True, "https://example.com/hook"
+    world.slack.scopes -= {"files:write"}
+    world.discord.content_intent = world.discord.members_intent = False
+    world.discord.servers, world.discord.interactions_url = 0, "https://example.com/hook"
+    world.provider.script = lambda request: "It is sunny."
+    monkeypatch.setenv("PATH", "")
+    trouble = await examine('plugins = ["gone.py"] #sandbox', SAYSO_OWNERS="", SAYSO_USERS="discord:role:1")
+    assert settings_named(trouble).keys() == {
+        *("telegram webhook", "slack scopes", "discord intent", "discord roles", "discord buttons"),
+        *("model tools", "tools"),
+    }
+    warnings = {"telegram privacy", "discord invite", "model price", "sandbox", "owners"}
+    assert trouble.keys() - settings_named(trouble).keys() == warnings
+    assert trouble["slack scopes"]["detail"] == "The app lacks files:write."
+
+
+async def test_doctor_reports_settings_that_do_not_load(examine):
+    assert "Did you mean timezone?" in (await examine('timezon = "UTC"'))["settings"]["detail"]
+
+
+async def test_doctor_tries_each_mcp_server(examine, tmp_path):
+    good = mcp_server.command(tmp_path / "server", [mcp_server.listed("echo")])
+    bad = [sys.executable, "-S", "-c", "raise SystemExit('no database')"]
+    trouble = await examine(
+        f"[mcp.good]\ncommand = {json.dumps(good)}\n[mcp.bad]\ncommand = {json.dumps(bad)}"
+    )
+    assert settings_named(trouble) == {"mcp bad": "[mcp.bad] in sayso.toml"}
+    assert "no database" in trouble["mcp bad"]["detail"]
+
+
+async def test_doctor_reads_the_database_in_use_or_not_and_leaves_it_alone(world, examine, bot):
+    running = await bot(env=world.provider.env)
+    assert not settings_named(await examine(None))
+    assert (await running.chat.ask(1, "hi")).outcome == "done"
+    await running.stop()
+
+    def contents():
+        return {file.name: file.read_bytes() for file in running.home.iterdir() if file.is_file()}
+
+    before, path = contents(), running.home / "sayso.db"
+    assert not settings_named(await examine(None))
+    assert contents() == before
+
+    with closing(sqlite3.connect(path)) as db:
+        db.execute("PRAGMA user_version = 99")
+    assert (await examine(None))["database"]["fix"] == "Upgrade sayso."
+    path.write_bytes(before["sayso.db"][:20_000] + bytes(len(before["sayso.db"]) - 20_000))
+    assert "restore a backup" in (await examine(None))["database"]["fix"]
+
+
+@pytest.mark.slow
+async def test_two_commands_take_a_new_user_to_an_approved_action(world, tmp_path):
+    telegram = world.telegram
+    sayso = Process(tmp_path, [telegram], None)
+    sayso.env = {}
+    answers = "\n".join([*world.model, "", world.tokens["TELEGRAM_BOT_TOKEN"]])
+    assert (await sayso.cli("init", stdin=answers))[0] == 0
+    async with sayso:
+        await telegram.say(1, re.search(r"own-\S+", sayso.log.read_text())[0])
+        await telegram.sees("You are now my owner")
+        await telegram.say(1, 'do write_file {"path": "note.txt", "text": "hello"}')
+        await telegram.press(1, await telegram.card(), "Approve")
+        await telegram.sees("Result:")
+        assert [file.read_text() for file in Path("home/workspaces").rglob("note.txt")] == ["hello"]
+
+        code, report, _ = await sayso.cli("doctor")
+        assert code == 0 and "is sound" in report and "owners" not in report, report
+        assert "is down" not in sayso.log.read_text()
+
+
+@pytest.mark.slow
+async def test_on_a_terminal_init_hides_secrets_and_asks_again(world):
+    ours, theirs = pty.openpty()
+    os.set_blocking(ours, False)
+    process = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-m", "sayso", "init"),
+        env=os.environ | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"},
+        **dict.fromkeys(("stdin", "stdout", "stderr"), theirs),
+    )
+    screen, token = bytearray(), world.tokens["TELEGRAM_BOT_TOKEN"]
+
+    async def type_at(prompt, keys):
+        def showing(start=len(screen)):  # noqa: B008
+            with suppress(BlockingIOError):
+                screen.extend(os.read(ours, 65_536))
+            return prompt.encode() in screen[start:]
+
+        await until(showing, 60)
+        os.write(ours, keys.encode())
+
+    try:
+        await type_at("Model provider", "local\r")
+        await type_at("Platforms", "telegram discord\r")
+        await type_at("TELEGRAM_BOT_TOKEN:", "1:wrong-secret\r")
+        await type_at("What now", "\r")
+        await type_at("TELEGRAM_BOT_TOKEN:", f"{token}\r")
+        await type_at("DISCORD_BOT_TOKEN:", "\x03")
+        assert await process.wait() == 130
+    finally:
+        with suppress(ProcessLookupError):
+            process.kill()
+        os.close(ours)
+        os.close(theirs)
+    assert b"secret" not in screen
+    assert read_env(ENV) == {"SAYSO_MODEL": "local", "TELEGRAM_BOT_TOKEN": token}
