@@ -115,7 +115,8 @@ class Connection:
 
     async def _acknowledge(self, message: Message) -> None:
         with suppress(Exception):
-            await asyncio.wait_for(self._channel.acknowledge(message), 10)
+            async with asyncio.timeout(10):
+                await self._channel.acknowledge(message)
 
     async def command(self, command: Command) -> Post | None:
         rt, place, sender = self._rt, command.place, command.sender

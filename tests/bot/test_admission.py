@@ -1,0 +1,211 @@
+import asyncio
+import re
+
+from fakes.chat import FakeChat
+from fakes.platform import until
+from sayso import tool
+from sayso.bot import app, settings
+from sayso.bot import chat as terminal
+from sayso.bot.commands.dispatch import Commands
+from sayso.runner import admission
+from sayso.runner.channel import Message, Person, Place
+
+NOBODY = {"SAYSO_OWNERS": "", "SAYSO_USERS": ""}
+
+
+@tool(risk="critical")
+async def pay() -> str:
+    """Pay."""
+    return "paid"
+
+
+async def printed_code(running, capsys):
+    await admission.offer_ownership(running.rt)
+    return next(iter(re.findall(r"own-\S+", capsys.readouterr().err)), None)
+
+
+async def count(running, table):
+    return (await running.rt.store.read(f"SELECT COUNT(*) FROM {table}"))[0][0]
+
+
+async def cards(chat, number):
+    await until(lambda: len([shown for shown in chat.shown if "Admit" in shown.buttons]) >= number)
+    return [shown for shown in chat.shown if "Admit" in shown.buttons]
+
+
+async def test_the_code_makes_one_lasting_owner_and_is_not_stored(bot, capsys):
+    running = await bot(env=NOBODY, tools=[pay])
+    chat, code = running.chat, await printed_code(running, capsys)
+    await asyncio.gather(chat.say(7, f"here: `{code.upper()}`"), chat.say(8, code))
+    await chat.say(7, "do pay")
+    assert await chat.press(7, await chat.card(), "Approve") == "Approved."
+    await chat.sees("You are now my owner", chat.dm(7))
+    stored = b"".join(file.read_bytes() for file in running.home.glob("sayso.db*"))
+    assert code.encode() not in stored.lower()
+
+    await running.restart()
+    assert await printed_code(running, capsys) is None
+    await chat.say(9, code)
+    assert [(row["id"], row["standing"]) for row in (await chat.answer_to(7, "allow")).data][:1] == [
+        ("chat:7", "owner")
+    ]
+    assert not any(running.rt.people.admits(Person(f"chat:{n}")) for n in (8, 9))
+
+
+async def test_an_old_code_a_guest_and_a_bot_make_no_owner(bot, capsys):
+    running = await bot(env=NOBODY)
+    chat, old, code = running.chat, await printed_code(running, capsys), await printed_code(running, capsys)
+    await chat.say(7, old)
+    await chat.sees("That is not the code")
+    await chat.say(8, code, bot=True)
+    await chat.inbox.receive(Message(chat.dm(9), "m", Person("chat:9", guest=True), code, True))
+    await chat.sees("cannot become the owner")
+    assert await count(running, "admissions") == 0
+    await chat.say(7, code, chat=1, mention=False)
+    await chat.sees("You are now my owner")
+    assert await count(running, "overheard") == 0
+
+
+async def test_a_code_dies_when_an_owner_is_configured(bot, capsys):
+    running = await bot(env=NOBODY)
+    code = await printed_code(running, capsys)
+    running.env["SAYSO_OWNERS"] = "chat:1"
+    await running.restart()
+    await running.chat.say(7, code)
+    await running.chat.sees("Your id is `chat:7`")
+    assert await count(running, "admissions") == 0
+    assert await printed_code(running, capsys) is None
+
+
+async def test_the_terminal_can_undo_a_wrong_claim_while_sayso_is_stopped(bot, capsys):
+    running = await bot(env=NOBODY)
+    await running.chat.say(7, await printed_code(running, capsys))
+    assert "yourself" in await running.chat.command(7, "block chat:7")
+    assert "owner already" in await running.chat.command(7, "allow chat:7")
+    await running.crash()
+
+    loaded = settings.load()
+    async with (
+        app.opened(loaded, [FakeChat().channel()]) as runner,
+        runner.listening(Commands(runner, loaded)),
+    ):
+        assert await terminal.command(running.home, "allow", False) == 0
+        assert re.search(r"chat:7\W+owner", capsys.readouterr().out)
+        assert await terminal.command(running.home, "block chat:7", False) == 0
+    await running.restart()
+    assert await printed_code(running, capsys)
+
+
+async def test_a_stranger_is_told_once_and_one_press_updates_every_owners_card(bot):
+    running = await bot(platforms=[FakeChat(), FakeChat("other")])
+    chat, other = running.platforms
+    await chat.say(7, "my secret plan")
+    await chat.say(7, "hello?")
+    copies = [*await cards(chat, 3), *await cards(other, 3)]
+    assert all("chat:7" in copy.text and "secret" not in copy.text for copy in copies)
+    assert not running.model.requests
+
+    await running.restart()
+    for outsider in (4, 7):
+        assert await chat.press(outsider, copies[0], "Admit") == "Only owners can decide this card."
+    answers = await asyncio.gather(chat.press(1, copies[0], "Admit"), other.press(2, copies[4], "Block"))
+    assert answers == ["chat:7 is admitted.", "Already decided. Admitted by Person 1."]
+    await until(lambda: all(not copy.buttons and "Admitted by Person 1" in copy.text for copy in copies))
+    await chat.sees("Send your message again", chat.dm(7))
+    assert (await chat.ask(7, "hi")).text == "Heard: hi"
+    assert len(chat.find("Your id is")) == 1
+    assert await chat.command(7, "allow chat:8") == "Only owners can use allow."
+
+
+async def test_a_strangers_first_command_offers_the_card_too(bot):
+    chat = (await bot()).chat
+    assert "Your id is `chat:7`" in await chat.command(7, "help")
+    assert await chat.press(1, await chat.card("Block", chat.dm(1)), "Block") == "chat:7 is blocked."
+    assert await chat.answer_to(7, "help") is None
+
+
+async def test_overhearing_a_stranger_offers_no_card(bot):
+    running = await bot()
+    await running.chat.say(7, "lunch?", chat=1, mention=False)
+    await running.chat.say(8, "beep", bot=True)
+    assert (await count(running, "overheard"), await count(running, "admit_cards")) == (1, 0)
+
+
+async def test_a_flood_of_strangers_raises_a_bounded_number_of_cards(bot):
+    running = await bot(env={"SAYSO_OWNERS": "chat:1"})
+    chat = running.chat
+    await asyncio.gather(*(chat.say(n, "hi") for n in range(100, 140)))
+    shown = await cards(chat, 10)
+    assert await count(running, "admit_cards") == 10
+    assert "no more today" in shown[-1].text
+
+    await chat.command(1, "allow chat:100")
+    await chat.sees("Admitted by Person 1")
+    await chat.say(139, "still here")
+    await chat.sees("Admit chat:139?")
+
+
+async def test_a_blocked_person_can_do_nothing_until_allowed(bot):
+    rule = '[[rules]]\ntool = "pay"\ndecision = "ask"\napprovers = ["chat:4", "chat:5"]'
+    running = await bot(tools=[pay], toml=rule, env={"SAYSO_USERS": "chat:*"})
+    chat = running.chat
+    await chat.say(4, "do pay")
+    await chat.card()
+    card = await chat.card(place=await chat.say(6, "do pay", chat=1))
+    assert await chat.command(1, "block chat:4") == "chat:4 is blocked. I stopped 1 open task(s)."
+
+    await running.restart()
+    assert await chat.press(4, card, "Approve") == "An owner has blocked you."
+    assert await chat.answer_to(4, f"approve {card.buttons['Approve'].partition(':')[2]}") is None
+    await chat.say(4, "hi")
+    await chat.say(4, "psst", chat=1, mention=False)
+    assert [await count(running, table) for table in ("tasks", "overheard", "admit_cards")] == [2, 0, 0]
+    assert running.rt.people.expand(["chat:4", "chat:5"]) == {"chat:5"}
+
+    await chat.command(1, "allow chat:4")
+    assert await chat.press(4, card, "Approve") == "Approved."
+
+
+async def test_a_blocked_channel_and_its_threads_hear_only_owners_commands(bot):
+    running = await bot()
+    chat, thread = running.chat, Place("chat", "group1", "t")
+    assert await chat.command(1, "block here", chat=1) == "chat:group1 is blocked."
+    for person, mention in ((1, True), (4, False), (7, True)):
+        await chat.say(person, "hi", place=thread, mention=mention)
+    assert await chat.answer_to(4, "status", chat=1) is None
+    assert [await count(running, table) for table in ("tasks", "overheard", "admit_cards")] == [0, 0, 0]
+    assert (await chat.ask(4, "hi", chat=2)).outcome == "done"
+
+    await chat.command(1, "allow here", chat=1)
+    assert (await chat.ask(4, "hi", place=thread)).outcome == "done"
+    await chat.say(7, "hi", chat=1)
+    await chat.sees("Your id is `chat:7`")
+
+
+async def test_naming_a_blocked_person_as_an_owner_brings_them_back(bot):
+    running = await bot()
+    await running.chat.command(1, "block <@!4>")
+    assert await running.chat.answer_to(4, "status") is None
+    running.env["SAYSO_OWNERS"] = "chat:4"
+    await running.restart()
+    assert (await running.chat.ask(4, "hi")).outcome == "done"
+
+
+async def test_what_cannot_be_allowed_or_blocked_is_refused(bot):
+    running = await bot(env={"SAYSO_OWNERS": "chat:1,chat:group:1"}, platforms=[chat := FakeChat()])
+    chat.groups[1] = [2]
+    for text, reason in {
+        "block chat:1": "cannot be blocked",
+        "block chat:2": "cannot be blocked",
+        "block terminal:owner": "cannot be blocked",
+        "block": "Use it like this",
+        "allow chat:7 owner": "Use it like this",
+        "block here": "not a channel",
+        "allow owners": "Give an id",
+        "allow telgram:7": "Give an id",
+        "allow @sam": "Give an id",
+        "allow chat:*": "SAYSO_USERS",
+        "block chat:group:1": "SAYSO_USERS",
+    }.items():
+        assert reason in await chat.command(1, text), text
+    assert await count(running, "admissions") == 0
