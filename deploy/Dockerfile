@@ -1,0 +1,16 @@
+# From the repository's root: docker build -f deploy/Dockerfile -t sayso .
+FROM python:3.12-slim AS build
+# Comma-separated, as in documents,google,local
+ARG EXTRAS=documents
+COPY . /source
+RUN python -m venv /opt/sayso && /opt/sayso/bin/pip install --no-cache-dir "/source[$EXTRAS]"
+
+FROM python:3.12-slim
+RUN useradd --uid 10001 --home-dir /data sayso && install -d -o sayso -g sayso -m 700 /data
+COPY --from=build /opt/sayso /opt/sayso
+ENV PATH=/opt/sayso/bin:$PATH SAYSO_HOME=/data/state PYTHONUNBUFFERED=1
+USER sayso
+WORKDIR /data
+VOLUME /data
+ENTRYPOINT ["sayso"]
+CMD ["run"]
