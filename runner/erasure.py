@@ -39,7 +39,9 @@ async def erase_person(rt: Runtime, by: Person, person: str) -> Erased:
         "SELECT id FROM tasks WHERE person = ? AND erased = 0 ORDER BY created", person
     )
     for start in range(0, len(rows), BATCH):
-        count += await rt.store.transact(partial(scrub.tasks, ids=[id for (id,) in rows[start:][:BATCH]]))
+        count += await rt.store.transact(
+            partial(scrub.tasks, ids=[id for (id,) in rows[start : start + BATCH]])
+        )
     for conversation, seq in await _remarks(rt, person):
         await rt.store.transact(partial(scrub.remark, conversation=conversation, seq=seq))
 
@@ -85,6 +87,9 @@ def _the_rest(rt: Runtime, tx: Tx, person: str, dms: list[str]) -> None:
     for id, place in tx.run("SELECT id, place FROM outbox WHERE slot = ''"):
         if Place.parse(place).room in rooms:
             tx.run("DELETE FROM outbox WHERE id = ?", id)
+    for (conversation,) in tx.run("SELECT DISTINCT conversation FROM web_posts"):
+        if Place.parse(conversation).room in rooms:
+            tx.run("DELETE FROM web_posts WHERE conversation = ?", conversation)
 
 
 async def remove_files(rt: Runtime, room: str) -> list[Path]:

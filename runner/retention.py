@@ -47,6 +47,8 @@ async def sweep(rt: Runtime, settings: RetentionSettings, now: float) -> None:
     if settings.days:
         cutoff = now - settings.days * DAY
         removed += await _prune(rt, "outbox", "id", "refusal IS NOT NULL AND created < ?", cutoff)
+        at_rest = f"conversation NOT IN (SELECT conversation FROM tasks WHERE {erasure.OPEN})"
+        removed += await _prune(rt, "web_posts", "id", f"at < ? AND {at_rest}", cutoff)
         if erased := await _erase_tasks(rt, cutoff):
             log.info("erased the words of %d task(s) older than %g days", erased, settings.days)
         removed += erased

@@ -32,8 +32,17 @@ def tasks(tx: Tx, ids: Iterable[str]) -> int:
             erased += [_task(tx, conversation, id) for id in wanted]
             refresh(tx, conversation, summarised)
     if erased:
-        _unsent(tx, erased)
-        memory.forget_tasks(tx, [asked.task for asked in erased])
+        ids = [asked.task for asked in erased]
+        marks = ", ".join("?" * len(ids))
+        cards = [id for (id,) in tx.run(f"SELECT id FROM cards WHERE task IN ({marks})", *ids)]
+        _unsent(tx, erased, cards)
+        for card in cards:  # its copies in approvers' web chats
+            tx.run(
+                "DELETE FROM web_posts WHERE post LIKE ? OR post LIKE ?",
+                f"%· card {card} ·%",
+                f'%"{card}.txt"%',
+            )
+        memory.forget_tasks(tx, ids)
     return len(erased)
 
 
@@ -125,11 +134,9 @@ def _unname(tx: Tx, conversation: str, seq: int, sources: Iterable[str]) -> None
         )
 
 
-def _unsent(tx: Tx, erased: Collection[Asked]) -> None:
+def _unsent(tx: Tx, erased: Collection[Asked], cards: Iterable[str]) -> None:
     """Drop the tasks' posts. One that was to end a task or close a card still does, without its words."""
-    ids = {asked.task for asked in erased}
-    marks = ", ".join("?" * len(ids))
-    ids |= {card for (card,) in tx.run(f"SELECT id FROM cards WHERE task IN ({marks})", *ids)}
+    ids = {*cards, *(asked.task for asked in erased)}
     messages = {(asked.place.room, asked.message) for asked in erased}
     for row in tx.run("SELECT id, place, slot, parts FROM outbox"):
         place, posts = Place.parse(row["place"]), outbox.decode(row["parts"])

@@ -1,6 +1,7 @@
 """Erasing a person, and retention: words go, and the record stays."""
 
 import asyncio
+import json
 import random
 import sqlite3
 import time
@@ -11,6 +12,7 @@ import pytest
 from fakes.chat import ScriptedModel, obey
 from fakes.platform import until
 from sayso import tool
+from sayso.bot.web.board import Board
 from sayso.runner import erasure, journal, retention
 from sayso.runner.retention import DAY, RetentionSettings
 
@@ -95,9 +97,31 @@ async def test_erasing_takes_a_persons_words_off_the_disk_and_keeps_the_record(b
 async def test_their_memories_and_schedules_go_too(bot):
     bot = await bot()
     await bot.chat.ask(4, 'do remember {"fact": "keeps a zebra"}')
-    await bot.chat.ask(4, 'do schedule SCHEDULE')
-    assert "zebra" in await bot.chat.command(4, "memory") and "zebra" in await bot.chat.command(4, "schedules")
+    await bot.chat.ask(4, 'do schedule {"text": "feed the zebra", "when": "in 20m"}')
+    assert "zebra" in await bot.chat.command(4, "memory") and "zebra" in await bot.chat.command(
+        4, "schedules"
+    )
     await erase(bot, 4)
+    assert on_disk(bot, "zebra") == []
+
+
+async def test_delegated_tasks_are_stopped_and_erased_with_their_parent(bot):
+    bot = await bot(tools=[pay], toml="[squad]\ndelegate = true")
+    await bot.chat.say(4, "do delegate " + json.dumps({"tasks": ["zebra", 'do pay {"who": "zebra"}']}))
+    await bot.chat.card()
+    await erase(bot, 4)
+    assert await rows(bot, "SELECT erased FROM tasks") == [(1,)] * 3 and on_disk(bot, "zebra") == []
+    assert (await bot.chat.ask(4, "hello")).text == "Heard: hello"
+
+
+@pytest.mark.parametrize("by", ["erase", "retention"])
+async def test_the_web_chats_copies_go_too(bot, by):
+    bot = await bot(tools=[pay])
+    await paid(bot, 4, "zebra")
+    for shown in bot.chat.shown:  # the requester's answer, and each approver's card
+        await Board(bot.rt.store).put(shown.place, shown.id, bot.chat.posts[shown.id])
+    assert len(await rows(bot, "SELECT DISTINCT conversation FROM web_posts WHERE post LIKE '%zebra%'")) > 1
+    await (erase(bot, 4) if by == "erase" else sweep(bot, later=31, days=30))
     assert on_disk(bot, "zebra") == []
 
 
@@ -131,7 +155,7 @@ async def test_open_tasks_are_stopped_and_their_cards_closed_without_their_words
     await erase(bot, 4)
 
     assert await rows(bot, "SELECT status FROM tasks") == [("stopped",)] * 2
-    assert [post.outcome for post in bot.chat.endings()] == ["stopped"] * 2
+    assert list({post.task: post.outcome for post in bot.chat.endings()}.values()) == ["stopped"] * 2
     assert not card.buttons and on_disk(bot, "zebra") == []
     assert (await bot.chat.ask(4, "hello")).text == "Heard: hello"
 

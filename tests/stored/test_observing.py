@@ -160,6 +160,16 @@ async def collector():
         yield server
 
 
+def collected(collector):
+    return [
+        span
+        for body in collector.bodies
+        for resource in ExportTraceServiceRequest.FromString(body).resource_spans
+        for scope in resource.scope_spans
+        for span in scope.spans
+    ]
+
+
 def attributes(span):
     return {each.key: getattr(each.value, each.value.WhichOneof("value")) for each in span.attributes}
 
@@ -176,13 +186,7 @@ async def test_a_task_is_one_trace_under_the_genai_conventions(bot, collector):
     await bot.chat.ask(5, 'do fail {"why": "zebra"}')
     await bot.stop()
 
-    spans = [
-        span
-        for body in collector.bodies
-        for resource in ExportTraceServiceRequest.FromString(body).resource_spans
-        for scope in resource.scope_spans
-        for span in scope.spans
-    ]
+    spans = collected(collector)
     [root] = (span for span in spans if attributes(span).get("sayso.task.id") == task)
     steps = [span for span in spans if span.parent_span_id == root.span_id and span.trace_id == root.trace_id]
     steps.sort(key=lambda span: span.start_time_unix_nano)
@@ -210,6 +214,16 @@ async def test_a_task_is_one_trace_under_the_genai_conventions(bot, collector):
     assert attributes(steps[2])["gen_ai.tool.call.id"] == f"{task}-1"
     assert [span.name for span in spans if "error.type" in attributes(span)] == ["execute_tool fail"]
     assert b"zebra" not in b"".join(collector.bodies)
+
+
+async def test_delegated_tasks_are_in_their_parents_trace(bot, collector):
+    headers = 'otlp_headers = { Authorization = "Bearer for-the-collector" }'
+    bot = await bot(toml=f"{collector.toml}{headers}\n[squad]\ndelegate = true")
+    await bot.chat.ask(4, 'do delegate {"tasks": ["one", "two"]}')
+    await bot.stop()
+    agents = [span for span in collected(collector) if span.name == "invoke_agent sayso"]
+    [root] = (span for span in agents if not span.parent_span_id)
+    assert [span.parent_span_id for span in agents if span is not root] == [root.span_id] * 2
 
 
 async def test_a_collector_that_refuses_costs_no_answer(bot, collector, caplog):
