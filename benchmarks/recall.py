@@ -40,6 +40,11 @@ def context(rt, tx):
     return host.context(rt, state, state.tasks[task])
 
 
+def spread(seconds):
+    median, p95 = statistics.median(seconds), statistics.quantiles(seconds, n=20)[-1]
+    return f"median {median * 1_000:.1f} ms, p95 {p95 * 1_000:.1f} ms"
+
+
 async def main(count):
     rng = random.Random(0)
     facts = [rng.choices(WORDS, cum_weights=WEIGHTS, k=12) for _ in range(count)]
@@ -56,16 +61,16 @@ async def main(count):
             ctx = await rt.store.transact(partial(context, rt))
             print(f"{count:,} facts, {QUERIES} queries of each kind")
             for kind, pick in kinds.items():
-                times, found = [], 0
+                waits, work, found = [], [], 0
                 for target in rng.choices(facts, k=QUERIES):
-                    query, start = " ".join(pick(target)), time.perf_counter()
+                    query = " ".join(pick(target))
+                    start, used = time.perf_counter(), time.process_time()
                     result = await recall.run({"query": query}, ctx)
-                    times.append((time.perf_counter() - start) * 1_000)
+                    waits.append(time.perf_counter() - start)
+                    work.append(time.process_time() - used)
                     found += " ".join(target) in result.text
-                p95 = statistics.quantiles(times, n=20)[-1]
                 print(
-                    f"{kind}: median {statistics.median(times):.1f} ms, 95th percentile {p95:.1f} ms,"
-                    f" slowest {max(times):.1f} ms; target among the results {found / QUERIES:.0%}"
+                    f"{kind}: elapsed {spread(waits)}; CPU {spread(work)}; target found {found / QUERIES:.0%}"
                 )
 
 

@@ -12,7 +12,9 @@ Searchable = Literal["facts", "passages"]
 
 LONGEST_QUERY = 2_000  # characters
 MOST_QUERY_WORDS = 24
-MOST_RANKED = 1_000  # rows, since ranking is what takes the time
+# Ranking is what takes the time: for each row, and for each row anywhere that holds a word of the query.
+MOST_RANKED = 1_000
+MOST_COMMON_WORDS = 3
 
 # Thai, Lao, kana, Han and Hangul do not part their words with spaces, or join particles to them.
 _HAN = "\u3400-\u9fff\U00020000-\U0003134f"
@@ -70,7 +72,7 @@ async def find(store: Store, table: Searchable, scopes: Sequence[str], query: st
 
 
 async def _narrowed(store: Store, table: Searchable, phrases: list[str]) -> str:
-    """A query for the rows that hold one of the rarest words or, where none is rare, all of the words."""
+    """A query for the rows that hold one of the rarest words or, where none is rare, several of the words."""
     counting = f"(SELECT COUNT(*) FROM (SELECT 1 FROM {table}_index(?) LIMIT {MOST_RANKED + 1}))"
     [counts] = await store.read(f"SELECT {', '.join([counting] * len(phrases))}", *phrases)
     rare, common, total = list[str](), list[str](), 0
@@ -78,6 +80,7 @@ async def _narrowed(store: Store, table: Searchable, phrases: list[str]) -> str:
         if count:
             total += count
             (rare if total <= MOST_RANKED else common).append(phrase)
+    common = common[:MOST_COMMON_WORDS]
     if rare and common:  # the common words still count towards the rank
         return f"({' OR '.join(rare)}) AND ({' OR '.join(rare + common)})"
     if rare or not common:
