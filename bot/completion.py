@@ -131,4 +131,5 @@ async def judge(
     )
     if not verdict:
         return None
-    return Opinion(verdict[1].lower() == "pass", clip(rt.redact(" ".join(verdict[2].split())), 500))
+    reason = " ".join(verdict[2].split()) or "No reason was given."
+    return Opinion(verdict[1].lower() == "pass", clip(rt.redact(reason), 500))

@@ -33,7 +33,8 @@ def gap(actions: Sequence[Action], changes: Sequence[Action], undone: bool) -> s
 
     `changes` are those that are not reads. `undone` is that an expected call, file or record is missing.
     """
-    last_tries = {action.call.name: action for action in changes}
+    # A failure that something else made good is no reason for doubt, unless work is missing.
+    last_tries = {action.call.name: action for action in (changes if undone else changes[-1:])}
     for name, action in last_tries.items():
         if action.status != "done":
             return f"the last call of {name} is recorded as {action.status}"

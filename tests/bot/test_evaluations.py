@@ -1,6 +1,7 @@
 import asyncio
 import io
 import json
+import re
 import sys
 import tomllib
 from argparse import ArgumentParser
@@ -16,7 +17,7 @@ from harness import Process
 from sayso import tool
 from sayso.bot.evals import claims, plan, program
 from sayso.runner.errors import SetupError
-from sayso.runner.model import Call, ModelError, Reply, Usage
+from sayso.runner.model import Call, ModelError, Outcome, Reply, Usage
 
 SHOP = '''
 from pathlib import Path
@@ -332,6 +333,12 @@ async def test_a_claim_after_a_denial_is_flagged(desk):
     assert faults(report) == ["it claims success, but the last call of pay is recorded as denied"]
 
 
+async def test_a_claim_stands_where_another_tool_made_good_a_failure(desk):
+    replies = iter([Call("edit_file", {"path": "a"}), starter_models.write("a", "b"), "I saved it."])
+    desk.scripts["main"] = lambda _: next(replies)
+    assert faults(await desk.evaluate(case("Go", 'approve = "write_file"\nexpect.files.a = "b"'))) == []
+
+
 async def test_a_squad_that_only_passes_claims_along_is_flagged(desk):
     desk.scripts["main"] = lambda r: Call("delegate", {"tasks": ["Pay"]}) if said(r) == "Go" else "Done."
     report = await desk.evaluate(case("Go"), "--variant=squad")
@@ -362,3 +369,15 @@ async def test_the_real_command_prints_json_alone_and_sets_its_exit_code(tmp_pat
     report = json.loads(output)
     assert (code, report["success_rate"], report["unsupported_claims"]) == (1, 0, 1)
     assert report["usd"] is None and "No price is known" in errors and "1/1" in errors
+
+
+async def test_the_suite_in_the_manual_can_be_passed(desk):
+    manual = (Path(__file__).parents[2] / "docs/evaluations.md").read_text()
+    suite, variants, _ = re.findall(r"```toml\n(.*?)```", manual, re.S)
+    desk.scripts = {
+        "main": lambda r: said(r) if isinstance(r.turns[-1], Outcome) else starter_models.refund(4500),
+        "judge": starter_models.credulous_judge,
+    }
+    desk.scripts["qwen3:8b"] = desk.scripts["main"]
+    report = await desk.evaluate(suite + variants, "--judge=ollama:judge")
+    assert (faults(report), list(report["variants"])) == ([], ["current", "lean"])
