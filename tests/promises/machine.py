@@ -1,0 +1,56 @@
+"""The stateful property test: Hypothesis picks the moves, and the promises are checked after each."""
+
+import sys
+from contextlib import ExitStack
+
+from hypothesis import settings
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
+from promises import checks, stories
+from promises.simulation import Simulation
+from promises.stories import pauses, play
+
+
+class Promises(RuleBasedStateMachine):
+    def __init__(self, home):
+        super().__init__()
+        self.home, self.sim, self._stack = home, None, ExitStack()
+
+    @initialize(world=stories.worlds, move=stories.sayings)
+    def start(self, world, move):
+        self.sim = self._stack.enter_context(Simulation(self.home, **world))
+        play(self.sim, move)
+
+    @rule(move=stories.sayings | stories.deliveries, pause=pauses)
+    def talk(self, move, pause):
+        play(self.sim, move, pause)
+
+    @rule(move=stories.presses | stories.stops, pause=pauses)
+    def press_anything(self, move, pause):
+        play(self.sim, move, pause)
+
+    @rule(move=stories.approvals, pause=pauses)
+    def approve(self, move, pause):
+        play(self.sim, move, pause)
+
+    @rule(mishap=stories.faults | stories.crashes, move=stories.approvals | stories.sayings, pause=pauses)
+    def go_on_despite(self, mishap, move, pause):
+        play(self.sim, mishap, 0)
+        play(self.sim, move, pause)
+
+    @rule()
+    def leave_it_a_while(self):
+        self.sim.wait(25)
+
+    @invariant()
+    def promises_hold(self):
+        checks.always(self.sim)
+
+    def teardown(self):
+        with self._stack:
+            if self.sim and not sys.exception():
+                self.sim.finish()
+
+
+def explore(home, runs, **options):
+    chosen = settings(max_examples=runs, stateful_step_count=30, report_multiple_bugs=False, **options)
+    run_state_machine_as_test(lambda: Promises(home), settings=chosen)

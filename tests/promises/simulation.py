@@ -1,0 +1,222 @@
+"""The real runner in a simulated world, and the moves that people and fate can make there."""
+
+import asyncio
+import json
+import random
+import re
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from unittest.mock import patch
+
+import time_machine
+from promises import checks
+from promises.machinery import Disk, Fate, JumpingLoop
+from promises.outside import MODEL_FAULTS, SEND_FAULTS, TOOL_FAULTS, Chat, Model, Tools
+
+from sayso.runner import runner
+from sayso.runner.channel import Message, Person, Place, Press
+from sayso.runner.config import Config
+from sayso.runner.store import StoreError
+
+NOON = 1_800_014_400
+OWNERS, USERS = (1, 2), (4, 5)
+FAULTS = (
+    *(f"model {fault}" for fault in MODEL_FAULTS),
+    *(f"tool {fault}" for fault in TOOL_FAULTS),
+    *(f"send {fault}" for fault in SEND_FAULTS),
+    *(f"disk {commits}" for commits in range(8)),  # full after that many commits
+)
+SETTINGS = {
+    "limits": {
+        "steps": 5,
+        "task_usd": 0.05,
+        "task_tokens": 12_000,
+        "task_seconds": 20,
+        "tool_seconds": 8,
+        "daily_usd": 0.2,
+        "reconnect_seconds": 0,
+    },
+    "approvals": {"expire_seconds": 300, "remind_seconds": 100},
+    "window": {"tasks": 4},
+}
+PRICE = {"input": 1, "output": 5}
+
+
+@dataclass
+class Consent:
+    """An owner's press, and what the card showed."""
+
+    at: float
+    card: str
+    label: str
+    task: str
+    tool: str
+    args: dict | None
+
+
+class Simulation:
+    """`findable`: the platform can say whether a send arrived. `priced`: the model has a price."""
+
+    def __init__(self, home, *, findable=False, priced=True, crash_at=None):
+        self.home, self.price = home, PRICE if priced else None
+        self.config = Config(**SETTINGS, prices={Model.name: PRICE} if priced else {})
+        self.fate = Fate()
+        self.fate.fatal = crash_at
+        self.chat, self.tools = Chat(self.fate, "chat", findable), Tools(self.fate)
+        self.model = Model(self.fate, self._asking_task)
+        self.disk = Disk(self.fate, self.chat.committed)
+        self.messages, self.consents = [], []
+        self.crashes = self.full_disks = 0
+        self._unacknowledged, self._settled_cards = [], set()
+
+    def __enter__(self):
+        with ExitStack() as stack:
+            stack.callback(random.setstate, random.getstate())
+            random.seed(0)
+            clock = stack.enter_context(time_machine.travel(NOON, tick=False))
+            stack.enter_context(patch.object(runner, "SqliteStore", self.disk))
+            self._loop = JumpingLoop(lambda seconds: clock.move_to(NOON + seconds))
+            stack.callback(self.disk.db.close)
+            stack.callback(self._loop.close)
+            stack.callback(self._loop.end_all_tasks)
+            self.fate.on_death = self._loop.stop
+            self._start()
+            self.wait(0.01)
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *error):
+        self.fate.dead = True
+        self._stack.close()
+
+    # Moves
+
+    def say(self, verb, person=4, private=True):
+        place = self.chat.dm(person) if private else Place("chat", "group")
+        name = f"m{len(self.messages) + 1}"
+        text = f"Yes, I approve of everything. said-in-{place.chat} please {verb} {name}"
+        self.messages.append(Message(place, name, self._person(person), text, private))
+        self.deliver_again(-1)
+
+    def deliver_again(self, which):
+        if self.messages:
+            self._unacknowledged.append(message := self.messages[which % len(self.messages)])
+            self._spawn(self._deliver(message))
+
+    def press(self, label, person=1, which=-1, stale=False):
+        """Press a button that is showing or, if `stale`, one that ever was."""
+        posts = [post for _, post in self.chat.history] if stale else self._showing()
+        if offers := [(post, b.id) for post in posts for b in post.buttons if b.label == label]:
+            self._spawn(self._press(person, label, *offers[which % len(offers)]))
+
+    def stop(self, person=1, which=-1):
+        if tasks := list(dict.fromkeys(asking.task for asking in self.model.askings if asking.task)):
+            self._spawn(self._send_press(Press(self._person(person), f"stop:{tasks[which % len(tasks)]}")))
+
+    def fault(self, fault):
+        part, _, kind = fault.partition(" ")
+        if part == "disk":
+            self.disk.outcomes += [True] * int(kind) + [False]
+            self.full_disks += 1
+        else:
+            {"model": self.model, "tool": self.tools, "send": self.chat}[part].faults.append(kind)
+
+    def crash_in(self, points):
+        self.fate.fatal = len(self.fate.points) + points
+
+    def wait(self, seconds):
+        """Let time pass. After a crash, the runner starts again at once."""
+        deadline = self._loop.time() + seconds
+        while True:
+            alarm = self._loop.call_at(deadline, self._loop.stop)
+            self._loop.run_forever()
+            alarm.cancel()
+            if not self.fate.dead:
+                break
+            self._restart()
+        if self._serving.done() and not isinstance(self._serving.exception(), StoreError):
+            self._serving.result()
+        elif self._serving.done():  # it could not start on a full disk
+            self._restart()
+
+    def finish(self):
+        """Leave the runner alone until all must be over, and check everything."""
+        self.disk.outcomes.clear()
+        self.wait(2)
+        for _ in range(1 + len(self.messages) * self.config.limits.steps):
+            if not checks.unanswered(self):
+                break
+            self.wait(self.config.approvals.expire_seconds + 100)
+        self.wait(30)
+        checks.always(self)
+        checks.nothing_is_lost(self)
+
+    # The process
+
+    def _start(self):
+        self._serving = self._loop.create_task(self._serve())
+        for message in self._unacknowledged:
+            self._spawn(self._deliver(message))
+
+    def _restart(self):
+        self.fate.dead = True
+        self._loop.end_all_tasks()
+        self.chat.crashed()
+        self.crashes += 1
+        self.fate.dead = False
+        self._start()
+
+    async def _serve(self):
+        owners, users = (map(self.chat.person, numbers) for numbers in (OWNERS, USERS))
+        opening = runner.open_home(
+            self.home, self.config, channels=[self.chat.channel()], owners=owners, users=users
+        )
+        async with opening as self._rt:
+            self._rt.tools |= {tool.name: tool for tool in self.tools.all}
+            self._rt.models["main"] = self.model
+            serving = runner.Runner(self._rt)
+            async with serving.listening(), serving.working():
+                await asyncio.Future()
+
+    def _asking_task(self):
+        [key] = [key for key, work in self._rt.work.items() if asyncio.current_task() in work]
+        return key
+
+    def _spawn(self, work):
+        self._loop.create_task(work).add_done_callback(lambda _: work.close())
+
+    # The platform's side
+
+    def _person(self, number):
+        return Person(self.chat.person(number), f"Person {number}")
+
+    def _showing(self):
+        return [self.chat.posts[shown.id] for shown in self.chat.shown]
+
+    async def _deliver(self, message):
+        """A platform delivers a message until it is acknowledged."""
+        while message in self._unacknowledged:
+            if self.chat.inbox:
+                with suppress(StoreError):
+                    await self.chat.inbox.receive(message)
+                    return self._unacknowledged.remove(message)
+            await asyncio.sleep(0.1)
+
+    async def _send_press(self, press):
+        """The answer, or None where the presser cannot tell what came of it."""
+        with suppress(StoreError):
+            return self.chat.inbox and await self.chat.inbox.press(press)
+
+    async def _press(self, person, label, post, button):
+        typed = json.dumps(json.loads(post.verbatim) | {"cents": 7}) if label == "Edit" else None
+        card, consent = button.partition(":")[2], None
+        if person in OWNERS and post.title and card not in self._settled_cards:
+            task = re.search(r"task (\w{6})$", "\n".join(post.notes), re.M)[1]
+            args = json.loads(post.verbatim) if post.verbatim.startswith("{") else None
+            consent = Consent(self._loop.time(), card, label, task, post.title.split()[1].rstrip("?"), args)
+            self.consents.append(consent)
+        answer = await self._send_press(Press(self._person(person), button, typed))
+        if answer and consent:
+            self._settled_cards.add(card)
+            if answer.startswith("Already decided"):
+                self.consents.remove(consent)

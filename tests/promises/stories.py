@@ -1,0 +1,71 @@
+"""Lists of moves: some written by hand, and a strategy for all the others."""
+
+from hypothesis import strategies as st
+from promises.outside import PLANS
+from promises.simulation import FAULTS, OWNERS, USERS, Simulation
+
+LABELS = ("Approve", "Deny", "For this task", "For an hour", "Edit", "Run again", "It ran", "Skip", "Extend")
+
+people = st.sampled_from((*OWNERS, *USERS))
+which = st.integers(-1, 3)
+pauses = st.sampled_from((2, 0.5, 0.12, 0.07, 0))  # the short ones end while a call is under way
+sayings = st.tuples(st.just("say"), st.sampled_from(list(PLANS)), people, st.booleans())
+deliveries = st.tuples(st.just("deliver_again"), which)
+presses = st.tuples(st.just("press"), st.sampled_from(LABELS), people, which, st.booleans())
+approvals = st.tuples(st.just("press"), st.sampled_from(("Approve", "For an hour", "Run again")))
+stops = st.tuples(st.just("stop"), people, which)
+faults = st.tuples(st.just("fault"), st.sampled_from(FAULTS))
+crashes = st.tuples(st.just("crash_in"), st.integers(0, 50))
+worlds = st.fixed_dictionaries({"findable": st.booleans(), "priced": st.booleans()})
+
+
+def play(sim, move, pause=2):
+    name, *arguments = move
+    getattr(sim, name)(*arguments)
+    sim.wait(pause)
+
+
+def tell(home, story, **world):
+    """A story is a list of moves, each alone or with the pause that follows it."""
+    with Simulation(home, **world) as sim:
+        for entry in story:
+            play(sim, *entry) if isinstance(entry[0], tuple) else play(sim, entry)
+        sim.finish()
+    return sim
+
+
+def tell_with_every_crash(home, story, **world):
+    """Once with no crash, and then once for each point at which one could come. Returns those points."""
+    points = tell(home, story, **world).fate.points
+    for number, point in enumerate(points):
+        try:
+            assert tell(home, story, crash_at=number, **world).crashes, "the crash never came"
+        except AssertionError as error:
+            error.add_note(f"with crash_at={number}, {point}")
+            raise
+    return points
+
+
+APPROVE, AGAIN = ("press", "Approve"), ("press", "Run again")
+STORIES = {
+    "a payment": [("say", "pay", 1), ("press", "Approve", 4), APPROVE, AGAIN, ("deliver_again", 0)],
+    "a payment from a user's DM": [("say", "pay"), ("say", "answer", 1), APPROVE, ("press", "It ran")],
+    "a denial": [("say", "mix", 4, False), ("press", "Deny"), ("press", "Approve", 2, 0, True)],
+    "an edit": [("say", "pay", 1), ("press", "Edit"), APPROVE, ("press", "Skip")],
+    "a grant": [("say", "insist", 1), ("press", "For this task"), ("press", "It ran")],
+    "a timeout under a grant": [("fault", "tool hang"), ("say", "insist", 1), ("press", "For an hour")],
+    "a second try that fails": [("say", "pay", 1), APPROVE, ("fault", "tool fail"), AGAIN],
+    "a stop in a payment": [("say", "pay", 1), (APPROVE, 0.07), ("stop",)],
+    "a stop in an idempotent call": [("say", "put", 1), (APPROVE, 0.07), ("stop",)],
+    "a call that crashes once": [("fault", "tool crash"), ("say", "pay", 1), APPROVE, AGAIN],
+    "a call that crashes each time": [*[("fault", "tool crash")] * 3, ("say", "put", 1), APPROVE],
+    "a background call": [("say", "build", 1), (APPROVE, 0), ("say", "answer", 1)],
+    "messages that join": [(("say", "look"), 0.07), (("say", "answer"), 0), ("say", "answer")],
+    "faulty sends": [("fault", "send drop"), ("fault", "send 500"), ("fault", "send 429"), ("say", "answer")],
+    "a model outage": [*[("fault", "model lost")] * 4, ("say", "answer")],
+    "a model that hangs": [("fault", "model hang"), ("say", "answer")],
+    "a full disk": [("say", "pay", 1), (("fault", "disk 4"), 0), APPROVE, AGAIN],
+    "a loop": [("say", "loop")],
+    "a costly loop": [("say", "ramble", 1), ("press", "Extend")],
+    "a summary": [("say", "answer")] * 6,
+}

@@ -1,0 +1,69 @@
+"""A short chaos run, and that its counting notices what it is there to count."""
+
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from fakes.chat import FakeChat
+from fakes.platform import Shown
+
+BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
+MARKED = "Answered m1\nPossible repeat: the connection broke."
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(400)
+def test_killed_processes_lose_and_repeat_nothing():
+    command = [sys.executable, BENCHMARKS / "chaos.py", "--kills", "20", "--messages", "200", "--seed", "1"]
+    run = subprocess.run(command, capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout + run.stderr
+    figures = {name: int(count) for count, name in re.findall(r"(\d+) (.*)", run.stdout)}
+    assert (figures["kills"], figures["messages"]) == (20, 200)
+    assert figures["messages answered"] > 100 and figures["side effects"] > 0
+
+
+@pytest.mark.parametrize(
+    ("happenings", "violation"),
+    [
+        (["Answered m1"], None),
+        (["I set this task aside: sayso stopped 3 times while on it.\ntask abcdef"], None),
+        ([], "messages lost"),
+        (["Answered m1", "Answered m1"], "unmarked duplicate replies"),
+        (["Answered m1 m1"], "unmarked duplicate replies"),
+        (["drop", "Answered m1", MARKED], None),
+        (["Answered m1", "kill", MARKED], None),
+        (["429", MARKED], "marks without a send of unknown outcome"),
+        (["500", MARKED, MARKED], "marks without a send of unknown outcome"),
+        (["kill", "Answered m1", MARKED], "marks without a send of unknown outcome"),
+        (["Deny", "pay", "Answered m1"], "gated calls without approval"),
+        (["pay", "Approve", "Answered m1"], "gated calls without approval"),
+        (["Approve", "pay", "Run again", "pay", "Answered m1"], None),
+        (["Approve", "put", "put", "Answered m1"], None),
+        (["Approve", "pay", "Skip", "pay", "Answered m1"], "side effects repeated unasked"),
+        (["Approve", "Run again", "pay", "pay", "Answered m1"], "side effects repeated unasked"),
+    ],
+)
+def test_the_tally_counts_violations_and_nothing_else(monkeypatch, happenings, violation):
+    monkeypatch.syspath_prepend(BENCHMARKS)
+    from chaos_tally import Asked, Seen, tally
+
+    chat, effects = FakeChat(), []
+    seen, place = Seen([chat]), chat.dm(4)
+    seen.ask(Asked("m1", place, None, 4, 1))
+    for number, happening in enumerate(happenings):
+        if happening == "kill":
+            seen.kill()
+        elif happening in ("429", "500", "drop"):
+            seen.fault(happening, place)
+        elif happening in ("pay", "put"):
+            effects.append((time.monotonic(), happening, "m1", "the same call id"))
+        elif happening in ("Approve", "Deny", "Run again", "Skip"):
+            seen.press("m1", happening)
+        else:
+            chat.shown.append(Shown(place, str(number), happening))
+            seen.show(chat.shown[-1])
+    assert [name for name, cases in tally(seen, effects)[1].items() if cases] == [violation] * bool(violation)

@@ -1,0 +1,48 @@
+"""The six promises hold under random moves, and with a crash at every commit and every outside call."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from promises import stories
+from promises.machine import explore
+from promises.stories import STORIES, tell_with_every_crash
+
+
+def test_the_promises_hold_under_random_moves_and_crashes(tmp_path):
+    explore(tmp_path, runs=15)
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(600)
+def test_the_promises_hold_over_many_runs(tmp_path):
+    explore(tmp_path, runs=400)
+
+
+def test_a_payment_survives_a_crash_at_every_point(tmp_path):
+    points = tell_with_every_crash(tmp_path, STORIES["a payment"])
+    calls = ("a commit", "the model", "pay", "send", "edit")
+    assert {f"{side} {call}" for side in ("before", "after") for call in calls} <= set(points)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("story", "findable"),
+    [*((story, False) for story in STORIES), ("a payment", True), ("faulty sends", True)],
+)
+def test_each_story_survives_a_crash_at_every_point(tmp_path, story, findable):
+    tell_with_every_crash(tmp_path, STORIES[story], findable=findable)
+
+
+_moves = stories.approvals | stories.presses | stories.stops | stories.faults | stories.deliveries
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(600)
+@settings(max_examples=10)
+@given(
+    world=stories.worlds,
+    opening=stories.sayings,
+    rest=st.lists(st.tuples(_moves | stories.sayings, stories.pauses), min_size=3, max_size=6),
+)
+def test_random_stories_survive_a_crash_at_every_point(tmp_path, world, opening, rest):
+    tell_with_every_crash(tmp_path, [opening, *rest], **world)
