@@ -28,11 +28,27 @@ CARD = Post(
     buttons=(Button("yes:k3x9", "Approve", "primary"), Button("no:k3x9", "Deny", "danger")),
 )
 
+# What email does instead is in test_email.py.
+LACKS = {"email": {"buttons", "commands", "edits", "groups", "reactions", "typing", "unthreaded DMs"}}
 
-@pytest.fixture(params=["telegram", "slack", "discord"])
+
+def needs(capability):
+    """Skips a test for the platforms that have no such thing."""
+
+    def mark(test):
+        test.needs = capability
+        return test
+
+    return mark
+
+
+@pytest.fixture(params=["telegram", "slack", "discord", pytest.param("email", marks=pytest.mark.slow)])
 async def platform(request):
-    module = importlib.import_module(f"fakes.{request.param}")
-    async with getattr(module, f"Fake{request.param.title()}")(rate_limits=False) as fake:
+    name, needed = request.param, getattr(request.function, "needs", None)
+    if needed in LACKS.get(name, ()):
+        pytest.skip(f"{name} has no {needed}")
+    module = importlib.import_module("fakes.email_servers" if name == "email" else f"fakes.{name}")
+    async with getattr(module, f"Fake{name.title()}")(rate_limits=False) as fake:
         yield fake
 
 
@@ -66,21 +82,25 @@ async def test_a_dm_arrives_private_and_addressed(platform, inbox, dm):
     assert (message.place, message.text, message.private, message.addressed) == (dm, "hello", True, True)
     assert (message.sender.id, message.sender.name) == (platform.person(1), "Person 1")
     assert not message.sender.bot and not message.sender.guest
-    assert (dm.platform, dm.thread) == (platform.name, "")
+    assert dm.platform == platform.name
+    assert bool(dm.thread) == ("unthreaded DMs" in LACKS.get(platform.name, ()))
     assert Place.parse(str(dm)) == dm
 
 
+@needs("groups")
 async def test_a_mention_arrives_without_the_bots_name(inbox, group):
     [message] = inbox.messages
     assert (message.place, message.text) == (group, "good morning")
     assert message.addressed and not message.private
 
 
+@needs("groups")
 async def test_other_talk_in_a_group_is_only_overheard(platform, inbox):
     await platform.say(2, "lunch anyone?", chat=7, mention=False)
     assert not (await inbox.heard("lunch anyone?")).addressed
 
 
+@needs("groups")
 async def test_a_follow_up_stays_in_its_conversation(platform, channel, inbox, group):
     await deliver(channel, group, Post(text="Morning"))
     await platform.say(2, "one more thing", place=group)
@@ -88,6 +108,7 @@ async def test_a_follow_up_stays_in_its_conversation(platform, channel, inbox, g
     assert (await platform.sees("Morning")).place == group
 
 
+@needs("groups")
 async def test_other_bots_are_marked(platform, inbox):
     await platform.say(9, "beep", chat=7, bot=True)
     assert (await inbox.heard("beep")).sender.bot
@@ -158,6 +179,7 @@ async def test_nothing_is_sent_before_connecting(platform, channel):
         await channel.send(Place(platform.name, "1"), Post(text="early"), new_key())
 
 
+@needs("edits")
 async def test_a_post_is_sent_edited_and_deleted_and_repeats_do_no_harm(platform, channel, dm):
     [sent] = await deliver(channel, dm, Post(text="Working", buttons=(Button("stop:1", "Stop"),)))
     [shown] = platform.shown
@@ -176,7 +198,8 @@ async def test_a_long_answer_arrives_whole_and_in_order(platform, channel, dm):
     text = " ".join(words[:1500]) + "\n\n```python\n" + "\n".join(words[1500:]) + "\n```"
     await deliver(channel, dm, Post(text=text, notes=("the receipt",), buttons=(Button("more", "More"),)))
     assert re.findall(r"w\d{4}", " ".join(shown.text for shown in platform.shown)) == words
-    assert platform.find("the receipt") == [shown for shown in platform.shown if shown.buttons]
+    if "buttons" not in LACKS.get(platform.name, ()):
+        assert platform.find("the receipt") == [shown for shown in platform.shown if shown.buttons]
     assert platform.find("the receipt") == platform.shown[-1:]
 
 
@@ -186,6 +209,7 @@ async def test_plain_text_is_shown_literally(platform, channel, dm):
 
 
 @pytest.mark.parametrize("plain", [False, True])
+@needs("groups")
 async def test_text_pings_nobody_and_unfurls_nothing(platform, channel, group, plain):
     other = platform.person(2).partition(":")[2]
     text = f"@everyone <!channel> <@&123> <@{other}> @person2 [x](tg://user?id={other}) https://example.com"
@@ -195,12 +219,14 @@ async def test_text_pings_nobody_and_unfurls_nothing(platform, channel, group, p
     assert [(shown.pinged, shown.previews) for shown in platform.shown] == [(set(), False)]
 
 
+@needs("groups")
 async def test_a_card_pings_only_those_it_names(platform, channel, group):
     post = Post(title="Approve? @everyone", verbatim="<!channel> @person3", notify=(platform.person(2),))
     await deliver(channel, group, post)
     assert [shown.pinged for shown in platform.shown] == [{platform.person(2)}]
 
 
+@needs("buttons")
 async def test_a_card_shows_its_arguments_verbatim(platform, channel, dm):
     await deliver(channel, dm, CARD)
     card = await platform.card()
@@ -209,6 +235,7 @@ async def test_a_card_shows_its_arguments_verbatim(platform, channel, dm):
 
 
 @pytest.mark.parametrize("filler", ["x", "<", "`", "😀", "@a "])
+@needs("buttons")
 async def test_the_largest_card_is_one_message(platform, channel, group, filler):
     card = Post(
         title="Run it?",
@@ -220,6 +247,7 @@ async def test_the_largest_card_is_one_message(platform, channel, group, filler)
     assert [len(shown.buttons) for shown in platform.shown] == [10]
 
 
+@needs("buttons")
 async def test_a_press_names_the_presser_and_is_answered(platform, channel, inbox, group):
     await deliver(channel, group, CARD)
     assert await platform.press(2, await platform.card(), "Approve") == "Pressed yes:k3x9"
@@ -228,6 +256,7 @@ async def test_a_press_names_the_presser_and_is_answered(platform, channel, inbo
     ]
 
 
+@needs("buttons")
 async def test_a_button_works_after_a_restart(platform, channel):
     async with listening(channel) as inbox:
         place = await platform.say(1, "hello")
@@ -237,6 +266,7 @@ async def test_a_button_works_after_a_restart(platform, channel):
         assert await platform.press(1, await platform.card(), "Deny") == "Pressed no:k3x9"
 
 
+@needs("buttons")
 async def test_a_form_comes_back_as_a_second_press(platform, channel, inbox, group):
     form = Form("why:k3x9", "Deny", "Why not?", value="no reason")
     inbox.on_press = lambda press: form if press.text is None else "Denied"
@@ -249,6 +279,7 @@ async def test_a_form_comes_back_as_a_second_press(platform, channel, inbox, gro
 
 
 @pytest.mark.parametrize("chat", [None, 7])
+@needs("commands")
 async def test_a_command_is_answered(platform, inbox, chat):
     assert "Did deny k3x9 too much" in await platform.command(1, "deny k3x9 too much", chat=chat)
     [command] = inbox.commanded
@@ -258,6 +289,7 @@ async def test_a_command_is_answered(platform, inbox, chat):
 
 
 @pytest.mark.parametrize("chat", [None, 7])
+@needs("reactions")
 async def test_thumbs_are_reported_and_other_reactions_are_not(platform, channel, inbox, chat):
     place = await platform.say(1, "hello", chat=chat)
     await inbox.heard("hello")
@@ -272,6 +304,7 @@ async def test_thumbs_are_reported_and_other_reactions_are_not(platform, channel
     ]
 
 
+@needs("reactions")
 async def test_removing_the_old_thumb_leaves_the_new_one_standing(platform, channel, inbox, group):
     await deliver(channel, group, Post(text="Done"))
     [shown] = platform.shown
@@ -325,11 +358,13 @@ async def test_paced_sends_earn_no_rate_limit(platform, channel, dm):
     assert (len(platform.shown), platform.rate_limited) == (4, 0)
 
 
+@needs("typing")
 async def test_acknowledging_shows_a_sign_of_life(platform, channel, inbox, dm):
     await channel.acknowledge(inbox.messages[0])
     assert await until(lambda: platform.signs_of_life) == [dm]
 
 
+@needs("unthreaded DMs")
 async def test_direct_is_the_dm_with_that_person(platform, channel, dm):
     assert await channel.direct(platform.person(1)) == dm
 

@@ -1,9 +1,0 @@
-from ..runner.config import Table
-
-
-class EmailSettings(Table):
-    pass
-
-
-class EmailChannel:
-    pass
