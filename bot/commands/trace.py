@@ -51,7 +51,9 @@ async def trace(use: Use) -> Post:
             f"Task {id} · {task['status']} · {task['person']} in {task['conversation']}"
             f" · {use.when(task['created'])} · {budget.dollars(budget.task_cost(tx, id))}"
         ]
-        if hidden:
+        if task["erased"]:
+            notes.append("Its words were erased.")
+        elif hidden:
             notes.append(f"This conversation is private. trace {id} content shows it, and that is recorded.")
         steps = [(event.at, step) for event in events for step in _steps(event)]
         for child, at in tx.run("SELECT id, created FROM tasks WHERE parent = ?", id):
@@ -91,7 +93,7 @@ def _steps(event: e.Event) -> Iterator[Step]:
     match event:
         case e.Asked():
             attached = [f"Attached: {attachment.name}" for attachment in event.attachments]
-            yield Step("asked", cards.named(event.person), _joined(event.text, *attached))
+            yield Step("asked", f"by {cards.named(event.person)}", _joined(event.text, *attached))
         case e.Joined():
             yield Step("joined", f"task {event.into}")
         case e.Noted():

@@ -27,6 +27,10 @@ def _markdown() -> "MarkdownIt":
     return MarkdownIt("js-default", {"breaks": True}).disable("image")
 
 
+def html(post: Post) -> str:
+    return "" if post.plain or len(post.text) > LONGEST_MARKDOWN else _markdown().render(post.text)
+
+
 def keep(tx: Tx, place: Place, shown: Shown, file: File | None = None) -> None:
     tx.run(
         "INSERT INTO web_posts (message, conversation, person, at, post, file) VALUES (?, ?, ?, ?, ?, ?)"
@@ -69,11 +73,10 @@ class Board:
 
 
 def _drawn(message: str, post: Post) -> Shown:
-    literal = post.plain or len(post.text) > LONGEST_MARKDOWN
     return Shown(
         id=message,
         text=post.text,
-        html="" if literal else _markdown().render(post.text),
+        html=html(post),
         title=post.title,
         verbatim=post.verbatim,
         notes=post.notes,
@@ -103,4 +106,5 @@ class Changes:
 
 async def within(seconds: float, change: asyncio.Event) -> None:
     with suppress(TimeoutError):
-        await asyncio.wait_for(change.wait(), seconds)
+        async with asyncio.timeout(seconds):
+            await change.wait()

@@ -6,6 +6,7 @@ from aiohttp import web
 
 from ...adapters.http import NAME, place_of
 from ...runner.channel import Form, Press
+from . import board
 from .routes import Refusal, Route, Visit
 from .shapes import Answer, Pressed, Shown, Typed
 
@@ -41,7 +42,9 @@ async def command(visit: Visit) -> Answer:
     typed = await visit.body(Typed)
     post = await visit.command(typed.text, typed.conversation or "")
     text = "\n".join(filter(None, [post.title, post.text, post.verbatim]))
-    return Answer(text=text, notes=post.notes, rows=post.data)
+    return Answer(
+        text=text, html=board.html(post) if text == post.text else "", notes=post.notes, rows=post.data
+    )
 
 
 ROUTES = [

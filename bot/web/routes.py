@@ -126,8 +126,8 @@ class Route:
         except web.HTTPRequestEntityTooLarge:
             status, problem = 413, Problem(error=f"The body is over the limit of {LARGEST_BODY:,} bytes.")
         except (StoreError, NotSent) as error:
-            reason = site.runner.rt.redact(str(error))
-            status, problem = 503, Problem(error=f"Nothing was done ({reason}). Try again.")
+            cause = site.runner.rt.redact(str(error))
+            status, problem = 503, Problem(error=f"Nothing was done ({cause}). Try again.")
         response = as_json(problem.model_dump(exclude_none=True), status)
         if status == 401:
             response.headers["WWW-Authenticate"] = "Bearer"

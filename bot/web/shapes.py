@@ -98,6 +98,7 @@ class Shown(Shape):
 
 class Answer(Shape):
     text: str
+    html: str = Field("", description="The text, where it is Markdown.")
     notes: tuple[str, ...] = ()
     rows: tuple[dict[str, Any], ...] | None = None
 

@@ -10,7 +10,7 @@ from typing import Any
 from aiohttp import web
 
 from ...adapters.http import place_of
-from ...runner import budget, intake, progress
+from ...runner import admission, budget, intake, progress
 from ...runner.channel import Message
 from ...runner.journal import replay
 from ...runner.runtime import Runtime
@@ -28,6 +28,8 @@ def start(rt: Runtime, tx: Tx, message: Message, **details: Any) -> str:
     """Within the limits of a chat message, but a refusal goes to the caller and not to the chat."""
     if not rt.people.admits(message.sender):
         raise Refusal(403, f"{message.sender.id} is not admitted.")
+    if admission.shut_out(rt, message.sender, message.place, message.private):
+        raise Refusal(403, f"An owner has blocked {message.place.room}.")
     if refusal := intake._over_a_limit(rt, tx, message):
         raise Refusal(413 if len(message.text) > rt.config.limits.message_characters else 429, refusal)
     return intake.submit(rt, tx, message, **details)

@@ -34,28 +34,43 @@ function drawNavigation() {
     visit.more = !visit.more;
     drawNavigation();
   };
-  const more = h("button", { id: "more", "aria-expanded": String(!!visit.more), onclick: toggle }, icon("more"), "More");
+  const more = h(
+    "button",
+    { id: "more", "aria-expanded": String(!!visit.more), onclick: toggle },
+    icon("more"),
+    "More",
+  );
   show($("#often"), Object.keys(OFTEN).map(link), more);
-  show($("#seldom"), Object.keys(SELDOM).map(link), h("button", { onclick: () => signOut() }, icon("out"), "Sign out"));
+  show(
+    $("#seldom"),
+    Object.keys(SELDOM).map(link),
+    h("button", { onclick: () => signOut() }, icon("out"), "Sign out"),
+  );
   document.title = `${waiting ? `(${waiting}) ` : ""}${titled(visit.name)} · sayso`;
 }
 
 async function draw() {
   if (!token.get()) return;
   const mine = ++draws;
-  const page = PAGES[visit.name](visit).catch((error) => error.status !== 0 && empty("more", "Cannot show this", error.message));
+  const page = PAGES[visit.name](visit).catch(
+    (error) => error.status !== 0 && empty("more", "Cannot show this", error.message),
+  );
   try {
     const [content, status, pending] = await Promise.all([page, command("status"), command("pending")]);
     if (mine !== draws) return;
     waiting = pending.rows.length;
     const paused = status.rows[0].state === "paused";
-    show($("#banner"), paused && h("div.notice.split", {}, "Paused. No task takes another step.", commandButton("Resume", "resume")));
+    show(
+      $("#banner"),
+      paused &&
+        h("div.notice.split", {}, "Paused. No task takes another step.", commandButton("Resume", "resume")),
+    );
     if (content) show($("main"), content);
     drawNavigation();
   } catch (error) {
     if (mine !== draws) return;
     if (error.status === 401) signOut("That token is not valid.");
-    else if (error.status === 403) signOut("The console is for owners.");
+    else if (error.status === 403) signOut("The console is for owners and approvers.");
     else show($("#banner"), h("div.notice.bad", {}, error.message));
   }
 }

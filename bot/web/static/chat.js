@@ -13,9 +13,19 @@ export async function chat(visit) {
   const onkeydown = (event) => {
     if (event.key === "Enter" && !event.shiftKey && !event.isComposing) onsubmit(event);
   };
-  const field = { id: "say", rows: 1, "aria-label": "Message", placeholder: "Message the agent, or type /help", onkeydown };
+  const field = {
+    id: "say",
+    rows: 1,
+    "aria-label": "Message",
+    placeholder: "Message the agent, or type /help",
+    onkeydown,
+  };
   return [
-    heading("Chat", "Talk to the agent as an owner.", button("Start afresh", () => command("new", CONVERSATION))),
+    heading(
+      "Chat",
+      "Talk to the agent.",
+      button("Start afresh", () => command("new", CONVERSATION)),
+    ),
     h(
       "div.scroller",
       { tabindex: 0, role: "log", "aria-label": "Messages" },
@@ -24,7 +34,9 @@ export async function chat(visit) {
         {},
         messages.map(message),
         visit.answer && answer(visit.answer),
-        !messages.length && !visit.answer && empty("chat", "Ask for something", "Before it changes anything, a card asks you."),
+        !messages.length &&
+          !visit.answer &&
+          empty("chat", "Ask for something", "Before it changes anything, a card asks you."),
       ),
     ),
     h("form.composer", { onsubmit }, h("textarea", field), h("button.primary", {}, "Send")),
@@ -36,7 +48,8 @@ async function send(visit) {
   const text = field.value;
   if (!text.trim()) return;
   // A retry of a message whose fate is unknown keeps its key, and so starts no second task.
-  if (visit.unsent?.text !== text) visit.unsent = { text, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
+  if (visit.unsent?.text !== text)
+    visit.unsent = { text, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
   field.value = "";
   try {
     visit.answer = /^\/\w+(\s|$)/.test(text) && (await command(text, CONVERSATION));
@@ -58,20 +71,25 @@ function message({ id, mine, text, html, title, verbatim, notes: lines, buttons,
     html ? markdown(html) : text && h("p.said", {}, text),
     title && h("h2", {}, title),
     verbatim && h("pre", {}, verbatim),
-    notes(lines),
-    !mine && task && lines.length > 0 && h("p.note", {}, "Timeline: ", taskLink(task)),
+    notes(task ? lines.map((line, n) => (n ? line : [line, " · ", taskLink(task, "Timeline")])) : lines),
     file && button(`Download ${file}`, () => download(`api/files/${id}`, file)),
     buttons.length > 0 && h("footer.tools", {}, buttons.map(press)),
   );
 }
 
-const answer = ({ text, rows, notes: lines }) =>
-  h("div.theirs", { "data-key": "answer" }, rows?.length ? table(rows) : h("pre", {}, text), notes(lines));
+const answer = ({ text, html, rows, notes: lines }) =>
+  h(
+    "div.theirs",
+    { "data-key": "answer" },
+    rows?.length ? table(rows) : html ? markdown(html) : h("pre", {}, text),
+    notes(lines),
+  );
 
 /** The only HTML that is ever parsed: the server makes it from Markdown, with tags and images off. */
 function markdown(html) {
   const node = h("div.markdown", {});
   node.innerHTML = html;
-  for (const link of node.querySelectorAll("a")) Object.assign(link, { target: "_blank", rel: "noreferrer", title: link.href });
+  for (const link of node.querySelectorAll("a"))
+    Object.assign(link, { target: "_blank", rel: "noreferrer", title: link.href });
   return node;
 }

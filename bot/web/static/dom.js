@@ -40,7 +40,9 @@ export function show(parent, ...children) {
 }
 
 const keyed = (parent) =>
-  new Map([...parent.childNodes].map((node, n) => [`${node.nodeName} ${node.dataset?.key ?? `#${n}`}`, node]));
+  new Map(
+    [...parent.childNodes].map((node, n) => [`${node.nodeName} ${node.dataset?.key ?? `#${n}`}`, node]),
+  );
 
 function update(node, fresh) {
   if (node.nodeType !== Node.ELEMENT_NODE) return node.isEqualNode(fresh) ? node : fresh;

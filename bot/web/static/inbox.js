@@ -13,7 +13,8 @@ export async function inbox() {
 }
 
 export function card({ id, title, body, notes: lines, actions, task, opened, expires }) {
-  const decide = (action) => choice(action, (text) => post(`api/approvals/${id}`, { action: action.id, text }));
+  const decide = (action) =>
+    choice(action, (text) => post(`api/approvals/${id}`, { action: action.id, text }));
   return h(
     "article.panel.card",
     { "data-key": id, "aria-label": `${title} Card ${id}` },
@@ -23,8 +24,12 @@ export function card({ id, title, body, notes: lines, actions, task, opened, exp
     h(
       "footer.split",
       {},
-      h("div.tools", {}, actions.length ? actions.map(decide) : h("span.note", {}, "Someone else must decide this.")),
-      h("span.note", {}, `Expires ${relative(expires)} · `, taskLink(task)),
+      h(
+        "div.tools",
+        {},
+        actions.length ? actions.map(decide) : h("span.note", {}, "Someone else must decide this."),
+      ),
+      h("span.note", {}, `Expires ${relative(expires)} · `, taskLink(task, "Timeline")),
     ),
   );
 }

@@ -2,33 +2,72 @@
 
 import { command, download, get } from "./api.js";
 import { h } from "./dom.js";
-import { ask, badge, button, commandButton, empty, heading, notes, table } from "./parts.js";
+import { ask, badge, button, commandButton, empty, heading, notes, relative, table } from "./parts.js";
 
-const listing = (name, answer, actions) =>
-  answer.rows?.length ? [table(answer.rows, { actions }), notes(answer.notes)] : empty(name, "Nothing here", answer.text);
+const listing = (name, answer, actions, columns) =>
+  answer.rows?.length
+    ? [table(answer.rows, { actions, columns }), notes(answer.notes)]
+    : empty(name, "Nothing here", answer.text);
 
 const forGood = (verb, what, text) =>
-  button(verb, () => ask({ title: `${verb} ${what}?`, about: "This cannot be undone.", verb, style: "danger" }, () => command(text)), "danger");
+  button(
+    verb,
+    () =>
+      ask({ title: `${verb} ${what}?`, about: "This cannot be undone.", verb, style: "danger" }, () =>
+        command(text),
+      ),
+    "danger",
+  );
+
+const SCHEDULE_COLUMNS = {
+  what: (row) => [row.text, h("p.note", {}, `${row.kind} ${row.id}`)],
+  when: (row) => [row.when, h("p.note", {}, row.status)],
+  by: (row) => row.by,
+};
 
 export const schedules = async () => [
   heading("Schedules", "Reminders, and jobs that run by the clock."),
-  listing("schedules", await command("schedules"), ({ id, status }) => [
-    /^paused/.test(status)
-      ? commandButton("Resume", `schedules resume ${id}`)
-      : commandButton("Pause", `schedules pause ${id}`),
-    forGood("Delete", "this schedule", `schedules delete ${id}`),
-  ]),
+  listing(
+    "schedules",
+    await command("schedules"),
+    ({ id, status }) => [
+      status.startsWith("Paused")
+        ? commandButton("Resume", `schedules resume ${id}`)
+        : commandButton("Pause", `schedules pause ${id}`),
+      forGood("Delete", "this schedule", `schedules delete ${id}`),
+    ],
+    SCHEDULE_COLUMNS,
+  ),
 ];
 
-export async function memory() {
-  const correct = ({ id, fact }) =>
-    ask({ title: "Correct", label: "What is true", value: fact }, (text) => command(`memory correct ${id} ${text}`));
+export async function memory(visit) {
+  const page = Math.max(1, Number.parseInt(visit.argument) || 1);
+  const { rows, text, notes: more } = await command(`memory ${page}`);
+  const correct = (row) =>
+    ask({ title: "Correct", label: "What is true", value: row.text }, (text) =>
+      command(`memory correct ${row.id} ${text}`),
+    );
+  const columns = {
+    fact: (row) => [
+      row.text,
+      row.outside.length > 0 && h("p.note", {}, `After reading ${row.outside.join(", ")}`),
+    ],
+    for: (row) => row.for,
+    by: (row) => row.by,
+    when: (row) => [row.when, row.expires && h("p.note", {}, `until ${row.expires}`)],
+  };
+  const actions = (row) => [
+    button("Correct", () => correct(row)),
+    forGood("Forget", "this", `memory forget ${row.id}`),
+  ];
   return [
-    heading("Memory", "What the agent remembers."),
-    listing("memory", await command("memory"), (row) => [
-      button("Correct", () => correct(row)),
-      forGood("Forget", "this", `memory forget ${row.id}`),
-    ]),
+    heading(
+      "Memory",
+      "Your facts, and those kept for everyone. Other people's stay their own.",
+      page > 1 && h("a", { href: `#memory/${page - 1}` }, "Newer"),
+      more.length > 0 && h("a", { href: `#memory/${page + 1}` }, "Older"),
+    ),
+    rows.length ? table(rows, { columns, actions }) : empty("memory", "Nothing here", text),
   ];
 }
 
@@ -46,22 +85,27 @@ export const undelivered = async () => [
 ];
 
 export async function health() {
-  const unwell = (error) => ("ok" in (error.body ?? {}) ? error.body : Promise.reject(error));
-  const [status, { ok, ...readings }] = await Promise.all([command("status"), get("health").catch(unwell)]);
-  const flat = (value, path) =>
-    value && typeof value === "object"
-      ? Object.entries(value).flatMap(([name, inner]) => flat(inner, [...path, name.replaceAll("_", " ")]))
-      : [{ id: path.join(" · "), value: String(value ?? "–") }];
-  const rows = flat(readings, []);
+  const unwell = (error) => (error.body?.platforms ? error.body : Promise.reject(error));
+  const { ok, database, paused, platforms } = await get("health").catch(unwell);
+  const rows = [
+    { id: "tasks", state: paused ? "paused" : "running" },
+    database === "ok" ? { id: "database", state: "ok" } : { id: "database", state: "down", fault: database },
+    ...Object.entries(platforms).map(([id, each]) => ({
+      id,
+      state: each.ok ? "connected" : "down",
+      ...each,
+    })),
+  ];
+  const columns = {
+    part: (row) => row.id,
+    state: (row) => badge(row.state),
+    since: (row) => row.since && relative(row.since),
+    fault: (row) => row.fault,
+  };
+  const pause = !paused && commandButton("Pause everything", "pause", "danger");
   return [
-    heading(
-      "Health",
-      ok ? "All is well." : "Something needs your attention.",
-      status.rows[0].state !== "paused" && commandButton("Pause everything", "pause", "danger"),
-    ),
-    table(status.rows, { columns: { part: (row) => row.id, state: (row) => badge(row.state) } }),
-    rows.length > 0 &&
-      h("section", {}, h("h2", {}, "Readings"), table(rows, { columns: { reading: (row) => row.id, value: (row) => row.value } })),
+    heading("Health", ok ? "All is well." : "Something needs your attention.", pause),
+    table(rows, { columns }),
   ];
 }
 
@@ -76,9 +120,11 @@ export async function audit(visit) {
   return [
     heading(
       "Audit log",
-      "The newest decisions, owners' changes and looks into private conversations. The export has them all.",
+      "Decisions, changes and private content opened. The export has it all.",
       button("Export CSV", () => download("api/audit.csv", "audit.csv")),
     ),
-    rows.length ? table(rows, { columns }) : empty("audit", "Nothing yet", "The first decision will be recorded here."),
+    rows.length
+      ? table(rows, { columns })
+      : empty("audit", "Nothing yet", "The first decision will be recorded here."),
   ];
 }

@@ -19,8 +19,8 @@ const ICONS = {
   done: "M5 12.5l4.5 4.5L19 7",
 };
 const TONES = {
-  good: ["done", "connected", "ok", "active", "approve", "again", "ran", "extend"],
-  busy: ["working", "background", "running", "queued"],
+  good: ["done", "connected", "ok", "running", "approve", "again", "ran", "extend"],
+  busy: ["working", "background", "queued"],
   wait: ["waiting", "paused", "view", "limit"],
   bad: ["failed", "deny", "down", "expired"],
 };
@@ -55,23 +55,31 @@ export const empty = (name, title, text) =>
 
 export const notes = (lines) => lines.map((line) => h("p.note", {}, line));
 
-export const taskLink = (id) => h("a.id", { href: `#task/${id}` }, id);
+export const taskLink = (id, label) => h(label ? "a" : "a.id", { href: `#task/${id}` }, label ?? id);
 
 const asText = (value) => (typeof value === "object" ? value && JSON.stringify(value) : String(value));
 
 /** `columns` maps each heading to a function of the row. Without it, the rows' own fields are shown. */
 export function table(rows, { columns, actions } = {}) {
-  const fields = () => Object.keys(rows[0]).map((name) => [name.replaceAll("_", " "), (row) => asText(row[name])]);
+  const fields = () =>
+    Object.keys(rows[0]).map((name) => [name.replaceAll("_", " "), (row) => asText(row[name])]);
   const all = columns ? Object.entries(columns) : fields();
   const line = (row) =>
     h(
       "tr",
       { "data-key": row.id },
-      all.map(([name, cell]) => h("td", { "data-label": name }, cell(row))),
+      all.map(([name, cell]) => h("td", { "data-label": name }, h("div", {}, cell(row)))),
       actions && h("td.actions", {}, actions(row)),
     );
-  const headings = [all.map(([name]) => h("th", {}, name)), actions && h("th", {}, h("span.unseen", {}, "Actions"))];
-  return h("div.panel.flush", {}, h("table", {}, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, rows.map(line))));
+  const headings = [
+    all.map(([name]) => h("th", {}, name)),
+    actions && h("th", {}, h("span.unseen", {}, "Actions")),
+  ];
+  return h(
+    "div.panel.flush",
+    {},
+    h("table", {}, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, rows.map(line))),
+  );
 }
 
 export const refresh = () => dispatchEvent(new Event("refresh"));
@@ -96,7 +104,11 @@ export async function attempt(action) {
 
 export function button(label, action, style = "plain") {
   // The second half of a double click would land on whatever has moved into this place.
-  return h(`button.${style}`, { type: "button", onclick: (click) => click.detail < 2 && attempt(action) }, label);
+  return h(
+    `button.${style}`,
+    { type: "button", onclick: (click) => click.detail < 2 && attempt(action) },
+    label,
+  );
 }
 
 export const commandButton = (label, text, style) => button(label, () => command(text), style);

@@ -14,13 +14,13 @@ export async function spending(visit) {
   const [total, tasks, accepted] = ["usd", "tasks", "accepted"].map((name) => sum(byPerson.rows, name));
   const period = (n) => h("a", { href: `#spending/${n}`, "aria-current": n === days && "true" }, `${n} days`);
   return [
-    heading("Spending", "From the ledger, which every call is charged to.", h("div.segments", {}, PERIODS.map(period))),
+    heading("Spending", "What models and paid tools have cost.", h("div.segments", {}, PERIODS.map(period))),
     h(
       "div.figures",
       {},
       figure("Spent", dollars(total), `in ${days} days`),
       figure("Tasks", tasks.toLocaleString(), tasks ? `${dollars(total / tasks)} each` : "none yet"),
-      figure("Per accepted task", dollars(accepted ? total / accepted : null), `${accepted} accepted`),
+      figure("Accepted", accepted.toLocaleString(), "with a thumb up"),
       figure("Daily limit", dollars(caps.rows.find((cap) => cap.id === "daily").usd), caps.notes[0]),
     ),
     byDay.rows.length
@@ -39,13 +39,19 @@ function chart(rows, days) {
   const dates = Array.from({ length: days }, (_, n) => new Date(last - (days - 1 - n) * DAY));
   const most = Math.max(...spent.values()) || 1;
   const power = 10 ** Math.floor(Math.log10(most));
-  const top = Math.ceil(most / power) * power;
-  const named = (date) => date.toLocaleDateString(undefined, { month: "short", day: "numeric", timeZone: "UTC" });
+  const top = (Math.ceil((most / power) * 2.5) * power) / 2.5;
+  const named = (date) =>
+    date.toLocaleDateString(undefined, { month: "short", day: "numeric", timeZone: "UTC" });
   const amount = (date) => spent.get(date.toISOString().slice(0, 10)) ?? 0;
   const said = (date) => `${named(date)}: ${dollars(amount(date))}`;
   const bar = (date, n) => {
     const [width, height] = [100 / days, (100 * amount(date)) / top];
-    const box = { x: `${(n + 0.15) * width}%`, y: `${100 - height}%`, width: `${0.7 * width}%`, height: `${height}%` };
+    const box = {
+      x: `${(n + 0.15) * width}%`,
+      y: `${100 - height}%`,
+      width: `${0.7 * width}%`,
+      height: `${height}%`,
+    };
     return h("rect", { ...box, rx: 3 }, h("title", {}, said(date)));
   };
   const labels = (texts) => texts.map((text) => h("span", {}, text));
@@ -58,7 +64,11 @@ function chart(rows, days) {
       {},
       h("div.scale.note", { "aria-hidden": "true" }, labels([top, top / 2, 0].map(dollars))),
       h("svg", { role: "img", "aria-label": dates.filter(amount).map(said).join(", ") }, dates.map(bar)),
-      h("div.split.note", { "aria-hidden": "true" }, labels([dates[0], dates[days >> 1], dates.at(-1)].map(named))),
+      h(
+        "div.split.note",
+        { "aria-hidden": "true" },
+        labels([dates[0], dates[days >> 1], dates.at(-1)].map(named)),
+      ),
     ),
   );
 }
@@ -66,7 +76,11 @@ function chart(rows, days) {
 function shares(by, rows) {
   const most = Math.max(...rows.map((row) => row.usd)) || 1;
   const bar = (row) =>
-    h("svg", { "aria-hidden": "true" }, h("rect", { width: `${(100 * row.usd) / most}%`, height: "100%", rx: 4 }));
+    h(
+      "svg",
+      { "aria-hidden": "true" },
+      h("rect", { width: `${(100 * row.usd) / most}%`, height: "100%", rx: 4 }),
+    );
   const columns = {
     [by]: (row) => row.id,
     spent: (row) => h("div.share", {}, h("span", {}, dollars(row.usd)), bar(row)),

@@ -20,9 +20,14 @@ export async function tasks() {
   const live = rows.filter((row) => OPEN.includes(row.status));
   const past = rows.filter((row) => !OPEN.includes(row.status));
   return [
-    heading("Tasks", "What the agent is doing now, and what it has done."),
+    heading("Tasks", "What the agent is doing, and has done."),
     live.length
-      ? h("section", {}, h("h2", {}, "Live"), table(live, { columns: COLUMNS, actions: (row) => stop(row.id) }))
+      ? h(
+          "section",
+          {},
+          h("h2", {}, "Live"),
+          table(live, { columns: COLUMNS, actions: (row) => stop(row.id) }),
+        )
       : empty("tasks", "Nothing is running", "A task appears here as soon as someone asks for something."),
     past.length > 0 && h("section", {}, h("h2", {}, "Recent"), table(past, { columns: COLUMNS })),
   ];
@@ -42,29 +47,51 @@ export async function task(visit) {
       async () => void (visit.revealed = (await command(`trace ${id} content`)).rows),
     );
   const steps = trace.rows.map((row, n) => visit.revealed?.[n] ?? row);
-  const about = [state.person, state.conversation, new Date(state.created * 1000).toLocaleString()].join(" · ");
+  const about = [state.person, state.conversation, new Date(state.created * 1000).toLocaleString()].join(
+    " · ",
+  );
   return [
-    heading(["Task ", h("span.id", {}, id)], about, badge(state.status), h("b", {}, dollars(state.usd)), !state.over && stop(id)),
+    heading(
+      ["Task ", h("span.id", {}, id)],
+      about,
+      badge(state.status),
+      h("b", {}, dollars(state.usd)),
+      !state.over && stop(id),
+    ),
     steps.some((row) => row.content === null) &&
-      h("div.notice.split", {}, "This conversation is private, so its content is hidden.", button("Show content", reveal)),
+      h(
+        "div.notice.split",
+        {},
+        "This conversation is private, so its content is hidden.",
+        button("Show content", reveal),
+      ),
     state.approvals.length > 0 && h("div.cards", {}, state.approvals.map(card)),
     h("ol.panel.timeline", { "data-key": "timeline" }, steps.map(step)),
   ];
 }
 
-function step({ id, seconds, step, detail, usd, content }) {
+function step({ id, seconds, step, detail, usd, content }, n, steps) {
   const tag = ["asked", "replied", "ended", "noted"].includes(step) ? "p.said" : "pre";
-  const failed = /^(failed|crashed|decided (Denied|Expired))|^finished .*: (?!done$)\w+$|^ended (?!done)/.test(`${step} ${detail}`);
+  const failed =
+    /^(failed|crashed|decided (Denied|Expired))|^finished .*: (?!done$)\w+$|^ended (?!done)/.test(
+      `${step} ${detail}`,
+    );
   return h(
     `li.${failed ? "failed" : step === "card" ? "waited" : step}`,
     { "data-key": id },
     h(
       "div.split",
       {},
-      h("p", {}, h("b", {}, step), " ", step === "delegated" ? taskLink(detail) : h("span.muted", {}, detail)),
+      h(
+        "p",
+        {},
+        h("b", {}, step),
+        " ",
+        step === "delegated" ? taskLink(detail) : h("span.muted", {}, detail),
+      ),
       h("span.note", {}, usd > 0 && `${dollars(usd)} · `, elapsed(seconds)),
     ),
-    content && h(tag, {}, content),
+    content && content !== steps[n - 1]?.content && h(tag, {}, content),
   );
 }
 

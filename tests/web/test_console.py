@@ -1,0 +1,207 @@
+"""The console in real Chromium."""
+
+import asyncio
+import shutil
+from pathlib import Path
+
+import pytest
+
+from fakes.chat import obey
+from fakes.platform import until
+from fakes.slack import FakeSlack
+from sayso import tool
+
+pytestmark = pytest.mark.slow
+
+PAGES = "inbox tasks chat spending schedules memory grants undelivered health audit".split()  # noqa: SIM905
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture
+async def page():
+    from playwright.async_api import async_playwright
+
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page, faults = await browser.new_page(), []
+        page.on("pageerror", faults.append)
+        page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
+        yield page
+        await browser.close()
+    assert not faults
+
+
+async def sign_in(page, bot, where="inbox"):
+    await page.goto(f"{bot.url}/#token={bot.console}")
+    await page.get_by_role("heading", name="Inbox").wait_for()
+    assert "token" not in page.url
+    await go(page, where)
+
+
+async def go(page, where):
+    await page.evaluate("where => location.hash = where", where)
+    await page.locator(f"main[data-page={where.partition('/')[0]}] h1").wait_for()
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+async def sees(page, text):
+    await page.get_by_text(text).first.wait_for()
+
+
+async def test_a_card_raised_in_slack_is_approved_in_the_browser_and_updates_in_slack(served, page):
+    async with FakeSlack() as slack:
+        bot = await served(platforms=[slack])
+        await sign_in(page, bot)
+        await sees(page, "All clear")
+        place = await slack.say(4, 'do pay {"who": "shop"}', chat=7)
+        card = await slack.card(place=place)
+        await sees(page, "Asked by Person 4")
+
+        while await page.evaluate("document.activeElement.textContent") != "Approve":
+            await page.keyboard.press("Tab")
+        await page.keyboard.press("Enter")
+        await until(lambda: "Approved by Owner" in card.text and not card.buttons)
+        await slack.sees("Result: paid shop", place)
+        await sees(page, "All clear")
+        assert bot.paid == [("shop", 100)]
+        await bot.crash()
+
+
+async def test_editing_keeps_what_was_typed_and_a_double_click_decides_one_card(served, page):
+    bot = await served()
+    await bot.chat.say(4, f'do pay {{"who": "{MARKUP}"}}', chat=7)
+    await sign_in(page, bot)
+    await sees(page, MARKUP)
+    await button(page, "Edit").click()
+    field = page.get_by_label("Arguments, as JSON")
+    await field.fill('{"who": "bank"')
+    await button(page, "Submit").click()
+    await sees(page, "that is not JSON")
+    await field.press("End")
+    await field.press("}")
+    await button(page, "Submit").click()
+    await sees(page, '"who": "bank"')
+
+    await bot.chat.say(5, 'do pay {"who": "next"}', chat=8)
+    await sees(page, '"who": "next"')
+    await button(page, "Approve").first.click()
+    await until(lambda: bot.paid)
+    await page.get_by_text('"who": "bank"').wait_for(state="detached")
+    await button(page, "Approve").dispatch_event("click", {"detail": 2})
+    await button(page, "Deny").click()
+    await bot.chat.sees("Denied by Owner")
+    assert bot.paid == [("bank", 100)]
+
+
+async def test_a_live_task_is_stopped_and_its_private_content_opened_on_the_record(served, page):
+    bot = await served(lambda request: asyncio.Future())
+    await sign_in(page, bot, "tasks")
+    await bot.chat.say(4, "about my doctor")
+    await button(page, "Stop").click()
+    await bot.chat.sees("Stopped by an owner")
+    await sees(page, "Nothing is running")
+    await page.locator("main a.id").click()
+    await sees(page, "This conversation is private")
+    assert "doctor" not in await page.content()
+    await button(page, "Show content").click()
+    await button(page, "Open and record").click()
+    await sees(page, "about my doctor")
+
+    await go(page, "audit")
+    async with page.expect_download() as download:
+        await button(page, "Export CSV").click()
+    assert Path(await (await download.value).path()).read_text().count('"view"') == 1
+
+
+async def test_web_chat_draws_markdown_alone_and_outlasts_a_reload_and_a_restart(served, page):
+    bot = await served()
+    await sign_in(page, bot, "chat")
+    field = page.get_by_label("Message", exact=True)
+
+    async def say(text):
+        await field.fill(text)
+        await field.press("Enter")
+
+    await say(f"**bold** {MARKUP} ![a]({bot.url}/a.png) [b](javascript:alert(1))")
+    await page.locator("main strong").wait_for()
+    assert await page.locator("main img, main a[href^=javascript]").count() == 0
+    await say("/budget")
+    await sees(page, "Spent today")
+    await say('do pay {"who": "shop"}')
+    await field.fill("a draft")
+    await button(page, "Approve").wait_for()
+    assert await field.input_value() == "a draft"
+
+    await bot.restart()
+    await sign_in(page, bot, "chat")
+    await button(page, "Approve").click()
+    await sees(page, "Result: paid shop")
+    await page.reload()
+    await sees(page, "Approved by Owner")
+    assert await page.locator(".mine").count() == 2
+
+
+async def test_every_page_fits_a_phone_and_its_buttons_work(served, page):
+    @tool
+    async def label() -> str:
+        """Label it."""
+        return "labelled"
+
+    toml = (
+        "[prices.scripted]\ninput = 10.0\noutput = 100.0\n"
+        f'[schedules.standup]\nwhen = "0 9 * * 1"\nreminder = "{"long" * 60}"\nperson = "chat:1"'
+    )
+    bot = await served(obey, tools=[label], toml=toml)
+    await bot.reaches("done", await bot.submit('do remember {"fact": "Tea at four"}'))
+    await bot.chat.say(4, "do label", chat=7)
+    await bot.chat.press(1, await bot.chat.card(), "For an hour")
+    await bot.chat.sees("Result: labelled")
+    bot.chat.faults += ["refuse", "refuse"]
+    await bot.chat.say(5, "hello")
+    await until(lambda: not bot.chat.faults)
+    await bot.submit(f'do pay {{"who": "{"long" * 200}"}}', conversation="chat")
+
+    await page.set_viewport_size({"width": 360, "height": 740})
+    await sign_in(page, bot)
+    for name in PAGES:
+        link = page.locator(f"nav a[href='#{name}']")
+        if not await link.is_visible():
+            await button(page, "More").click()
+        await link.click()
+        await page.locator(f"main[data-page={name}] h1").wait_for()
+        too_wide = "all => all.filter(node => node.scrollWidth > node.clientWidth + 1).length"
+        assert await page.locator("html, main, .panel, .scroller").evaluate_all(too_wide) == 0, name
+
+    for name, presses, result in [
+        ("schedules", ["Pause"], "Paused: by terminal:owner"),
+        ("schedules", ["Resume"], "Next run"),
+        ("memory", ["Forget", "Forget"], "Nothing is remembered"),
+        ("grants", ["Revoke"], "There are no grants"),
+        ("undelivered", ["Retry"], "Everything was delivered"),
+        ("health", ["Pause everything"], "No task takes another step"),
+        ("spending", [], "scripted"),
+    ]:
+        await go(page, name)
+        for press in presses:
+            await button(page, press).last.click()
+        await sees(page.locator("#stage"), result)
+    await bot.chat.sees("Heard: hello")
+
+
+async def test_a_wrong_token_or_a_users_does_not_sign_in(served, page):
+    bot = await served()
+    await page.goto(bot.url)
+    for token, result in [
+        ("wröng", "not valid"),
+        (await bot.token(4), "for owners"),
+        (bot.console, "All clear"),
+    ]:
+        await page.get_by_label("Link or token").fill(token)
+        await page.keyboard.press("Enter")
+        await sees(page, result)
+    await button(page, "Sign out").click()
+    await page.reload()
+    await button(page, "Sign in").wait_for()

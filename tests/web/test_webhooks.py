@@ -1,0 +1,66 @@
+import hmac
+
+import pytest
+
+from sayso import tool
+from sayso.runner.errors import SetupError
+from sayso.runner.model import Call
+
+SECRET = "a-webhook-secret-0123"
+
+
+def hook(template="Look at {{ body.issues.0.title }}", more='conversation = "chat:group7"', secret=SECRET):
+    return f"[webhooks.bugs]\ntemplate = '{template}'\nsecret = '{secret}'\nperson = 'chat:4'\n{more}"
+
+
+async def test_a_signed_delivery_starts_one_task_from_the_template(served):
+    bot = await served(toml=hook())
+    body = b'{"issues": [{"title": "It \\"broke\\"\\n{{ body }}"}]}'
+    signature = "sha256=" + hmac.digest(SECRET.encode(), body, "sha256").hex()
+    headers = {"X-Hub-Signature-256": signature, "X-GitHub-Delivery": "1"}
+    await bot.post("/hooks/bugs", data=body + b" ", headers=headers, status=401)
+    first, again = [await bot.post("/hooks/bugs", data=body, headers=headers, status=202) for _ in range(2)]
+    assert first == again
+    shown = await bot.chat.sees('Look at "It \\"broke\\"\\n{{ body }}"')
+    assert str(shown.place) == "chat:group7"
+    assert len(bot.model.requests) == 1
+
+
+async def test_a_body_is_outside_text_so_an_allowed_write_asks(served):
+    @tool
+    async def label() -> str:
+        """Label it."""
+        return "labelled"
+
+    def script(request):
+        return "Done." if len(request.turns) > 1 else Call("label")
+
+    rule = '\n[[rules]]\ntool = "label"\ndecision = "allow"'
+    bot = await served(script, tools=[label], toml=hook("{{ body }}") + rule)
+    assert (await bot.chat.ask(4, "label it")).text == "Done."
+    await bot.post("/hooks/bugs", token=SECRET, data=b"not JSON \xff", status=202)
+    assert "the webhook bugs" in (await bot.chat.card()).text
+
+
+@pytest.mark.parametrize("more", ["", 'conversation = "chat:dm4"'])
+async def test_a_task_in_the_persons_dm_is_private(served, more):
+    bot = await served(toml=hook("hi", more))
+    task = await bot.post("/hooks/bugs", token=SECRET, status=202)
+    await bot.chat.sees("Heard: hi", bot.chat.dm(4))
+    assert (await bot.get(f"/api/tasks/{task['id']}"))["hidden"]
+
+
+async def test_a_delivery_that_cannot_be_used_is_refused(served):
+    bot = await served(toml=hook())
+    for body in (b"", b"[]", b'{"issues": []}', b'{"issues": "text"}', b"[" * 200_000):
+        refusal = await bot.post("/hooks/bugs", token=SECRET, data=body, status=422)
+        assert "issues.0.title" in refusal["error"]
+    await bot.post("/api/commands", {"text": "block chat:4"})
+    await bot.post("/hooks/bugs", {"issues": [{"title": "a"}]}, SECRET, 403)
+    assert await bot.rt.store.read("SELECT 1 FROM tasks") == []
+
+
+async def test_a_short_secret_is_refused_at_the_start(served):
+    with pytest.raises(SetupError, match=r"webhooks\.bugs\.secret") as error:
+        await served(toml=hook(secret="hunter2"))
+    assert "hunter2" not in str(error.value)
