@@ -9,6 +9,7 @@ from ..adapters.email import EmailChannel
 from ..adapters.terminal import TerminalChannel
 from ..runner import retention, schedules
 from ..runner.channel import Channel
+from ..runner.home import Seat
 from ..runner.models import open_model
 from ..runner.runner import Runner, open_home
 from . import observe
@@ -41,10 +42,11 @@ def platforms(settings: Settings) -> list[Channel]:
 
 @asynccontextmanager
 async def opened(
-    settings: Settings, channels: Sequence[Channel] = (), wait: float = 0
+    settings: Settings, channels: Sequence[Channel] = (), wait: float = 0, seat: Seat | None = None
 ) -> AsyncIterator[Runner]:
     """Own the home, with the tools loaded and the policy checked. Raises `HomeInUse`."""
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS))
+    url = settings.env.sayso_database_url
     async with (
         open_home(
             settings.home,
@@ -54,6 +56,7 @@ async def opened(
             users=settings.env.sayso_users,
             secrets=settings.secrets,
             wait=wait,
+            seat=seat or (Seat(url) if url else None),
         ) as rt,
         equipped(rt, settings.toml),
     ):
@@ -62,8 +65,8 @@ async def opened(
 
 
 @asynccontextmanager
-async def serving(runner: Runner, settings: Settings) -> AsyncIterator[None]:
-    """Load the models, listen, and advance tasks."""
+async def serving(runner: Runner, settings: Settings, gateway: bool = True) -> AsyncIterator[None]:
+    """Load the models, listen unless this is only a worker, and advance tasks."""
     async with AsyncExitStack() as stack:
         for role, name in ({"main": settings.env.sayso_model} | settings.toml.models).items():
             if role in runner.rt.models:
@@ -73,9 +76,10 @@ async def serving(runner: Runner, settings: Settings) -> AsyncIterator[None]:
             runner.rt.models[role] = await stack.enter_async_context(model)
         await schedules.install(runner.rt, settings.toml.schedules)
         await retention.install(runner.rt, settings.toml.retention)
-        async with (
-            observe.observing(runner, settings.toml.observe),
-            runner.listening(Commands(runner, settings)),
-            runner.working(),
-        ):
+        if gateway:  # it logs and traces every worker's tasks too
+            await stack.enter_async_context(observe.observing(runner, settings.toml.observe))
+            await stack.enter_async_context(runner.listening(Commands(runner, settings)))
+        else:
+            runner.rt.people.consult(runner.rt.store)
+        async with runner.working():
             yield

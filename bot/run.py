@@ -2,14 +2,16 @@
 
 import asyncio
 import logging
+import os
 import signal
+import sys
 from argparse import ArgumentParser
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from ..runner import admission
+from ..runner.home import CONCURRENCY, HomeInUse, Seat
 from ..runner.redact import Redactor
-from ..runner.runner import HomeInUse
 from . import app, logs
 from .commands.dispatch import Commands
 from .settings import Settings, load
@@ -20,18 +22,42 @@ log = logging.getLogger(__name__)
 WAIT_FOR_HOME = 3  # seconds: a terminal command may be holding it
 
 
-def _settings(level: int) -> Settings:
+def configured(level: int) -> Settings:
     settings = load()
     logs.set_up(Redactor(settings.secrets), level, settings.toml.observe)
     return settings
 
 
+def seated(parser: ArgumentParser, argv: list[str], gateway: bool) -> tuple[Settings, Seat | None]:
+    """The settings and, on Postgres, this process's part."""
+    options = parser.add_argument_group("on Postgres")
+    options.add_argument(
+        "--concurrency",
+        type=int,
+        default=CONCURRENCY,
+        metavar="N",
+        help="conversations to advance at a time (default: %(default)s)",
+    )
+    options.add_argument("--wait", action="store_true", help="wait for a database that is down")
+    args = parser.parse_args(argv)
+    if args.concurrency < (least := 0 if gateway else 1):
+        parser.error(f"--concurrency must be at least {least}")
+
+    def start_afresh() -> None:
+        """At once, and with no cleaning up: others have the work now, so not one more step of it may run."""
+        words = ["run" if gateway else "worker", "--concurrency", str(args.concurrency), "--wait"]
+        os.execv(sys.executable, [sys.executable, "-P", "-m", "sayso", *words])
+
+    settings = configured(logging.INFO)
+    url = settings.env.sayso_database_url
+    return settings, Seat(url, gateway, args.concurrency, args.wait, start_afresh) if url else None
+
+
 async def run(parser: ArgumentParser, argv: list[str]) -> int:
-    parser.parse_args(argv)
-    settings = _settings(logging.INFO)
+    settings, seat = seated(parser, argv, gateway=True)
     platforms = app.platforms(settings)
     async with (
-        app.opened(settings, [*platforms, *web.channels()], WAIT_FOR_HOME) as runner,
+        app.opened(settings, [*platforms, *web.channels()], WAIT_FOR_HOME, seat) as runner,
         app.serving(runner, settings),
         web.serving(runner, settings),
     ):
@@ -39,19 +65,23 @@ async def run(parser: ArgumentParser, argv: list[str]) -> int:
         if not platforms:
             log.warning("No platform has its tokens set, so only the terminal is served. See .env.example.")
         log.info("sayso is running with %s, on %s", runner.rt.models["main"].name, settings.home)
-        stop = asyncio.Event()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, stop.set)
-        await stop.wait()
-        log.info("stopping; running calls get up to %g s", settings.toml.limits.shutdown_seconds)
-        asyncio.get_running_loop().remove_signal_handler(signal.SIGINT)  # a second Ctrl-C does not wait
+        await until_stopped(settings)
     return 0
+
+
+async def until_stopped(settings: Settings) -> None:
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    await stop.wait()
+    log.info("stopping; running calls get up to %g s", settings.toml.limits.shutdown_seconds)
+    asyncio.get_running_loop().remove_signal_handler(signal.SIGINT)  # a second Ctrl-C does not wait
 
 
 @asynccontextmanager
 async def standing_in(working: bool) -> AsyncIterator[None]:
     """Serve the terminal alone for a while. Unless `working`, only commands, which need no model."""
-    settings = _settings(logging.ERROR)
+    settings = configured(logging.ERROR)
     async with AsyncExitStack() as stack:
         with suppress(HomeInUse):  # a bot has started meanwhile, and will do
             runner = await stack.enter_async_context(app.opened(settings))

@@ -3,9 +3,9 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
-from typing import Protocol
 
 from .store import Store, StoreError, Tx
 
@@ -13,31 +13,22 @@ log = logging.getLogger(__name__)
 
 Advance = Callable[[str], Awaitable[None]]
 LONGEST_SLEEP = 60  # so that a clock that jumps, as after a suspend, is noticed
+WITH_WORK = "SELECT DISTINCT conversation FROM tasks WHERE status IN ('queued', 'working', 'background')"
 
 
-class Engine(Protocol):
-    def wake(self, tx: Tx, conversation: str) -> None:
-        """Advance it once this commits."""
-
-    def set_timer(self, tx: Tx, conversation: str, at: float | None) -> None:
-        """Replace its one timer, which keeps waking it from then on until replaced."""
-
-    async def run(self, advance: Advance) -> None: ...
-
-
-class LocalEngine:
-    """For one process. A wake needs no record of its own: the task's status says there is work."""
-
+class Engine(ABC):
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._workers: dict[str, asyncio.Task[None]] = {}
-        self._woken: set[str] = set()
-        self._timers_changed = asyncio.Event()
+
+    @abstractmethod
+    async def run(self, advance: Advance) -> None: ...
 
     def wake(self, tx: Tx, conversation: str) -> None:
+        """Advance it once this commits."""
         tx.signal("wake", conversation)
 
     def set_timer(self, tx: Tx, conversation: str, at: float | None) -> None:
+        """Replace its one timer, which keeps waking it from then on until replaced."""
         if at == tx.value("SELECT at FROM timers WHERE conversation = ?", conversation):
             return
         tx.run("DELETE FROM timers WHERE conversation = ?", conversation)
@@ -45,48 +36,62 @@ class LocalEngine:
             tx.insert("timers", conversation=conversation, at=at)
             tx.signal("timers")
 
+    def runs_elsewhere(self, tx: Tx, task: str) -> bool:
+        """Whether the task's background call is in another process, which is alive."""
+        return False
+
+    async def _keep_time(self, ring: Callable[[list[str]], Awaitable[None]]) -> None:
+        changed = asyncio.Event()
+        self._store.listen("timers", lambda _: changed.set())
+        while True:
+            changed.clear()
+            sleep, now = 1.0, time.time()
+            with suppress(StoreError):
+                if due := await self._store.read("SELECT conversation FROM timers WHERE at <= ?", now):
+                    await ring([conversation for (conversation,) in due])
+                [(following,)] = await self._store.read("SELECT MIN(at) FROM timers WHERE at > ?", now)
+                sleep = min(LONGEST_SLEEP, following - time.time()) if following else LONGEST_SLEEP
+            with suppress(TimeoutError):
+                async with asyncio.timeout(sleep):
+                    await changed.wait()
+
+
+class LocalEngine(Engine):
+    """For one process. A wake needs no record of its own: the task's status says there is work."""
+
     async def run(self, advance: Advance) -> None:
+        woken, busy = set[str](), set[str]()
+
+        async def work(conversation: str) -> None:
+            while conversation in woken:
+                woken.discard(conversation)
+                await persist(advance, conversation)
+            busy.discard(conversation)
+
         async with asyncio.TaskGroup() as group:
 
             def wake(conversation: str) -> None:
-                self._woken.add(conversation)
-                if conversation not in self._workers:
+                woken.add(conversation)
+                if conversation not in busy:
+                    busy.add(conversation)
                     with suppress(RuntimeError):  # shutting down: the next start finds the work
-                        self._workers[conversation] = group.create_task(self._work(conversation, advance))
+                        group.create_task(work(conversation))
+
+            async def wake_all(conversations: Iterable[str]) -> None:
+                for conversation in conversations:
+                    wake(conversation)
 
             self._store.listen("wake", wake)
-            self._store.listen("timers", lambda _: self._timers_changed.set())
-            for (conversation,) in await self._store.read(
-                "SELECT DISTINCT conversation FROM tasks WHERE status IN ('queued', 'working', 'background')"
-            ):
-                wake(conversation)
-            while True:
-                self._timers_changed.clear()
-                sleep = 1.0
-                with suppress(StoreError):
-                    sleep = await self._ring(wake)
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self._timers_changed.wait(), sleep)
+            await wake_all(conversation for (conversation,) in await self._store.read(WITH_WORK))
+            await self._keep_time(wake_all)
 
-    async def _ring(self, wake: Callable[[str], None]) -> float:
-        now = time.time()
-        due = await self._store.read("SELECT conversation FROM timers WHERE at <= ?", now)
-        for (conversation,) in due:
-            wake(conversation)
-        [(following,)] = await self._store.read("SELECT MIN(at) FROM timers WHERE at > ?", now)
-        return min(LONGEST_SLEEP, following - time.time()) if following else LONGEST_SLEEP
 
-    async def _work(self, conversation: str, advance: Advance) -> None:
-        delay = 0.1
+async def persist(advance: Advance, conversation: str) -> None:
+    delay = 0.1
+    while True:
         try:
-            while conversation in self._woken:
-                self._woken.discard(conversation)
-                try:
-                    await advance(conversation)
-                except Exception:
-                    log.exception("could not advance %s; trying again in %.1f s", conversation, delay)
-                    self._woken.add(conversation)
-                    await asyncio.sleep(delay)
-                    delay = min(delay * 2, 30)
-        finally:
-            del self._workers[conversation]
+            return await advance(conversation)
+        except Exception:
+            log.exception("could not advance %s; trying again in %.1f s", conversation, delay)
+            await asyncio.sleep(delay)
+            delay = min(delay * 2, 30)

@@ -79,9 +79,11 @@ async def _take_step(rt: Runtime, state: State, task: Task) -> bool:
 
 
 def _begin(rt: Runtime, j: Journal) -> tuple[State, Task | None]:
-    """Nothing else advances this conversation, so whatever is under way and not ours was cut off."""
+    """Nothing else advances this conversation, so whatever is under way and is nobody's was cut off."""
     for task in j.state.open_tasks:
-        if (task.thinking or task.fetching or task.running) and task.id not in rt.work:
+        if task.id in rt.work or (task.status == "background" and rt.engine.runs_elsewhere(j.tx, task.id)):
+            continue
+        if task.thinking or task.fetching or task.running:
             _recover(j, task)
     return j.state, _next(rt, j)
 

@@ -14,8 +14,9 @@ from .channel import Channel
 from .config import Config
 from .connection import Commands, Connection
 from .courier import Courier
-from .engine import LocalEngine
+from .engine import Engine, LocalEngine
 from .errors import SetupError
+from .home import DATABASE, LOCK, MOVED, HomeInUse, Seat, postgres, prepare
 from .model import Usage
 from .people import People
 from .policy import Policy
@@ -23,12 +24,9 @@ from .prices import Prices
 from .redact import Redactor
 from .runtime import Runtime
 from .sqlite import SqliteStore
+from .store import Store
 
 log = logging.getLogger(__name__)
-
-
-class HomeInUse(SetupError):
-    pass
 
 
 @asynccontextmanager
@@ -41,31 +39,42 @@ async def open_home(
     users: Iterable[str] = (),
     secrets: Iterable[str] = (),
     wait: float = 0,
+    seat: Seat | None = None,
 ) -> AsyncIterator[Runtime]:
-    """Own a home for a while. Nothing advances until it is served."""
+    """Own a home for a while or, given a seat, share it. Nothing advances until it is served."""
     by_name = {channel.name: channel for channel in channels}
     people = People(owners, users, config, by_name)
     policy = Policy(config, people)
-    lock = FileLock(home / "sayso.lock", timeout=wait, mode=0o600, thread_local=False)
+    prepare(home)
+
+    def kinds() -> list[str]:
+        return [] if rt.closing else [*by_name, *rt.hooks.jobs]
+
+    opening = postgres("cluster").joined(home, seat, wait, by_name, kinds) if seat else alone(home, wait)
+    async with opening as (store, engine):
+        prices, redact = Prices(config.prices), Redactor(secrets)
+        rt: Runtime = Runtime(home, config, store, engine, people, policy, prices, redact, by_name)
+        rt.tools["read_result"] = results.reader(store)
+        store.listen("ended", rt.cancel)
+        yield rt
+
+
+@asynccontextmanager
+async def alone(home: Path, wait: float) -> AsyncIterator[tuple[Store, Engine]]:
+    if (home / MOVED).exists() and not (home / DATABASE).exists():
+        raise SetupError(f"The state of {home} was moved into Postgres. Set SAYSO_DATABASE_URL.")
+    lock = FileLock(home / LOCK, timeout=wait, mode=0o600, thread_local=False)
     try:
-        home.mkdir(parents=True, exist_ok=True)
-        home.chmod(0o700)
         lock.acquire()
     except Timeout:
         raise HomeInUse(f"Another sayso is already running on {home}. Stop it, or set SAYSO_HOME.") from None
-    except OSError as error:
-        raise SetupError(f"Cannot use {home} as SAYSO_HOME: {error.strerror}.") from error
     try:
-        async with SqliteStore.open(home / "sayso.db") as store:
-            prices, redact = Prices(config.prices), Redactor(secrets)
-            rt = Runtime(home, config, store, LocalEngine(store), people, policy, prices, redact, by_name)
-            rt.tools["read_result"] = results.reader(store)
-            store.listen("ended", rt.cancel)
+        async with SqliteStore.open(home / DATABASE) as store:
             # Whoever made these reservations is gone.
             await store.transact(
                 lambda tx: tx.run("UPDATE charges SET status = 'unknown' WHERE status = 'reserved'")
             )
-            yield rt
+            yield store, LocalEngine(store)
     finally:
         lock.release()
 

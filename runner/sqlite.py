@@ -1,23 +1,16 @@
-"""The store on SQLite: one writing thread, which commits whatever has queued up with a single sync."""
+"""The store on SQLite."""
 
-import asyncio
 import sqlite3
-from collections import defaultdict
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
-from dataclasses import dataclass, field
 from pathlib import Path
-from queue import SimpleQueue
-from threading import Thread
-from typing import Any
 
 import aiosqlite
 
 from . import migrations
 from .errors import SetupError
-from .store import Row, StoreError, T, Tx
-
-LARGEST_GROUP = 64
+from .store import Row, StoreError, Tx
+from .writer import Signal, Write, Writer
 
 
 class _Tx(Tx):
@@ -29,22 +22,10 @@ class _Tx(Tx):
         return self._db.execute(sql, values).fetchall()
 
 
-@dataclass
-class _Job:
-    body: Callable[[Tx], Any]
-    done: asyncio.Future[Any]
-    value: Any = None
-    error: BaseException | None = None
-    signals: list[tuple[str, str]] = field(default_factory=list)
-
-
-class SqliteStore:
+class SqliteStore(Writer):
     def __init__(self, writer: sqlite3.Connection, reader: aiosqlite.Connection) -> None:
+        super().__init__()
         self._writer, self._reader = writer, reader
-        self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
-        self._listeners: defaultdict[str, list[Callable[[str], object]]] = defaultdict(list)
-        self._loop = asyncio.get_running_loop()
-        self._closed = False
 
     @classmethod
     @asynccontextmanager
@@ -55,21 +36,8 @@ class SqliteStore:
             async with aiosqlite.connect(path) as reader:
                 writer.row_factory = reader.row_factory = sqlite3.Row
                 store = cls(writer, reader)
-                thread = Thread(target=store._write, name="sayso-store", daemon=True)
-                thread.start()
-                try:
+                with store._writing():
                     yield store
-                finally:
-                    store._closed = True
-                    store._jobs.put(None)
-                    thread.join()
-
-    async def transact(self, body: Callable[[Tx], T]) -> T:
-        if self._closed:
-            raise StoreError("the database is closed")
-        done: asyncio.Future[T] = self._loop.create_future()
-        self._jobs.put(_Job(body, done))
-        return await done
 
     async def read(self, sql: str, *values: object) -> list[Row]:
         try:
@@ -77,52 +45,29 @@ class SqliteStore:
         except sqlite3.OperationalError as error:
             raise StoreError(str(error)) from error
 
-    def listen(self, topic: str, listener: Callable[[str], object]) -> None:
-        self._listeners[topic].append(listener)
-
-    def _write(self) -> None:
-        while True:
-            group = [self._jobs.get()]
-            while len(group) < LARGEST_GROUP and not self._jobs.empty():
-                group.append(self._jobs.get())
-            if jobs := [job for job in group if job]:
-                self._commit(jobs)
-                self._loop.call_soon_threadsafe(self._report, jobs)
-            if len(jobs) < len(group):
-                return
-
-    def _commit(self, jobs: list[_Job]) -> None:
-        db = self._writer
+    def _commit(self, writes: list[Write]) -> list[Signal]:
+        db, signals = self._writer, []
         try:
             db.execute("BEGIN IMMEDIATE")
-            for job in jobs:
-                db.execute("SAVEPOINT job")
+            for write in writes:
+                db.execute("SAVEPOINT write")
                 tx = _Tx(db)
                 try:
-                    job.value, job.signals = job.body(tx), tx.signals
+                    write.value = write.body(tx)
+                    signals += tx.signals
                 except sqlite3.OperationalError:
                     raise  # SQLite may have undone the whole group
                 except BaseException as error:
-                    job.error = error
-                    db.execute("ROLLBACK TO job")
-                db.execute("RELEASE job")
+                    write.error = error
+                    db.execute("ROLLBACK TO write")
+                db.execute("RELEASE write")
             db.execute("COMMIT")
         except sqlite3.Error as error:
             db.rollback()
-            for job in jobs:
-                job.error, job.signals = StoreError(str(error)), []
-
-    def _report(self, jobs: list[_Job]) -> None:
-        for job in jobs:
-            if job.done.cancelled():
-                pass
-            elif job.error:
-                job.done.set_exception(job.error)
-            else:
-                job.done.set_result(job.value)
-            for topic, key in dict.fromkeys(job.signals):
-                for listener in self._listeners[topic]:
-                    self._loop.call_soon(listener, key)
+            for write in writes:
+                write.error = StoreError(str(error))
+            return []
+        return signals
 
 
 def _prepare(db: sqlite3.Connection, path: Path) -> None:

@@ -1,0 +1,1 @@
+"""Several processes on one Postgres. Needs the `postgres` extra; docs/postgres.md has the design."""
