@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BeforeValidator, PositiveInt, model_validat
 
 from ..runner.config import Named, Selector, Table
 from ..runner.errors import SetupError
+from ..runner.redact import secrets_in
 from .files import read_env, validated
 
 OURS = r"(sayso|telegram|slack|discord)_\w+"
@@ -85,7 +86,7 @@ def load() -> tuple[Environment, dict[str, str]]:
 
     ours = {name: variables[name.upper()] for name in Environment.model_fields if name.upper() in variables}
     try:
-        return validated(Environment, ours, ".env or the environment"), variables
+        return validated(Environment, ours, ".env or the environment", secrets_in(variables)), variables
     except SetupError as error:
         raise SetupError(re.sub(OURS, lambda name: name[0].upper(), str(error).replace(": :", ":"))) from None
 

@@ -79,7 +79,7 @@ def load(toml: Path = Path("sayso.toml")) -> Settings:
         for key, value in data.items()
     }
     secrets.update(re.findall(r"://[^:/@]*:([^@]+)@", env.sayso_database_url or ""))
-    config = validated(Toml, data, toml)
+    config = validated(Toml, data, toml, secrets)
     if config.mcp_json:
         servers = read_mcp_servers(config.mcp_json, variables)
         config = config.model_copy(update={"mcp": servers | config.mcp})

@@ -77,14 +77,16 @@ class Courier:
         self._reconnected[platform] = asyncio.Event()
 
     async def run(self) -> None:
+        running = asyncio.current_task()
+        assert running
         async with asyncio.TaskGroup() as group:
 
             def wake(place: str) -> None:
-                if Place.parse(place).platform in self._channels:
+                # When shutting down, the next start finds the post.
+                if Place.parse(place).platform in self._channels and not running.cancelling():
                     self._due.add(place)
                     if place not in self.workers:
-                        with suppress(RuntimeError):  # shutting down: the next start finds the post
-                            self.workers[place] = group.create_task(self._work(place))
+                        self.workers[place] = group.create_task(self._work(place))
 
             self._store.listen("outbox", wake)
             for (place,) in await self._store.read("SELECT DISTINCT place FROM outbox WHERE refusal IS NULL"):
@@ -110,7 +112,8 @@ class Courier:
                         await asyncio.sleep(error.retry_after)
                     else:
                         with suppress(TimeoutError):
-                            await asyncio.wait_for(reconnected.wait(), delay)
+                            async with asyncio.timeout(delay):
+                                await reconnected.wait()
                         delay = min(delay * 2, 60)
                     self.stalled.discard(address)
         finally:

@@ -8,8 +8,8 @@ from .tasks import Action, Task
 from .tool import Delegation, Result
 
 JUDGE = (
-    "You judge other assistants' work. Say whether their reports together fulfil the request. Trust "
-    "the receipts over the claims. Begin with ACCEPT or REJECT, then say briefly what is missing, if anything."
+    "You judge other assistants' work. Say whether their reports fulfil the request. Trust "
+    "receipts over claims. Begin with ACCEPT or REJECT, then say briefly what is missing, if anything."
 )
 
 

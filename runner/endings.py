@@ -18,7 +18,7 @@ _MARKS = {"done": "✓ {}", "failed": "✗ {} failed", "denied": "✗ {} denied"
 
 
 def finish(j: Journal, task: Task, action: Action, status: Status, text: str, **details: Any) -> None:
-    if action.in_doubt and status not in ("done", "unknown"):
+    if action.cut_off and status not in ("done", "unknown"):
         status, text = "unknown", f"A first try was cut off, and may have had its effect. {text}"
     if action.edited and status != "skipped":
         text = f"[An approver changed the arguments to {json.dumps(action.args, ensure_ascii=False)}]\n{text}"
@@ -38,7 +38,7 @@ def end(j: Journal, task: Task, outcome: Ending, text: str, by: str = "") -> Non
     for card in task.open_cards:
         cards.close(j, task, card, "closed", text="the task is over")
     for action in task.unfinished:
-        if action.in_doubt or action.running:
+        if action.cut_off or action.running:
             finish(j, task, action, "unknown", "Cut off while it ran. It may or may not have had its effect.")
         elif action.children:
             finish(j, task, action, "failed", "Stopped before its tasks had all ended.")

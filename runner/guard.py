@@ -29,6 +29,9 @@ async def step(rt: Runtime, state: State, task: Task) -> None:
     """Deal with the task's next call, or with the next several if they are all reads."""
     if not await rt.people.refresh() and await limits.hold_for_groups(rt, state, task):
         return
+    if not rt.people.admits(task.person):
+        text = "I stopped, because the person who asked is no longer admitted."
+        return await rt.change(state, lambda j: endings.end(j, task, "stopped", text), task)
     match await rt.change(state, lambda j: _admit(rt, j, task), task):
         case _Ruling() as ruling:
             preview = await _preview(rt, state, task, ruling)

@@ -82,7 +82,6 @@ class _Host:
             earlier = [card.opened.terms for card in task.cards if card.opened.call == self.call]
             terms = earlier[0] if earlier else Terms(approvers=(OWNERS,))
             why = (f"{task.action(self.call).call.name} asks for this step.",)
-            rt.engine.wake(j.tx, conversation)  # to set the card's timer
             return approvals.open_card(
                 rt, j, task, "step", terms, call=self.call, tool=action, args=args, why=why
             ).id

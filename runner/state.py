@@ -108,6 +108,7 @@ class State:
                 next(a for a in task.actions if event.child in a.children).children[event.child] = event
             case events.Crashed():
                 for action in task.unfinished:
+                    action.cut_off |= bool(action.running)
                     action.in_doubt |= bool(action.running and not action.running.repeatable)
                     action.running = None
                 task.thinking, task.fetching, task.busy_since = False, False, None

@@ -38,7 +38,8 @@ class Action:
     basis: str = ""  # what let it start
     running: Started | None = None
     children: dict[str, Reported | None] = field(default_factory=dict)
-    in_doubt: bool = False  # a crash cut it off, and it may have had its effect
+    cut_off: bool = False  # a crash cut off some try of it, which may have had its effect
+    in_doubt: bool = False  # and a person must say whether it runs again
     result: Finished | None = None
 
     @property

@@ -66,6 +66,7 @@ async def _load(use: Use, file: str | None) -> Policy:
     try:
         settings = load(Path(file or "sayso.toml"))
         people = People(settings.env.sayso_owners, settings.env.sayso_users, settings.toml, use.rt.channels)
+        people.consult(use.rt.store)
         await people.refresh()
         edited = Policy(settings.toml, people)
         edited.validate(use.rt.tools)

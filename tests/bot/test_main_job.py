@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 from contextlib import AsyncExitStack
 
 import pytest
@@ -13,6 +14,7 @@ from fakes.provider import FakeProvider
 from fakes.slack import FakeSlack
 from fakes.telegram import FakeTelegram
 from harness import Process
+from sayso import Call
 
 PLUGIN = '''
 from sayso import tool
@@ -70,3 +72,54 @@ async def test_a_card_outlives_kill_9_on_every_platform(tmp_path, world):
         assert (code, [task["status"] for task in json.loads(output)]) == (0, ["done"] * 3)
         for secret in (value for name, value in sayso.env.items() if name.endswith(("TOKEN", "KEY"))):
             assert secret not in sayso.log.read_text()
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(600)
+@pytest.mark.parametrize("source", ["wheel", "git"])
+async def test_an_installed_copy_does_the_same(tmp_path, world, source):
+    """`.ci/run` installs both, since that needs the network."""
+    if not (installs := os.environ.get("INSTALLED_COPIES")):
+        pytest.skip("INSTALLED_COPIES does not name the folder with the two installs")
+    async with Process(tmp_path, *world, program=[f"{installs}/{source}/bin/sayso"]) as sayso:
+        await approve_across_a_kill(sayso, world[1])
+
+
+@pytest.mark.slow
+async def test_a_second_run_is_refused_and_sigterm_ends_the_first_cleanly(tmp_path):
+    async with FakeProvider(obey) as provider, Process(tmp_path, [], provider) as sayso:
+        code, _, errors = await sayso.cli("run")
+        assert code == 2 and "already running" in errors
+        assert (await sayso.cli("chat", "hi"))[:2] == (0, "Heard: hi\n")
+        sayso.process.terminate()
+        assert await sayso.process.wait() == 0
+
+
+@pytest.mark.slow
+async def test_a_squad_survives_kill_9_with_a_workers_card_open(tmp_path, world):
+    def squad(request):
+        if "delegate" in request.tools and "pay" not in request.tools and len(request.turns) == 1:
+            return Call("delegate", {"tasks": ['do pay {"who": "P4"}', "say hello"]})
+        return obey(request) if request.tools else "ACCEPT"
+
+    (telegram, *_), provider = world
+    provider.script = squad
+    (tmp_path / "sayso.toml").write_text('plugins = ["shop.py"]\nsquad.enabled = true')
+    async with Process(tmp_path, [telegram], provider) as sayso:
+        await telegram.say(1, "pay up")
+        card = await telegram.card()
+        await sayso.kill()
+        await sayso.start()
+        await telegram.press(1, card, "Approve")
+        assert "ACCEPT" in (await telegram.sees("✓ delegate · ✓ pay")).text
+    assert (tmp_path / "paid.txt").read_text() == "P4\n"
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(600)
+async def test_the_real_local_model_creates_a_file_after_its_card_is_approved(tmp_path):
+    terminal = Process(tmp_path, [], None)
+    code, _, shown = await terminal.cli("chat", "create hello.txt containing hi", stdin="approve\n")
+    assert code == 0 and "Run write_file?" in shown, shown
+    [file] = terminal.home.glob("workspaces/*/hello.txt")
+    assert file.read_text().strip() == "hi"

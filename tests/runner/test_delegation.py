@@ -1,0 +1,98 @@
+import json
+
+from fakes.chat import ScriptedModel, obey, said
+from fakes.platform import until
+from sayso import Call, Reply, Said, Usage
+
+ALLOW = '[[rules]]\ntool = "ship"\ndecision = "allow"\n'
+
+
+def delegate(*tasks, **more):
+    return f"do delegate {json.dumps({'tasks': tasks, **more})}"
+
+
+async def test_children_run_side_by_side_with_fresh_context_and_only_the_parent_answers(team, shop):
+    bot = await team()
+    await bot.chat.ask(4, "my secret is plums")
+    await bot.chat.say(
+        4, delegate('do look {"item": "a", "wait": true}', 'do look {"item": "b", "wait": true}')
+    )
+    await until(lambda: len(shop.ran) == 2)
+    shop.release.set()
+    answer = await bot.chat.sees("## Task 1 (done)\nResult: look a")
+    assert "✓ delegate · ✓ look ×2" in answer.text and len(bot.chat.shown) == 2
+    children = [request for request in bot.model.requests if request.turns[0].text.startswith("do look")]
+    assert len(children) == 4 and "plums" not in repr(children)
+
+
+async def test_a_child_has_only_the_tools_that_it_was_given(team, shop):
+    bot = await team(toml=ALLOW)
+    assert "no tool called 'ship'" in (await bot.chat.ask(4, delegate("do ship", tools=["look"]))).text
+    nested = delegate(delegate("do ship", tools=["ship"]), tools=["delegate"])
+    assert "Not among your tools: ship" in (await bot.chat.ask(4, nested)).text
+    assert not shop.ran
+
+
+async def test_depth_and_width_are_bounded(team):
+    bot = await team()
+    assert "Give from 1 to 5 tasks" in (await bot.chat.ask(4, delegate(*"abcdef"))).text
+    assert "Heard: deep" in (await bot.chat.ask(4, delegate(delegate("deep")))).text
+    assert "no tool called 'delegate'" in (await bot.chat.ask(4, delegate(delegate(delegate("deeper"))))).text
+
+
+async def test_the_mark_of_outside_text_goes_down_to_children_and_back_up(team):
+    bot = await team(toml=ALLOW)
+    await bot.chat.ask(1, delegate("do review"))
+    await bot.chat.say(1, delegate("do ship"))
+    assert "outside text from review" in (await bot.chat.card()).text
+
+
+async def test_children_stop_with_their_parent(team, shop):
+    bot = await team()
+    await bot.chat.say(1, delegate("do ship", delegate('do look {"wait": true}')))
+    card = await bot.chat.card()
+    await until(lambda: shop.ran)
+    await bot.chat.command(1, "stop")
+    await until(lambda: bot.chat.endings() and not card.buttons and not bot.rt.work)
+    assert {status for (status,) in await bot.rt.store.read("SELECT status FROM tasks")} == {"stopped"}
+
+
+async def test_children_share_their_parents_budget(team):
+    def script(request):
+        if said(request) == "go":
+            return Call("delegate", {"tasks": list("abc")})
+        return Reply(calls=(Call("look"),), usage=Usage(100, request.max_tokens))
+
+    bot = await team(script, toml="[prices.scripted]\ninput = 3\noutput = 15\n[limits]\ntask_usd = 0.3")
+    await bot.chat.say(1, "go")
+    await bot.chat.card("Extend")
+    await until(lambda: not bot.rt.work)
+    [row] = (await bot.chat.answer_to(1, "cost task")).data
+    assert 0.2 < row["usd"] <= 0.3
+
+
+async def test_a_squad_plans_works_and_judges_each_with_its_model_across_a_crash(team, shop):
+    def plan(request):
+        return (
+            Call("delegate", {"tasks": ["do ship", "do look"]})
+            if isinstance(request.turns[-1], Said)
+            else obey(request)
+        )
+
+    models = {
+        "planner": ScriptedModel(plan),
+        "worker": ScriptedModel(obey),
+        "judge": ScriptedModel(lambda _: "ACCEPT"),
+    }
+    bot = await team(toml="[squad]\nenabled = true", models=models)
+    await bot.chat.say(4, "ship it", chat=7)
+    card = await bot.chat.card()
+    await bot.restart()
+    await bot.chat.press(1, card, "Approve")
+    await bot.chat.sees("## The judge (done)\nACCEPT", card.place)
+    [judged] = models["judge"].requests
+    assert (
+        "ship it" in judged.turns[0].text and "[Receipt: ✓ ship]" in judged.turns[0].text and not judged.tools
+    )
+    assert {tool.name for tool in models["planner"].requests[0].tools} == {"delegate", "ask", "read_result"}
+    assert shop.ran.count(("ship", "")) == 1 and not bot.model.requests

@@ -1,0 +1,287 @@
+import asyncio
+import sqlite3
+
+import pytest
+
+from fakes.chat import FakeChat, ScriptedModel, obey, said
+from fakes.platform import until
+from fakes.provider import Dropped, FakeProvider, Fault
+from sayso import ModelError, SetupError
+from sayso.runner.channel import Refused
+from sayso.runner.config import Config
+from sayso.runner.runner import open_home
+from sayso.runner.store import StoreError
+
+ALLOW = '[[rules]]\ntool = "ship"\ndecision = "allow"\n[[rules]]\ntool = "label"\ndecision = "allow"\n'
+
+
+@pytest.fixture(autouse=True)
+def impatient(monkeypatch):
+    monkeypatch.setattr("sayso.runner.thinking.FIRST_BACKOFF", 0.005)
+
+
+@pytest.mark.parametrize("name", ["look", "label"])
+async def test_a_read_or_idempotent_call_runs_again_with_the_same_id(team, shop, name):
+    bot = await team(toml=ALLOW)
+    await bot.chat.say(4, f'do {name} {{"wait": true}}')
+    await until(lambda: shop.ran)
+    await bot.crash()
+    shop.release.set()
+    await bot.start()
+    await bot.chat.sees(f"Result: {name}")
+    assert shop.call_ids == [shop.call_ids[0]] * 2
+
+
+@pytest.mark.parametrize(
+    ("label", "runs", "receipt"),
+    [("Run again", 2, "✓ ship"), ("It ran", 1, "✓ ship"), ("Skip", 1, "? ship may have run")],
+)
+async def test_any_other_call_is_never_run_again_unasked(team, shop, label, runs, receipt):
+    bot = await team(toml=ALLOW)
+    await bot.chat.say(4, 'do ship {"wait": true}')
+    await until(lambda: shop.ran)
+    await bot.crash()
+    shop.release.set()
+    await bot.start()
+    card = await bot.chat.card("Run again", bot.chat.dm(1))
+    await bot.chat.sees("may or may not have had its effect", bot.chat.dm(4))
+    await bot.restart()
+    assert list(card.buttons) == ["Run again", "It ran", "Skip"] and len(shop.ran) == 1
+    await bot.chat.press(1, card, label)
+    await bot.chat.sees(receipt, bot.chat.dm(4))
+    assert len(shop.ran) == runs
+
+
+async def test_an_approval_covers_one_run(team, shop):
+    bot = await team()
+    await bot.chat.say(1, 'do refund {"cents": 5, "wait": true}')
+    for runs, label in enumerate(["Approve", "Run again"], 1):
+        card = await bot.chat.card(label)
+        await bot.chat.press(1, card, label)
+        await until(lambda runs=runs, card=card: len(shop.ran) == runs and not card.buttons)
+        await bot.restart()
+    await bot.chat.card("Run again")
+    assert len(shop.ran) == 2
+
+
+async def test_after_a_timeout_the_model_cannot_quietly_try_again(team, shop):
+    bot = await team(toml="limits.tool_seconds = 0.05\n" + ALLOW)
+    await bot.chat.say(1, 'do ship {"wait": true}; ship {"item": "again"}')
+    card = await bot.chat.card()
+    assert "an earlier try was cut off" in card.text and "For this task" not in card.buttons
+    await bot.chat.press(1, card, "Deny")
+    assert "? ship may have run" in (await bot.chat.sees("Timed out after 0.05 seconds")).text
+    assert len(shop.ran) == 1
+
+
+async def test_a_stop_in_a_write_is_unknown_and_its_twin_asks(team, shop):
+    bot = await team(toml=ALLOW)
+    await bot.chat.say(1, 'do ship {"wait": true}')
+    await until(lambda: shop.ran)
+    await bot.chat.command(1, "stop")
+    await bot.chat.sees("? ship may have run")
+    await bot.chat.say(1, 'do ship {"wait": true}')
+    assert "an earlier try" in (await bot.chat.card()).text
+
+
+async def test_three_crashes_without_progress_set_a_task_aside(team):
+    bot = await team(lambda request: asyncio.Future() if said(request) == "poison" else obey(request))
+    await bot.chat.say(4, "poison")
+    for tries in (1, 2, 3):
+        await until(lambda tries=tries: len(bot.model.requests) == tries)
+        await bot.restart()
+    await bot.chat.sees("I set this task aside")
+    assert (await bot.chat.ask(4, "hi")).text == "Heard: hi"
+
+
+async def test_messages_behind_a_slow_task_keep_their_order_across_a_restart(team):
+    bot = await team(lambda request: asyncio.Future() if len(bot.model.requests) == 1 else obey(request))
+    await bot.chat.say(4, "0", chat=7)
+    await until(lambda: bot.model.requests)
+    for n in range(1, 6):
+        await bot.chat.say(5, str(n), chat=7)
+    await bot.restart()
+    await until(lambda: len(bot.chat.endings()) == 6)
+    assert [post.text[-1] for post in bot.chat.endings()] == list("012345")
+
+
+@pytest.mark.parametrize(("grace", "shown"), [(20, "Result: ship"), (0, "Did ship run?")])
+async def test_a_shutdown_lets_a_running_call_finish_for_a_bounded_time(team, shop, grace, shown):
+    bot = await team(toml=f"limits.shutdown_seconds = {grace}\n" + ALLOW)
+    await bot.chat.say(1, 'do ship {"wait": true}')
+    await until(lambda: shop.ran)
+    stopping = asyncio.create_task(bot.stop())
+    if grace:
+        await until(lambda: bot.rt.closing)
+        shop.release.set()
+    await stopping
+    await bot.start()
+    await bot.chat.sees(shown)
+    assert len(shop.ran) == 1
+
+
+@pytest.mark.sqlite
+async def test_a_home_has_one_owner_at_a_time(team):
+    bot = await team()
+    with pytest.raises(SetupError, match="already running"):
+        async with open_home(bot.home, Config()):
+            pass
+
+
+@pytest.mark.sqlite
+async def test_a_full_disk_refuses_new_work_unacknowledged_and_recovers(team):
+    bot = await team()
+    await bot.rt.store.transact(lambda tx: tx.run("PRAGMA max_page_count = 1"))
+    with pytest.raises(StoreError, match="full"):
+        await bot.chat.say(4, "x" * 90_000, id="again")
+    assert not bot.chat.signs_of_life
+    await bot.rt.store.transact(lambda tx: tx.run("PRAGMA max_page_count = 1000000"))
+    await bot.chat.say(4, "redelivered", id="again")
+    await bot.chat.sees("Heard: redelivered")
+
+
+@pytest.mark.sqlite
+async def test_one_failing_transaction_does_not_undo_those_committed_with_it(team):
+    store = (await team()).rt.store
+
+    def write(key):
+        return lambda tx: (
+            tx.set_note("test", key, "1"),
+            key == "b" and tx.insert("timers", conversation="x", at=None),
+        )
+
+    outcomes = await asyncio.gather(*(store.transact(write(key)) for key in "abc"), return_exceptions=True)
+    assert isinstance(outcomes[1], sqlite3.IntegrityError)
+    assert [key for (key,) in await store.read("SELECT key FROM notes WHERE topic = 'test'")] == ["a", "c"]
+
+
+async def test_passing_faults_of_the_provider_are_retried_and_lasting_ones_explained(team):
+    faults = [Fault(429, retry_after=0.01), Dropped(), "ok", Fault(401, "Invalid API key")]
+    async with FakeProvider(lambda request: faults.pop(0)) as provider:
+        bot = await team(None, env=provider.env)
+        assert (await bot.chat.ask(4, "hi")).text == "ok"
+        ending = await bot.chat.ask(4, "hi")
+    assert ending.outcome == "failed" and "SAYSO_MODEL_KEY" in ending.text
+
+
+def down(request):
+    raise ModelError("busy", "The model is down.")
+
+
+async def test_an_outage_holds_tasks_and_says_so_once(team):
+    bot = await team(down)
+    await bot.chat.say(4, "hi")
+    await until(lambda: len(bot.model.requests) > 4)
+    await bot.restart()
+    bot.model.script = obey
+    await bot.chat.sees("Heard: hi")
+    assert len(bot.chat.find("The model is down. I am holding your request")) == 1
+
+
+async def test_an_outage_that_outlasts_its_limit_ends_the_task(team):
+    bot = await team(down, toml="limits.outage_seconds = 0")
+    assert (await bot.chat.ask(4, "hi")).text == "I gave up waiting for the model. The model is down."
+
+
+async def test_an_outage_moves_to_the_fallback_model(team):
+    bot = await team(down, models={"fallback": ScriptedModel(obey)})
+    await bot.chat.ask(4, "hi")
+    assert [shown.text for shown in bot.chat.shown] == ["Heard: hi"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "findable", "marks"),
+    [
+        ("429", False, [False]),
+        ("drop", True, [False]),
+        ("500", True, [False]),
+        ("drop", False, [False, True]),
+    ],
+)
+async def test_a_send_is_reconciled_or_its_repeat_marked_and_order_holds(team, fault, findable, marks):
+    bot = await team(platforms=[FakeChat(findable=findable)])
+    bot.chat.faults = [fault]
+    await bot.chat.say(4, "first")
+    await bot.chat.ask(4, "second")
+    assert [("Possible repeat" in shown.text) for shown in bot.chat.find("first")] == marks
+    assert bot.chat.shown[-1].text == "Heard: second"
+
+
+async def test_a_refused_message_is_tried_as_plain_text_then_set_aside_for_owners(team):
+    bot = await team()
+    bot.chat.faults = ["refuse"]
+    assert (await bot.chat.ask(4, "*first*")).plain
+    bot.chat.faults = ["refuse", "refuse"]
+    await bot.chat.say(4, "second")
+    await bot.chat.ask(4, "third")
+    assert not bot.chat.find("second") and "undelivered: 1" in await bot.chat.command(1, "status")
+    [row] = (await bot.chat.answer_to(1, "undelivered")).data
+    assert row["reason"] == "no such chat"
+    await bot.chat.command(1, f"undelivered retry {row['id']}")
+    await bot.chat.sees("Heard: second")
+
+
+async def test_a_failing_platform_shows_in_status_and_takes_no_other_down(team):
+    class Failing(FakeChat):
+        online = True
+
+        def channel(self):
+            async def listen(inbox):
+                raise Refused("the token is wrong")
+
+            channel = super().channel()
+            channel.listen = listen
+            return channel
+
+    bot = await team(platforms=[FakeChat(), Failing("other")])
+    await bot.chat.ask(4, "hi")
+    assert "the token is wrong" in await bot.chat.command(1, "status")
+    assert "other: down since" in (status := await bot.chat.command(4, "status")) and "token" not in status
+
+
+async def test_a_crash_loop_backs_off_its_connections_across_restarts(team, caplog):
+    bot = await team(toml="limits.reconnect_seconds = 0.01")
+    for _ in range(3):
+        assert "short connections in a row" not in caplog.text
+        await bot.crash()
+        await bot.start()
+    assert "chat: 3 short connections in a row" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("message", "refusal"),
+    [
+        ({"text": "x" * 100_001}, "limit of 100,000 characters"),
+        ({"text": "", "files": [("a.txt", "text/plain", b"a")] * 21}, "limit of 20 attachments"),
+    ],
+)
+async def test_an_oversized_message_is_refused_without_a_model_call(team, message, refusal):
+    bot = await team()
+    assert refusal in (await bot.chat.ask(4, **message)).text and not bot.model.requests
+
+
+async def test_an_oversized_attachment_is_reported_and_the_rest_answered(team):
+    bot = await team(toml="limits.attachment_bytes = 1_000")
+    await bot.chat.ask(
+        4, "see", files=[("big.txt", "text/plain", b"a" * 1_001), ("ok.txt", "text/plain", b"plums")]
+    )
+    assert bot.chat.find('Could not read "big.txt": it is over the limit') and bot.chat.find("plums")
+
+
+async def test_tool_output_is_cut_at_its_limit(team):
+    bot = await team(toml="limits.result_characters = 10")
+    ending = await bot.chat.ask(4, f'do look {{"item": "{"x" * 50}"}}')
+    assert ending.text == "Result: look xxxxx\n[Cut at the limit of 10 characters.]"
+
+
+@pytest.mark.parametrize(
+    ("limit", "refusal"), [("messages_per_minute", "3 messages a minute"), ("queue", "3 messages waiting")]
+)
+async def test_a_flood_is_refused_briefly_and_delays_nobody_else(team, limit, refusal):
+    bot = await team(
+        lambda r: asyncio.Future() if said(r) == "flood" else obey(r), toml=f"limits.{limit} = 3"
+    )
+    for _ in range(30):
+        await bot.chat.say(4, "flood")
+    assert (await bot.chat.ask(5, "hi")).text == "Heard: hi"
+    assert 1 <= len(await until(lambda: bot.chat.find(refusal))) <= 2  # a minute may turn meanwhile
