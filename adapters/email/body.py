@@ -33,7 +33,7 @@ class Body:
     def __init__(self, raw: bytes) -> None:
         if len(re.findall(rb"(?im)^content-type:", raw)) > MOST_PARTS:
             raise ValueError(f"it has over {MOST_PARTS} parts")
-        self._mail = message_from_bytes(raw, policy=_Policy(refold_source="none"))
+        self._mail = cast(MIMEPart, message_from_bytes(raw, policy=_Policy(refold_source="none")))
 
     @property
     def text(self) -> str:
@@ -121,8 +121,9 @@ class _Html(HTMLParser):
         self._lines: list[str] = []
         self._line: list[str] = []
         self._link = ""
-        self.feed(f"{markup}<br>")  # `close` would take quadratic time over unfinished tags
-        self._end_line()
+        self.feed(f"{markup}\n")  # `close` would take quadratic time over unfinished tags
+        if self._line:
+            self._end_line()
         self.text = re.sub(r"\n{3,}", "\n\n", "\n".join(self._lines))
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
