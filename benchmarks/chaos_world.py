@@ -27,6 +27,7 @@ CHOICES = {"Approve": {"Approve": 3, "Deny": 1}, "Run again": {"Run again": 1, "
 SETTINGS = """
 plugins = [{plugin}]
 shell.enabled = false
+console.enabled = false
 window.tasks = 12
 prices.fake-model = {{ input = 0.01, output = 0.01 }}
 limits = {{ reconnect_seconds = 0, messages_per_minute = 100_000, queue = 100_000 }}

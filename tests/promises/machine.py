@@ -28,11 +28,17 @@ class Promises(RuleBasedStateMachine):
     def press_anything(self, move, pause):
         play(self.sim, move, pause)
 
-    @rule(move=stories.approvals, pause=pauses)
-    def approve(self, move, pause):
+    @rule(move=stories.decisions, pause=pauses)
+    def decide(self, move, pause):
         play(self.sim, move, pause)
 
-    @rule(mishap=stories.faults | stories.crashes, move=stories.approvals | stories.sayings, pause=pauses)
+    @rule(mishap=stories.cut_off_calls, move=stories.decisions)
+    def cut_off_a_call_and_decide(self, mishap, move):
+        play(self.sim, mishap, 0)
+        play(self.sim, ("press", "Approve"))
+        play(self.sim, move)
+
+    @rule(mishap=stories.faults | stories.crashes, move=stories.decisions | stories.sayings, pause=pauses)
     def go_on_despite(self, mishap, move, pause):
         play(self.sim, mishap, 0)
         play(self.sim, move, pause)

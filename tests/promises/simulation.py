@@ -16,10 +16,15 @@ from promises.outside import MODEL_FAULTS, SEND_FAULTS, TOOL_FAULTS, Chat, Model
 from sayso.runner import runner
 from sayso.runner.channel import Message, Person, Place, Press
 from sayso.runner.config import Config
+from sayso.runner.sqlite import SqliteStore
 from sayso.runner.store import StoreError
 
 NOON = 1_800_014_400
 OWNERS, USERS = (1, 2), (4, 5)
+LABELS = (
+    *("Approve", "Deny", "For this task", "For an hour", "Edit"),
+    *("Run again", "It ran", "Skip", "Extend", "End the task"),
+)
 FAULTS = (
     *(f"model {fault}" for fault in MODEL_FAULTS),
     *(f"tool {fault}" for fault in TOOL_FAULTS),
@@ -74,7 +79,7 @@ class Simulation:
             stack.callback(random.setstate, random.getstate())
             random.seed(0)
             clock = stack.enter_context(time_machine.travel(NOON, tick=False))
-            stack.enter_context(patch.object(runner, "SqliteStore", self.disk))
+            stack.enter_context(patch.object(SqliteStore, "open", self.disk.open))
             self._loop = JumpingLoop(lambda seconds: clock.move_to(NOON + seconds))
             stack.callback(self.disk.db.close)
             stack.callback(self._loop.close)
@@ -108,6 +113,12 @@ class Simulation:
         posts = [post for _, post in self.chat.history] if stale else self._showing()
         if offers := [(post, b.id) for post in posts for b in post.buttons if b.label == label]:
             self._spawn(self._press(person, label, *offers[which % len(offers)]))
+
+    def choose(self, choice, person=1):
+        """Press one of the buttons of the newest open card, whichever kind it is."""
+        if cards := [post for post in self._showing() if post.title and post.buttons]:
+            labels = [button.label for button in cards[-1].buttons if button.label in LABELS]
+            self.press(labels[choice % len(labels)], person)
 
     def stop(self, person=1, which=-1):
         if tasks := list(dict.fromkeys(asking.task for asking in self.model.askings if asking.task)):

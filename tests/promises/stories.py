@@ -2,9 +2,7 @@
 
 from hypothesis import strategies as st
 from promises.outside import PLANS
-from promises.simulation import FAULTS, OWNERS, USERS, Simulation
-
-LABELS = ("Approve", "Deny", "For this task", "For an hour", "Edit", "Run again", "It ran", "Skip", "Extend")
+from promises.simulation import FAULTS, LABELS, OWNERS, USERS, Simulation
 
 people = st.sampled_from((*OWNERS, *USERS))
 which = st.integers(-1, 3)
@@ -12,8 +10,9 @@ pauses = st.sampled_from((2, 0.5, 0.12, 0.07, 0))  # the short ones end while a 
 sayings = st.tuples(st.just("say"), st.sampled_from(list(PLANS)), people, st.booleans())
 deliveries = st.tuples(st.just("deliver_again"), which)
 presses = st.tuples(st.just("press"), st.sampled_from(LABELS), people, which, st.booleans())
-approvals = st.tuples(st.just("press"), st.sampled_from(("Approve", "For an hour", "Run again")))
+decisions = st.tuples(st.just("choose"), st.integers(0, 5), st.sampled_from(OWNERS))
 stops = st.tuples(st.just("stop"), people, which)
+cut_off_calls = st.sampled_from((("fault", "tool crash"), ("fault", "tool break off")))
 faults = st.tuples(st.just("fault"), st.sampled_from(FAULTS))
 crashes = st.tuples(st.just("crash_in"), st.integers(0, 50))
 worlds = st.fixed_dictionaries({"findable": st.booleans(), "priced": st.booleans()})

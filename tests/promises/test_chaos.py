@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 
 from fakes.chat import FakeChat
+from fakes.discord import FakeDiscord
+from fakes.inbox import listening
 from fakes.platform import Shown
 
 BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
@@ -67,3 +69,15 @@ def test_the_tally_counts_violations_and_nothing_else(monkeypatch, happenings, v
             chat.shown.append(Shown(place, str(number), happening))
             seen.show(chat.shown[-1])
     assert [name for name, cases in tally(seen, effects)[1].items() if cases] == [violation] * bool(violation)
+
+
+async def test_a_discord_dm_is_remembered_before_it_counts_as_opened():
+    """The runner opens each DM only once, and may be killed straight after."""
+    async with FakeDiscord() as discord:
+        async with listening(discord.channel()) as inbox:
+            await inbox.channel.direct(discord.person(1))
+            saved_at_the_kill = dict(inbox.saved)
+        inbox.saved = saved_at_the_kill
+        await discord.say(1, "anyone there?")
+        async with listening(discord.channel(), inbox):
+            await inbox.heard("anyone there?")

@@ -33,7 +33,7 @@ def test_each_story_survives_a_crash_at_every_point(tmp_path, story, findable):
     tell_with_every_crash(tmp_path, STORIES[story], findable=findable)
 
 
-_moves = stories.approvals | stories.presses | stories.stops | stories.faults | stories.deliveries
+_moves = stories.decisions | stories.presses | stories.stops | stories.faults | stories.deliveries
 
 
 @pytest.mark.slow
