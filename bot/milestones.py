@@ -42,7 +42,8 @@ class Milestones:
         while self._changed or not self._closing.is_set():
             await self._news.wait()
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._closing.wait(), GATHER)
+                async with asyncio.timeout(GATHER):
+                    await self._closing.wait()
             if not self._closing.is_set():
                 self._news.clear()
             tasks, self._changed = list(self._changed), set()

@@ -64,8 +64,8 @@ def lets_in(rt: Runtime, tx: Tx, message: Message) -> bool:
 
 def _claim(rt: Runtime, tx: Tx, message: Message, code: str) -> None:
     sender = message.sender
-    if sender.guest or sender.bot:
-        refusal = "A guest, a bot or an anonymous sender cannot become the owner."
+    if sender.guest or sender.bot or not rt.people.can_decide(sender.id):
+        refusal = "A guest, a bot, an email or an anonymous sender cannot become the owner."
     elif not secrets.compare_digest(_digest(code), tx.note(_CODE_NOTE) or ""):
         refusal = "That is not the code. Each start of sayso prints a new one."
     else:
@@ -84,7 +84,11 @@ def stranger(rt: Runtime, person: Person) -> str:
 
 def ask_owners(rt: Runtime, tx: Tx, person: Person, place: Place) -> None:
     """Send each owner an admit card, once for each stranger."""
-    owners = sorted(a for a in rt.people.expand([OWNERS]) - {TERMINAL} if a.partition(":")[0] in rt.channels)
+    owners = sorted(
+        a
+        for a in rt.people.expand([OWNERS]) - {TERMINAL}
+        if a.partition(":")[0] in rt.channels and rt.people.can_decide(a)
+    )
     now = time.time()
     waiting = tx.value("SELECT COUNT(*) FROM admit_cards WHERE verdict IS NULL AND created > ?", now - DAY)
     if not owners or waiting >= MOST_OPEN_CARDS:

@@ -15,15 +15,10 @@ from .tasks import Card, Task
 
 def approvers(rt: Runtime, task: Task, terms: Terms, escalated: bool = False) -> set[str]:
     further = rt.config.approvals.escalate_to if escalated else ()
-    further += () if _can_decide(rt, task.person.id) or not terms.personal else (OWNERS,)
-    accounts = {a for a in rt.people.expand([*terms.approvers, *further]) if _can_decide(rt, a)}
+    further += () if rt.people.can_decide(task.person.id) or not terms.personal else (OWNERS,)
+    accounts = {a for a in rt.people.expand([*terms.approvers, *further]) if rt.people.can_decide(a)}
     requester = rt.people.human(task.person.id)
     return {a for a in accounts if not (terms.not_requester and rt.people.human(a) == requester)}
-
-
-def _can_decide(rt: Runtime, account: str) -> bool:
-    """Not from a platform without buttons, where anyone might have written the words."""
-    return getattr(rt.channels.get(account.partition(":")[0]), "has_buttons", True)
 
 
 def reachable(rt: Runtime, task: Task, terms: Terms) -> bool:

@@ -79,8 +79,8 @@ async def _remarks(rt: Runtime, person: str) -> list[tuple[str, int]]:
 
 def _the_rest(rt: Runtime, tx: Tx, person: str, dms: list[str]) -> None:
     memory.erase(tx, person)
-    tx.run("DELETE FROM overheard WHERE person = ?", person)
-    tx.run("DELETE FROM grants WHERE person = ?", person)
+    for table in ("overheard", "grants", "api_tokens", "admit_cards"):
+        tx.run(f"DELETE FROM {table} WHERE person = ?", person)
     tx.set_note("timezone", person, None)
     rooms = {outbox.direct(person).room, *dms}
     # Such as the answer to a command. A slot holds a card, which may be another's to decide.
@@ -103,6 +103,8 @@ async def remove_files(rt: Runtime, room: str) -> list[Path]:
 async def empty_log(rt: Runtime) -> list[Path]:
     """SQLite's write-ahead log keeps earlier versions of pages. Returns the files that still may."""
     path = rt.home / "sayso.db"
+    if not path.exists():  # on Postgres
+        return []
 
     def checkpoint() -> bool:
         # A checkpoint holds up writers while it waits, so each try is short.

@@ -27,7 +27,7 @@ def receive(rt: Runtime, tx: Tx, message: Message) -> bool:
         return False
     if not message.addressed:
         _overhear(rt, tx, message, rt.people.admits(sender))
-    elif refusal := _over_a_limit(rt, tx, message):
+    elif refusal := over_a_limit(rt, tx, message):
         # A flood is not answered with a flood.
         if tx.first_time(
             f"refused {sender.id} {place} {time.time() // 60} {refusal}"
@@ -82,7 +82,7 @@ def timezone(rt: Runtime, tx: Tx, person: Person) -> ZoneInfo:
         return ZoneInfo(rt.config.timezone)
 
 
-def _over_a_limit(rt: Runtime, tx: Tx, message: Message) -> str | None:
+def over_a_limit(rt: Runtime, tx: Tx, message: Message) -> str | None:
     limits, person = rt.config.limits, message.sender.id
     if len(message.text) > limits.message_characters:
         return f"That is over my limit of {limits.message_characters:,} characters. Attach it as a file."

@@ -123,6 +123,10 @@ class People:
         """Whether any rule names them, admitted or not."""
         return self.among(person, [OWNERS, *self._approvers]) and not self.blocks(person.id)
 
+    def can_decide(self, account: str) -> bool:
+        """Not from a platform without buttons, where anyone might have written the words."""
+        return getattr(self._channels.get(account.partition(":")[0]), "has_buttons", True)
+
     def named_on(self, platform: str) -> set[str]:
         named = {*self._owners, *self._users, *self._stored.get("owner", ())}
         return {s for s in named if s.startswith(f"{platform}:") and not is_group(s) and not s.endswith("*")}

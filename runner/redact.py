@@ -10,6 +10,7 @@ _TOKENS = (
     r"xox[abeprs]-[\w-]{10,}",
     r"xapp-\d-[\w-]{10,}",
     r"(?<!\d)\d{8,12}:AA[\w-]{30,}",
+    r"\bsayso_[\w-]{43}",
     r"\bsk-(?:ant|proj)-[\w-]{20,}",
 )
 

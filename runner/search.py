@@ -65,7 +65,7 @@ async def find(store: Store, table: Searchable, scopes: Sequence[str], query: st
         return []
     return await store.read(
         f"SELECT {table}.* FROM (SELECT rowid AS hit, rank FROM {table}_index(?) ORDER BY rowid DESC LIMIT ?)"
-        f" CROSS JOIN {table} ON number = hit WHERE scope IN ({marks(scopes)})"
+        f" AS hits CROSS JOIN {table} ON number = hit WHERE scope IN ({marks(scopes)})"
         " ORDER BY rank, number DESC LIMIT ?",
         *(match, MOST_RANKED, *scopes, count),
     )
@@ -73,7 +73,7 @@ async def find(store: Store, table: Searchable, scopes: Sequence[str], query: st
 
 async def _narrowed(store: Store, table: Searchable, phrases: list[str]) -> str:
     """A query for the rows that hold one of the rarest words or, where none is rare, several of the words."""
-    counting = f"(SELECT COUNT(*) FROM (SELECT 1 FROM {table}_index(?) LIMIT {MOST_RANKED + 1}))"
+    counting = f"(SELECT COUNT(*) FROM (SELECT 1 FROM {table}_index(?) LIMIT {MOST_RANKED + 1}) AS hits)"
     [counts] = await store.read(f"SELECT {', '.join([counting] * len(phrases))}", *phrases)
     rare, common, total = list[str](), list[str](), 0
     for count, phrase in sorted(zip(counts, phrases, strict=True)):

@@ -36,7 +36,8 @@ class Bot:
         self._ready, self._stop = asyncio.Event(), asyncio.Event()
         self._serving = asyncio.create_task(self._serve(settings.load()))
         await until(
-            lambda: self._serving.done() or (self._ready.is_set() and all(p.online for p in self.platforms))
+            lambda: self._serving.done() or (self._ready.is_set() and all(p.online for p in self.platforms)),
+            90,
         )
         if self._serving.done():
             serving, self._serving = self._serving, None

@@ -110,7 +110,7 @@ class DiscordChannel:
     async def direct(self, person: str) -> Place:
         with self._calling() as client:
             dm = await client.create_dm(discord.Object(_id_in(person, "discord:")))
-            client.catch_up(f"dm:{dm.id}")  # they may have opened it while we were down
+            await client.meet(dm)  # they may have opened it while we were down
             return Place(self.name, str(dm.id))
 
     async def members(self, group: str) -> set[str]:

@@ -47,6 +47,11 @@ class Client(discord.Client):
     def catch_up(self, source: str) -> None:
         self._spawn(self._advance(source))
 
+    async def meet(self, dm: discord.DMChannel) -> None:
+        """Once this returns, every later start reads the DM too."""
+        await self._feed.remember(f"dm:{dm.id}")
+        self.catch_up(f"dm:{dm.id}")
+
     async def on_connect(self) -> None:
         """READY: a new session, which replays nothing."""
         self._feed.caught_up.clear()

@@ -54,6 +54,10 @@ class Feed:
         """Discord does not list a bot's DMs, so these are the ones met so far."""
         return [key for key in self._saved if key.startswith("dm:")]
 
+    async def remember(self, dm: str) -> None:
+        if dm not in self._saved:
+            await self._save(dm, int(self._saved[FIRST_START]))
+
     async def advance(self, source: str, live: discord.Message | None = None) -> bool:
         """Deliver what was missed, then `live`. On failure they stay in history, and False is returned."""
         async with self._turns[source]:

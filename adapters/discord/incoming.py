@@ -15,7 +15,8 @@ def person(user: discord.User | discord.Member) -> Person:
 
 
 def place_of(channel: discord.abc.Snowflake) -> Place:
-    if isinstance(channel, discord.Thread):
+    # A private thread is a chat of its own, so that its files and facts stay out of the channel around it.
+    if isinstance(channel, discord.Thread) and not channel.is_private():
         return Place("discord", str(channel.parent_id), str(channel.id))
     return Place("discord", str(channel.id))
 

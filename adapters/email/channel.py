@@ -17,6 +17,7 @@ UNSENT = "unsent"  # the id of a progress post, which is never mailed
 
 class EmailChannel:
     name = "email"
+    has_buttons = False
 
     def __init__(self, settings: EmailSettings) -> None:
         self._settings = settings

@@ -30,7 +30,7 @@ def start(rt: Runtime, tx: Tx, message: Message, **details: Any) -> str:
         raise Refusal(403, f"{message.sender.id} is not admitted.")
     if admission.shut_out(rt, message.sender, message.place, message.private):
         raise Refusal(403, f"An owner has blocked {message.place.room}.")
-    if refusal := intake._over_a_limit(rt, tx, message):
+    if refusal := intake.over_a_limit(rt, tx, message):
         raise Refusal(413 if len(message.text) > rt.config.limits.message_characters else 429, refusal)
     return intake.submit(rt, tx, message, **details)
 

@@ -106,6 +106,15 @@ async def test_a_post_for_a_deleted_thread_does_not_spill_into_the_channel(disco
     assert discord.shown == []
 
 
+async def test_a_private_thread_shares_nothing_with_its_channel(discord, channel, inbox, thread):
+    private = discord.private_thread(thread)
+    await discord.say(1, "between us", place=Place("discord", thread.chat, private))
+    place = (await inbox.heard("between us")).place
+    assert place == Place("discord", private)
+    await deliver(channel, place, Post(text="Agreed"))
+    assert discord.shown[-1].place.thread == private
+
+
 async def test_a_card_in_an_archived_thread_is_still_updated(discord, channel, thread):
     [sent] = await deliver(channel, thread, CARD)
     discord.archive(thread)

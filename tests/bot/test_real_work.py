@@ -2,12 +2,10 @@
 
 import json
 import re
-import sys
-from pathlib import Path
 
 import pytest
 
-from fakes import documents
+from fakes import documents, mcp_server
 from fakes.chat import obey, said
 from fakes.discord import FakeDiscord
 from fakes.platform import until
@@ -97,18 +95,15 @@ async def test_a_coding_agent_fixes_a_failing_test_with_its_edit_approved_from_a
         await sayso.stop()
 
 
-async def test_an_mcp_tool_asks_unless_its_server_is_trusted(bot):
-    server = json.dumps([sys.executable, str(Path(__file__).parents[1] / "fakes" / "mcp_server.py")])
+async def test_an_mcp_tool_asks_unless_a_trusted_server_says_that_it_only_reads(bot, tmp_path):
+    tools = [mcp_server.listed("peek", readOnlyHint=True), mcp_server.listed("bare")]
+    server = json.dumps(mcp_server.command(tmp_path / "server", tools))
     toml = f"[mcp.plain]\ncommand = {server}\n[mcp.trusted]\ncommand = {server}\ntrust_annotations = true"
-    sayso = await bot(toml=toml)
-    name = next(
-        n
-        for n, t in sayso.rt.tools.items()
-        if n.startswith("trusted_") and t.risk == "read" and not t.schema.get("required")
-    )
-    assert (await sayso.chat.ask(1, f"do {name}")).notes[0].startswith(f"✓ {name}")
-    await sayso.chat.say(1, f"do {name.replace('trusted', 'plain')}")
-    assert "Run plain_" in (await sayso.chat.card()).text
+    chat = (await bot(toml=toml)).chat
+    assert (await chat.ask(1, "do trusted_peek")).notes[0].startswith("✓ trusted_peek")
+    for name in ("plain_peek", "trusted_bare"):
+        await chat.say(1, f"do {name}")
+        await chat.sees(f"Run {name}?")
 
 
 async def test_the_request_for_hi_is_small_with_every_default_tool(bot):
@@ -117,5 +112,4 @@ async def test_the_request_for_hi_is_small_with_every_default_tool(bot):
         await sayso.chat.ask(4, "hi")
     [request] = provider.requests
     assert said(request) == "hi" and {"shell", "web_fetch", "remember", "schedule"} < set(request.tools)
-    print(request.size, request.tools)
     assert request.size < 6_000

@@ -320,9 +320,20 @@ class FakeDiscord(FakePlatform):
             self.emit("CHANNEL_CREATE", self.channels[id])
         return self.channels[id]
 
-    def _new_thread(self, parent, id, name):
+    def private_thread(self, place):
+        """Opens one in the channel of `place`, and returns its id."""
+        return self._new_thread(place.chat, str(int(place.chat) + 500), "Private", kind=12)["id"]
+
+    def _new_thread(self, parent, id, name, kind=11):
         metadata = {"archived": False, "auto_archive_duration": 1440, "archive_timestamp": now()}
-        thread = {"id": id, "type": 11, "guild_id": GUILD, "parent_id": parent, "owner_id": BOT, "name": name}
+        thread = {
+            "id": id,
+            "type": kind,
+            "guild_id": GUILD,
+            "parent_id": parent,
+            "owner_id": BOT,
+            "name": name,
+        }
         self.channels[id] = thread | {"message_count": 0, "member_count": 1, "thread_metadata": metadata}
         self.emit("THREAD_CREATE", self.channels[id])
         return self.channels[id]

@@ -344,3 +344,19 @@ async def test_stopping_a_task_closes_its_card(team, shop):
     await bot.chat.command(4, "stop", chat=7)
     await until(lambda: not card.buttons)
     assert await bot.chat.command(1, f"approve {id}") == "Already decided. Closed." and not shop.ran
+
+
+async def test_people_on_a_platform_without_buttons_decide_nothing_and_owners_confirm_for_them(team):
+    class Letters(FakeChat):
+        def channel(self):
+            channel = super().channel()
+            channel.has_buttons = False
+            return channel
+
+    letters = Letters("letters")
+    bot = await team(platforms=[FakeChat(), letters])
+    await letters.say(1, 'do write_file {"path": "a.txt", "text": "hi"}')
+    card = await bot.chat.card(place=bot.chat.dm(2))
+    assert "cannot decide" in await letters.press(1, card, "Approve")
+    await bot.chat.press(2, card, "Approve")
+    await letters.sees("✓ write_file")

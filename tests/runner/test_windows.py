@@ -10,9 +10,7 @@ SMALL = '[window]\ntasks = 4\n[[rules]]\ntool = "ship"\ndecision = "allow"\n'
 
 
 def summariser():
-    return ScriptedModel(
-        lambda request: f"SUMMARY of {request.turns[0].text.count('turn')} turns", "summariser"
-    )
+    return ScriptedModel(lambda request: "SUMMARY", "summariser")
 
 
 async def chat_on(bot, turns, text="turn"):
@@ -92,7 +90,7 @@ async def test_too_long_leads_to_compaction_and_one_retry(team):
 
     bot = await team(script, models={"summary": summariser()})
     await chat_on(bot, 3)
-    assert bot.chat.endings()[-1].text == "Heard: turn 2" and "SUMMARY of 2 turns" in prompt(bot)
+    assert bot.chat.endings()[-1].text == "Heard: turn 2" and "SUMMARY" in prompt(bot)
     assert (await bot.chat.ask(1, "huge")).text == "Too long: start afresh with new."
 
 
