@@ -19,9 +19,9 @@ from pydantic import TypeAdapter, ValidationError
 from ..runner import migrations
 from ..runner.config import Named
 from ..runner.errors import SetupError
-from .settings import load
+from ..runner.home import DATABASE, postgres
+from .settings import Settings, load
 
-DATABASE = "sayso.db"
 FOLDERS = ("workspaces", "sidecars")
 # Each type of line: its table, the order, and the column that names its task.
 EXPORTED = {
@@ -43,7 +43,7 @@ async def backup(parser: ArgumentParser, argv: list[str]) -> int:
     if any(target.resolve().is_relative_to((home / name).resolve()) for name in FOLDERS):
         raise SetupError(f"{target} is among the files to be copied. Name a folder outside {home}.")
     try:
-        with _snapshot(home) as db:
+        with _snapshot(load()) as db:
             target.parent.mkdir(parents=True, exist_ok=True)
             # It gets its name last, so a backup that broke off cannot pass for a whole one.
             with TemporaryDirectory(prefix=".sayso-unfinished-", dir=target.absolute().parent) as scratch:
@@ -70,7 +70,7 @@ async def export(parser: ArgumentParser, argv: list[str]) -> int:
     except ValidationError:
         raise SetupError("--person takes an id such as telegram:1001 or slack:U012AB.") from None
     try:
-        with _snapshot(load().home) as db, ExitStack() as stack:
+        with _snapshot(load()) as db, ExitStack() as stack:
             output = sys.stdout
             if args.file:
                 output = stack.enter_context(open(args.file, "x", opener=_privately))
@@ -85,7 +85,17 @@ async def export(parser: ArgumentParser, argv: list[str]) -> int:
 
 
 @contextmanager
-def _snapshot(home: Path) -> Iterator[sqlite3.Connection]:
+def _snapshot(settings: Settings) -> Iterator[sqlite3.Connection]:
+    with ExitStack() as stack:
+        folder = settings.home
+        if url := settings.env.sayso_database_url:
+            folder = Path(stack.enter_context(TemporaryDirectory(prefix="sayso-")))
+            postgres("moving").copy_out(url, folder / DATABASE)
+        yield stack.enter_context(_reading(folder))
+
+
+@contextmanager
+def _reading(home: Path) -> Iterator[sqlite3.Connection]:
     path = home / DATABASE
     if not path.is_file():
         raise SetupError(f"There is no {path}. Is SAYSO_HOME the folder that sayso runs on?")

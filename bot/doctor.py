@@ -25,7 +25,7 @@ from ..runner.redact import Redactor
 from ..runner.runner import open_home
 from ..tools.mcp import McpServer
 from ..tools.shell import sandbox_fault
-from . import live_checks
+from . import live_checks, worker
 from .settings import Settings, load
 from .toolbox import equipped
 
@@ -163,6 +163,9 @@ def _home(settings: Settings) -> Iterator[Finding]:
         return
     if (free := shutil.disk_usage(nearest).free) < LEAST_FREE_BYTES:
         yield Finding("disk", "warning", f"{free // 10**6} MB are free.", "SAYSO_HOME", "Make room there.")
+    if settings.env.sayso_database_url:
+        yield from worker.findings(settings)
+        return
     claimed = []
     if nearest != path:
         yield Finding("database", "ok", f"The first start creates {path}.")

@@ -84,11 +84,8 @@ def stranger(rt: Runtime, person: Person) -> str:
 
 def ask_owners(rt: Runtime, tx: Tx, person: Person, place: Place) -> None:
     """Send each owner an admit card, once for each stranger."""
-    owners = sorted(
-        a
-        for a in rt.people.expand([OWNERS]) - {TERMINAL}
-        if a.partition(":")[0] in rt.channels and rt.people.can_decide(a)
-    )
+    deciders = filter(rt.people.can_decide, rt.people.expand([OWNERS]) - {TERMINAL})
+    owners = sorted(account for account in deciders if account.partition(":")[0] in rt.channels)
     now = time.time()
     waiting = tx.value("SELECT COUNT(*) FROM admit_cards WHERE verdict IS NULL AND created > ?", now - DAY)
     if not owners or waiting >= MOST_OPEN_CARDS:

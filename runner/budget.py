@@ -7,7 +7,7 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from . import outbox
-from .channel import Post
+from .channel import Place, Post
 from .config import OWNERS
 from .model import Usage
 from .people import TERMINAL
@@ -109,7 +109,7 @@ def close(rt: Runtime, tx: Tx, charge: int, model: str, usage: Usage | None) -> 
 
 
 def _settle(rt: Runtime, tx: Tx, charge: int, usage: Usage, usd: float) -> None:
-    row = tx.one("SELECT day, person, usd FROM charges WHERE id = ?", charge)
+    row = tx.one("SELECT * FROM charges WHERE id = ?", charge)
     assert row
     tx.run(
         "UPDATE charges SET status = 'settled', input = ?, output = ?, cached = ?, cache_write = ?, usd = ?"
@@ -118,7 +118,8 @@ def _settle(rt: Runtime, tx: Tx, charge: int, usage: Usage, usd: float) -> None:
     )
     _add(tx, row["day"], row["person"], usd - row["usd"])
     if usd:
-        _warn(rt, tx, row["day"], row["person"])
+        _warn_of_day(rt, tx, row["day"], row["person"])
+        _warn_of_task(rt, tx, row["task"])
 
 
 def extend(rt: Runtime, tx: Tx, task: Task) -> None:
@@ -140,7 +141,7 @@ def _allowances(rt: Runtime, tx: Tx, task: Task, own: bool = True) -> list[_Allo
         (name, cap(rt, tx, name), *_spending(tx, day, person)) for name, person in _daily_caps(human)
     ]
     if own:
-        limit = cap(rt, tx, "task_usd") + float(tx.note("extended", task.root) or 0)
+        limit = _task_cap(rt, tx, task.root)
         # A child shares its cap with others that run beside it.
         reserved = tx.value("SELECT SUM(usd) FROM charges WHERE task = ? AND status = 'reserved'", task.root)
         allowances.append(
@@ -194,7 +195,20 @@ def _add(tx: Tx, day: str, human: str, usd: float) -> None:
         )
 
 
-def _warn(rt: Runtime, tx: Tx, day: str, human: str) -> None:
+def _task_cap(rt: Runtime, tx: Tx, task: str) -> float:
+    return cap(rt, tx, "task_usd") + float(tx.note("extended", task) or 0)
+
+
+def _warn_of_task(rt: Runtime, tx: Tx, task: str) -> None:
+    limit, used = _task_cap(rt, tx, task), task_cost(tx, task)
+    if used >= WARN_AT * limit:
+        row = tx.one("SELECT conversation FROM tasks WHERE id = ? AND status IN ('working', 'waiting')", task)
+        if row and tx.first_time(f"warned {task} {limit}"):
+            note = f"Task {task} has used {dollars(used)} of its {dollars(limit)} limit."
+            outbox.send(tx, Place.parse(row["conversation"]), Post(notes=(note,)))
+
+
+def _warn_of_day(rt: Runtime, tx: Tx, day: str, human: str) -> None:
     for name, person in _daily_caps(human):
         limit, (used, reserved) = cap(rt, tx, name), _spending(tx, day, person)
         if used - reserved >= WARN_AT * limit and tx.first_time(f"warned {day} {person} {limit}"):

@@ -107,7 +107,8 @@ async def _attempt(tool: Tool, args: Args, context: Context, seconds: float) -> 
         return ("failed", Result(cause)) if tool.risk == "read" else ("unknown", Result(f"{cause} {UNKNOWN}"))
     except (Exception, SystemExit) as error:
         log.warning("task %s: %s raised %s", context.task_id, tool.name, type(error).__name__)
-        return "failed", Result(f"{type(error).__name__}: {error}")
+        cause = f"{type(error).__name__}: {error}"
+        return ("failed", Result(cause)) if tool.repeatable else ("unknown", Result(f"{cause}\n{UNKNOWN}"))
 
 
 def _as_result(value: Any) -> Returned:

@@ -195,6 +195,14 @@ class Courier:
             if part:
                 with suppress(Exception):
                     await channel.edit(place, message, None)
+        except NotSent:
+            raise
+        except Exception:
+            parcel.doubts += 1
+            if parcel.doubts < MOST_DOUBTS:
+                await self._keep(parcel)
+                raise
+            parcel.shown, parcel.doubts = None, 0  # so the part goes as a new message
         else:
             parcel.shown = None
             if part:

@@ -101,7 +101,7 @@ def _terms_now(rt: Runtime, j: Journal, task: Task, card: Card) -> Terms:
     """The policy may have changed since the card was opened. If it now denies, the guard will."""
     if card.opened.kind in ("call", "unknown") and (tool := rt.tools.get(card.opened.tool)):
         action = task.action(card.opened.call)
-        verdict = gate.verdict(rt, j.state, task, action, tool, card.opened.args, action.edited)
+        verdict = gate.verdict(rt, j, task, action, tool, card.opened.args, action.edited)
         if verdict.decision == "ask":
             return verdict.terms
     return card.opened.terms
@@ -140,7 +140,7 @@ def _edit(rt: Runtime, j: Journal, task: Task, card: Card, by: Person, text: str
         raise Declined(f"Nothing changed: that is not JSON ({error}).{hint}") from None
     except ToolError as error:
         raise Declined(f"Nothing changed. {error}") from None
-    verdict = gate.verdict(rt, j.state, task, task.action(card.opened.call), tool, args, card)
+    verdict = gate.verdict(rt, j, task, task.action(card.opened.call), tool, args, card)
     if verdict.decision == "deny":
         raise Declined(f"Nothing changed: {verdict.why}.")
     if not approvals.reachable(rt, task, verdict.terms):

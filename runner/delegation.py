@@ -23,6 +23,8 @@ def start(rt: Runtime, j: Journal, task: Task, action: Action, delegation: Deleg
         fault = "This task cannot delegate further."
     elif not 1 <= len(delegation.tasks) <= squad.width:
         fault = f"Give from 1 to {squad.width} tasks."
+    elif len(delegation.tasks) + sum(len(other.children) for other in task.unfinished) > squad.width:
+        fault = f"At most {squad.width} tasks run at once. Delegate these when the others have ended."
     elif wanted - allowed:
         fault = f"Not among your tools: {', '.join(sorted(wanted - allowed))}."
     else:

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from . import host
+from . import endings, host
+from .journal import Journal, replay
 from .policy import Proposal, Verdict
 from .runtime import Runtime
-from .state import State
 from .tasks import Action, Card, Task
 from .tool import Args, Tool, ToolError
 
@@ -35,10 +35,10 @@ def nests_within(value: object, depth: int) -> bool:
 
 
 def verdict(
-    rt: Runtime, state: State, task: Task, action: Action, tool: Tool, args: Args, edited: Card | None
+    rt: Runtime, j: Journal, task: Task, action: Action, tool: Tool, args: Args, edited: Card | None
 ) -> Verdict:
     asked = task.asked
-    caution = tool.caution and tool.caution(args, host.context(rt, state, task, action.id, tool.name))
+    caution = tool.caution and tool.caution(args, host.context(rt, j.state, task, action.id, tool.name))
     verdict = rt.policy.decide(
         Proposal(
             tool, args, asked.person, asked.place, asked.private, asked.unattended, task.outside, caution
@@ -56,20 +56,24 @@ def verdict(
         verdict = Verdict("ask", "its arguments were edited", now.model_copy(update=floor))
     if action.in_doubt:
         return replace(verdict, decision="ask", why="sayso stopped while this ran", grantable=False)
-    if not tool.repeatable and _follows_unknown(state, task, tool, args):
+    if not tool.repeatable and _follows_unknown(j, task, tool, args):
         why = "an earlier try was cut off and may have had its effect"
         return replace(verdict, decision="ask", why=why, grantable=False)
     return verdict
 
 
-def _follows_unknown(state: State, task: Task, tool: Tool, args: Args) -> bool:
+def _follows_unknown(j: Journal, task: Task, tool: Tool, args: Args) -> bool:
     """Whether the latest like call has an unknown outcome: any of this task's, or an earlier task's twin."""
+    earlier = [action for other in j.state.tasks.values() for action in other.actions]
+    own = task.actions
+    if task.asked.parent or any(action.children for action in own):
+        own = list(endings.all_actions(j.tx, replay(j.tx, task.root)))
+        earlier += own
     like = [
         action
-        for other in state.tasks.values()
-        for action in other.actions
+        for action in earlier
         if action.call.name == tool.name
         and action.status in ("done", "unknown")
-        and (action.args == args or (other is task and action.status == "unknown"))
+        and (action.args == args or (action.status == "unknown" and action in own))
     ]
     return bool(like) and like[-1].status == "unknown"

@@ -86,13 +86,16 @@ def _rule(rt: Runtime, j: Journal, task: Task, action: Action) -> _Ruling:
     if task.steps[-1][0].cut_off:
         raise ToolError("Not run: the reply was cut off by the output limit. Make the call smaller.")
     tool, args = gate.checked(rt, task, action.call.name, action.args)
-    verdict, card = gate.verdict(rt, j.state, task, action, tool, args, action.edited), action.card
+    card = action.card
+    if card and card.choice in ("approve", "again"):
+        args = card.opened.args  # checking them again may reorder them, as with a set
+    verdict = gate.verdict(rt, j, task, action, tool, args, action.edited)
     basis = None
     if verdict.decision == "allow":
         basis = verdict.why
     elif verdict.decision == "deny":
         pass
-    elif card and card.choice in ("approve", "again") and card.opened.args == args:
+    elif card and card.choice in ("approve", "again"):
         if len(approvals.valid_votes(rt, task, card, verdict.terms)) >= verdict.terms.quorum:
             basis = f"card {card.id}"
     elif verdict.grantable and (grant := grants.covering(j, rt.people, task, tool.name, verdict.terms)):

@@ -41,7 +41,7 @@ async def advance(rt: Runtime, conversation: str) -> None:
                 following = await rt.change(state, partial(_next, rt))
                 if not following and not state.stale:
                     return compaction.in_background(rt, state)
-                if following is not task:
+                if following is not task or state.stale:
                     break
 
 
@@ -52,6 +52,8 @@ async def _step(rt: Runtime, state: State, task: Task) -> None:
         await rt.change(state, lambda j: delegation.collect(rt, j, task, returned), task)
     elif task.unfinished:
         await guard.step(rt, state, task)
+    elif _followers(state, task):
+        await rt.change(state, partial(_join, task), task)
     elif task.unread:
         await briefing.read_attachment(rt, state, task)
     else:
@@ -107,7 +109,7 @@ def _recover(j: Journal, task: Task) -> None:
 
 
 def _next(rt: Runtime, j: Journal) -> Task | None:
-    """The task to work on now, with any new messages from its requester joined to it."""
+    """The task to work on now."""
     look_again = approvals.tend(rt, j)
     ready = [task for task in j.state.open_tasks if task.status in ("queued", "working")]
     task = j.state.current if j.state.current in ready else next(iter(ready), None)
@@ -116,11 +118,20 @@ def _next(rt: Runtime, j: Journal) -> Task | None:
     elif task and task.failures and (retry_at := task.failures[-1].retry_at) > time.time():
         task, look_again = None, min(retry_at, look_again or retry_at)
     rt.engine.set_timer(j.tx, j.state.conversation, look_again)
-
-    if task and not task.unfinished and not task.asked.unattended:
-        for other in ready:
-            follows = other.status == "queued" and task.id in other.behind and not other.cards
-            if follows and other.person.id == task.person.id and not other.asked.unattended:
-                j.append(Joined(task=other.id, into=task.id))
-                progress.conclude(j.tx, other, None)
     return task
+
+
+def _followers(state: State, task: Task) -> list[Task]:
+    """New messages from its requester, which join it before its next model call."""
+    return [
+        other
+        for other in state.open_tasks
+        if other.status == "queued" and task.id in other.behind and not other.cards
+        if other.person.id == task.person.id and not (other.asked.unattended or task.asked.unattended)
+    ]
+
+
+def _join(task: Task, j: Journal) -> None:
+    for other in _followers(j.state, task):
+        j.append(Joined(task=other.id, into=task.id))
+        progress.conclude(j.tx, other, None)

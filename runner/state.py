@@ -5,6 +5,8 @@ from .events import Event
 from .tasks import Action, Card, Task
 from .transcript import Transcript
 
+MOST_SOURCES = 20  # one is enough to mark a prompt, and a card names the latest few
+
 
 class State:
     def __init__(self, conversation: str) -> None:
@@ -24,7 +26,9 @@ class State:
         return [task for task in self.tasks.values() if not task.over]
 
     def apply(self, event: Event) -> None:
-        self.outside |= dict.fromkeys(getattr(event, "outside", ()))
+        if sources := getattr(event, "outside", ()):
+            earlier = [source for source in self.outside if source not in sources]
+            self.outside = dict.fromkeys([*earlier, *sources][-MOST_SOURCES:])
         match event:
             case events.Asked():
                 behind = set() if event.alone else {t.id for t in self.open_tasks if t.prompted}

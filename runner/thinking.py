@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import math
 import random
 import time
 from dataclasses import replace
@@ -47,10 +48,11 @@ async def step(rt: Runtime, state: State, task: Task) -> None:
         fault = error if isinstance(error, ModelError) else ModelError("lost", "The model took too long.")
         return await rt.change(state, lambda j: _failed(rt, j, task, model, fault), task)
 
-    final = not reply.calls and not reply.paused
-    objection = (
-        await rt.hooks.check(task, reply.text) if final and rt.hooks.check and not task.asked.parent else None
-    )
+    objection = None
+    if rt.hooks.check and task.prompted and not (reply.calls or reply.paused or task.asked.parent):
+        charge = task.prompted.charge  # settled first, or a judge would wait for it
+        await rt.store.transact(lambda tx: budget.close(rt, tx, charge, model.name, reply.usage))
+        objection = await rt.hooks.check(task, reply.text)
     await rt.change(state, lambda j: _replied(rt, j, task, model, reply, objection), task)
 
 
@@ -144,7 +146,10 @@ def _failed(rt: Runtime, j: Journal, task: Task, model: Model, error: ModelError
     log.warning("task %s: %s failed: %s", task.id, model.name, reason)
     passing = error.kind in ("busy", "lost")
     backoff = min(FIRST_BACKOFF * 2 ** min(len(earlier), 10), LONGEST_BACKOFF) * random.uniform(0.5, 1)
-    retry_at = time.time() + max(backoff, error.retry_after or 0) if passing else 0
+    # With a fallback, one model's Retry-After must not hold up the other.
+    asked_for = min(error.retry_after or 0, LONGEST_BACKOFF if "fallback" in rt.models else math.inf)
+    long_wait = asked_for > LONGEST_BACKOFF
+    retry_at = time.time() + max(backoff, asked_for) if passing else 0
     j.append(Failed(task=task.id, kind=error.kind, reason=reason, retry_at=retry_at))
 
     if not passing:
@@ -152,9 +157,11 @@ def _failed(rt: Runtime, j: Journal, task: Task, model: Model, error: ModelError
         again = any(failure.kind == error.kind for failure in earlier)
         if again or not (fallback or error.kind == "too_long"):
             endings.end(j, task, "failed", reason)
-    elif len(earlier) >= QUICK_TRIES - 1 and retry_at - earlier[0].at > rt.config.limits.outage_seconds:
+    elif (long_wait or len(earlier) >= QUICK_TRIES - 1) and (
+        retry_at - task.failures[0].at > rt.config.limits.outage_seconds
+    ):
         endings.end(j, task, "failed", f"I gave up waiting for the model. {reason}")
-    elif len(earlier) == QUICK_TRIES - ("fallback" not in rt.models) and not task.asked.quiet:
+    elif (long_wait or len(earlier) == QUICK_TRIES - ("fallback" not in rt.models)) and not task.asked.quiet:
         progress.conclude(j.tx, task, None)
         text = f"{reason} I am holding your request, and will answer when the model is back."
         outbox.send(j.tx, task.place, Post(text, notes=(f"task {task.id}",), answers=tuple(task.messages)))

@@ -19,7 +19,7 @@ Args = dict[str, Any]
 
 
 class ToolError(Exception):
-    """The call failed, and its effect is known. The model reads the message."""
+    """The call failed, and its effect is known. Any other exception from a write leaves that unknown."""
 
 
 class OutcomeUnknown(Exception):

@@ -18,6 +18,8 @@ class Transcript:
         self.turns: list[Turn] = []
         self._unanswered: list[Action] = []  # the calls of the last reply
         self._news: defaultdict[str, list[Said]] = defaultdict(list)  # by task, until its next model call
+        self._requests: dict[str, str] = {}  # how each task's message began
+        self._last = ""  # the task that last asked the model
         self._handles: dict[int, str] = {}  # by position, for turns that can be read again in full
 
     def upcoming(self, task: str) -> list[Turn]:
@@ -31,9 +33,13 @@ class Transcript:
         ]
         images = tuple(image for a in self._unanswered if a.result for image in a.result.images)
         pictures = [Said("[Images from the calls above]", images)] if images else []
-        return [*outcomes, *pictures, *self._news.get("", ()), *self._news.get(task, ())]
+        own = self._news.get(task, [])
+        if not own and task != self._last and task in self._requests:
+            own = [Said(f"[Now go on with the earlier request: {self._requests[task]}]")]
+        return [*outcomes, *pictures, *self._news.get("", ()), *own]
 
     def asked(self, event: Asked) -> None:
+        self._requests[event.task] = event.text[:200]
         speaker = "" if event.private else f"{event.person.name or event.person.id}: "
         self._news[event.task].append(Said(f"{speaker}{event.text}\n[{event.clock}]"))
 
@@ -50,7 +56,7 @@ class Transcript:
         for position, action in enumerate(self._unanswered, len(self.turns)):
             self._handles[position] = action.id
         self.turns += self._additions(task)
-        self._unanswered = []
+        self._unanswered, self._last = [], task
         self._news.pop("", None)
         self._news.pop(task, None)
 

@@ -38,7 +38,9 @@ async def stop(use: Use) -> str:
         if not ids:
             rows = [row for row in _open_here(tx, use) if use.by_owner or row["person"] == use.sender.id]
             # Open cards are left alone, unless there is nothing else to stop.
-            ids = [row["id"] for row in [row for row in rows if row["status"] != "waiting"] or rows]
+            asking = {task for (task,) in tx.run("SELECT task FROM cards WHERE verdict IS NULL")}
+            busy = [row for row in rows if row["status"] != "waiting" or row["id"] not in asking]
+            ids = [row["id"] for row in busy or rows]
         for id in ids:
             decisions.stop(use.rt, tx, use.sender, id)
         return ids

@@ -6,9 +6,9 @@ import tomli_w
 
 from ...runner import audit
 from ...runner.errors import SetupError
+from ...runner.home import DATABASE, open_store
 from ...runner.journal import replay
 from ...runner.people import TERMINAL
-from ...runner.sqlite import SqliteStore
 from ...runner.store import Tx
 from ...runner.tasks import Action, Task
 from ..completion import family
@@ -20,10 +20,10 @@ UNSCRIPTED = ("ask", "delegate", "find_tools", "read_result")
 
 async def case_of(settings: Settings, id: str) -> str:
     """It takes no lock on the home, so the bot may be running."""
-    database = settings.home / "sayso.db"
-    if not database.is_file():
+    url = settings.env.sayso_database_url
+    if not url and not (settings.home / DATABASE).is_file():
         raise SetupError(f"There are no tasks yet in {settings.home}.")
-    async with SqliteStore.open(database) as store:
+    async with open_store(settings.home, url) as store:
         return tomli_w.dumps(
             {"cases": [await store.transact(lambda tx: _case(tx, id))]}, multiline_strings=True
         )

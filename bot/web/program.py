@@ -10,8 +10,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from ...runner import audit
 from ...runner.errors import SetupError
+from ...runner.home import open_store
 from ...runner.people import TERMINAL
-from ...runner.sqlite import SqliteStore
 from ...runner.store import Store
 from ..settings import Settings, load
 from . import tokens
@@ -32,7 +32,7 @@ async def token(parser: ArgumentParser, argv: list[str]) -> int:
         settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         if args.action == "console":
             return _link(settings)
-        async with SqliteStore.open(settings.home / "sayso.db") as store:
+        async with open_store(settings.home, settings.env.sayso_database_url) as store:
             return await {"new": _new, "list": _list, "revoke": _revoke}[args.action](settings, store, args)
     except OSError as error:
         raise SetupError(f"Cannot use {settings.home} as SAYSO_HOME: {error.strerror}.") from error

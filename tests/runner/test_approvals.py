@@ -8,7 +8,7 @@ import time_machine
 
 from fakes.chat import FakeChat, obey
 from fakes.platform import until
-from sayso import Call, Outcome
+from sayso import Call, Outcome, Said, tool
 from sayso.runner.channel import CARD_CHARACTERS
 
 TWO_OTHERS = """
@@ -360,3 +360,30 @@ async def test_people_on_a_platform_without_buttons_decide_nothing_and_owners_co
     assert "cannot decide" in await letters.press(1, card, "Approve")
     await bot.chat.press(2, card, "Approve")
     await letters.sees("✓ write_file")
+
+
+async def test_a_task_that_resumes_after_another_has_a_turn_to_answer(team, shop):
+    bot = await team()
+    await bot.chat.say(1, 'do ship {"wait": true}')
+    first = await bot.chat.card()
+    await bot.chat.say(1, 'do refund {"cents": 5}')
+    [second] = await until(lambda: bot.chat.find("Run refund?"))
+    await bot.chat.press(1, first, "Approve")
+    await until(lambda: shop.ran)
+    await bot.chat.press(1, second, "Deny")
+    shop.release.set()
+    await until(lambda: len(bot.chat.endings()) == 2)
+    assert isinstance(bot.model.requests[-1].turns[-1], Said | Outcome)
+
+
+async def test_one_approval_runs_a_call_whose_argument_is_a_set(team):
+    @tool
+    async def close(tickets: set[int]) -> str:
+        """Close."""
+        return "closed"
+
+    bot = await team(tools=[close])
+    await bot.chat.say(1, 'do close {"tickets": [7, 15]}')
+    card = await bot.chat.card()
+    await bot.chat.press(1, card, "Approve")
+    await bot.chat.sees("Result: closed")

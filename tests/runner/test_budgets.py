@@ -57,6 +57,7 @@ async def test_output_is_lowered_to_fit_the_tasks_cap_which_an_owner_can_extend(
     card = await bot.chat.card("Extend")
     caps = [request.max_tokens for request in bot.model.requests]
     assert "past its limit of $0.10" in card.text and caps[0] == 4_096 and 1_024 <= caps[1] < 4_096
+    assert len(bot.chat.find("of its $0.10 limit")) == 1
     assert "cannot" in await bot.chat.press(4, card, "Extend")
     await bot.chat.press(1, card, "Extend")
     await until(lambda: not card.buttons)
@@ -154,3 +155,10 @@ async def test_fifty_runaway_tasks_and_a_restart_stay_within_the_daily_cap(team,
         await until(lambda: len({post.task for post in bot.chat.endings()}) == 50)
     print(f"billed ${bill(provider.billed):.4f}")
     assert 0.80 <= bill(provider.billed) <= 1.00
+
+
+async def test_the_judge_does_not_wait_for_its_own_tasks_reservation(team):
+    toml = PRICES + '[limits]\nperson_daily_usd = 0.11\n[check]\nrubric = "Be kind."'
+    bot = await team(toml=toml, models={"judge": ScriptedModel(lambda _: "PASS")})
+    await bot.chat.say(4, "hi")
+    assert (await until(bot.chat.endings, 5))[0].text == "Heard: hi"

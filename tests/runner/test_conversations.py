@@ -212,3 +212,13 @@ async def test_a_users_command_is_limited_and_an_owners_listing_stays_out_of_the
     assert "/cost" not in await bot.chat.command(4, "help") and "/cost" in await bot.chat.command(1, "HELP")
     await bot.chat.answer_to(1, "tasks", chat=7, discreet=False)
     await bot.chat.sees("There have been no tasks", bot.chat.dm(1))
+
+
+async def test_a_message_does_not_join_a_task_that_will_never_read_it(team, shop):
+    bot = await team(toml='[loop]\nstop_after = ["look"]')
+    await bot.chat.say(4, 'do look {"wait": true}')
+    await until(lambda: shop.ran)
+    await bot.chat.say(4, "what time is it?")
+    shop.release.set()
+    await until(lambda: sum(len(post.answers) for post in bot.chat.endings()) == 2)
+    assert "what time" in repr(bot.model.requests)

@@ -96,3 +96,21 @@ async def test_a_squad_plans_works_and_judges_each_with_its_model_across_a_crash
     )
     assert {tool.name for tool in models["planner"].requests[0].tools} == {"delegate", "ask", "read_result"}
     assert shop.ran.count(("ship", "")) == 1 and not bot.model.requests
+
+
+async def test_width_bounds_all_the_delegations_of_one_step(team, shop):
+    many = [Call("delegate", {"tasks": ['do look {"wait": true}'] * 5})] * 3
+    bot = await team(lambda r: many if said(r) == "go" else obey(r))
+    await bot.chat.say(4, "go")
+    await until(lambda: len(shop.ran) >= 5)
+    assert len(await bot.rt.store.read("SELECT 1 FROM tasks WHERE parent IS NOT NULL")) == 5
+
+
+async def test_stopping_a_delegating_task_leaves_open_cards_alone(team, shop):
+    bot = await team()
+    await bot.chat.say(1, "do ship")
+    await bot.chat.card()
+    await bot.chat.say(1, "do delegate " + json.dumps({"tasks": ['do look {"wait": true}']}))
+    await until(lambda: shop.ran)
+    await bot.chat.command(1, "stop")
+    assert await bot.rt.store.read("SELECT 1 FROM cards WHERE verdict IS NULL")

@@ -1,12 +1,14 @@
 import asyncio
 import sqlite3
 
+import httpx
 import pytest
 
-from fakes.chat import FakeChat, ScriptedModel, obey, said
+from fakes.chat import FakeChat, ScriptedModel, _Adapter, obey, said
 from fakes.platform import until
 from fakes.provider import Dropped, FakeProvider, Fault
-from sayso import ModelError, SetupError
+from sayso import Call, ModelError, OutcomeUnknown, SetupError, tool
+from sayso.runner import courier
 from sayso.runner.channel import Refused
 from sayso.runner.config import Config
 from sayso.runner.runner import open_home
@@ -285,3 +287,65 @@ async def test_a_flood_is_refused_briefly_and_delays_nobody_else(team, limit, re
         await bot.chat.say(4, "flood")
     assert (await bot.chat.ask(5, "hi")).text == "Heard: hi"
     assert 1 <= len(await until(lambda: bot.chat.find(refusal))) <= 2  # a minute may turn meanwhile
+
+
+def settled(bot):
+    return until(lambda: bot.chat.endings() or any("Approve" in s.buttons for s in bot.chat.shown), 8)
+
+
+def paying(error):
+    paid = []
+
+    @tool
+    async def pay() -> str:
+        """Pay."""
+        paid.append(1)
+        if len(paid) == 1:
+            raise error
+        return "paid"
+
+    return pay, paid
+
+
+async def test_a_write_whose_http_client_times_out_is_not_retried_unasked(team):
+    pay, paid = paying(httpx.ReadTimeout("no answer"))
+    bot = await team(
+        lambda r: "ok" if said(r) == "paid" else Call("pay"), tools=[pay], toml=ALLOW.replace("label", "pay")
+    )
+    await bot.chat.say(1, "pay")
+    await settled(bot)
+    assert len(paid) == 1
+
+
+@pytest.mark.parametrize("first", ["do pay", 'do delegate {"tasks": ["do pay"]}'])
+async def test_an_unknown_outcome_is_not_retried_unasked_through_a_child(team, first):
+    def script(request):
+        again = len(request.turns) == 3 and request.turns[0].text.startswith(f"{first} \n")
+        return Call("delegate", {"tasks": ["do pay"]}) if again else obey(request)
+
+    pay, paid = paying(OutcomeUnknown())
+    bot = await team(script, tools=[pay], toml=ALLOW.replace("label", "pay"))
+    await bot.chat.say(1, f"{first} ")
+    await settled(bot)
+    assert len(paid) == 1 and not bot.chat.endings()
+
+
+async def test_a_long_retry_after_is_not_waited_out_in_silence(team):
+    def script(request):
+        raise ModelError("busy", "Over quota.", retry_after=86_400)
+
+    bot = await team(script)
+    await bot.chat.say(4, "hi")
+    await until(lambda: bot.chat.find("Over quota."), 3)
+
+
+async def test_an_edit_that_always_fails_blocks_nothing_behind_it(team, monkeypatch):
+    async def edit(*_):
+        raise OSError("500")
+
+    monkeypatch.setattr(courier, "MOST_DOUBTS", 2)
+    monkeypatch.setattr(_Adapter, "edit", edit)
+    bot = await team()
+    await bot.chat.say(1, "do ship")
+    await bot.chat.press(1, await bot.chat.card(), "Approve")
+    await until(bot.chat.endings, 5)

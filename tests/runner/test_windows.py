@@ -5,6 +5,8 @@ import asyncio
 from fakes.chat import ScriptedModel, obey, said
 from fakes.platform import until
 from sayso import Call, ModelError, Outcome, Reply, tool
+from sayso.runner.journal import Journal
+from sayso.runner.tool import Result
 
 SMALL = '[window]\ntasks = 4\n[[rules]]\ntool = "ship"\ndecision = "allow"\n'
 
@@ -130,3 +132,19 @@ async def test_new_straight_after_a_stop_leaves_the_conversation_whole(team, sho
     await commands
     await bot.restart()
     assert (await bot.chat.ask(1, "hi")).text == "Heard: hi"
+
+
+async def test_the_sources_of_outside_text_do_not_pile_up(team):
+    @tool(risk="read")
+    async def page(n: int) -> Result:
+        """A page."""
+        return Result("text", outside=(f"site{n}.example",))
+
+    def script(request):
+        return obey(request) if request.tools else "A summary."
+
+    bot = await team(script, tools=[page], toml="[window]\ntasks = 4")
+    for turn in range(12):
+        await bot.chat.ask(4, "do " + "; ".join(f'page {{"n": {turn * 5 + n}}}' for n in range(5)))
+    state = await bot.rt.store.transact(lambda tx: Journal(tx, str(bot.chat.dm(4))).state)
+    assert state.shelved and "site59.example" in state.outside and len(state.outside) <= 20
