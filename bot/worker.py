@@ -1,13 +1,15 @@
-"""`sayso worker` and `sayso move`."""
+"""`sayso worker`, `sayso move`, and what `sayso doctor` checks on Postgres."""
 
 import logging
 from argparse import ArgumentParser
+from collections.abc import Iterator
 
+from ..adapters.findings import Finding
 from ..runner.errors import SetupError
 from ..runner.home import MOVED, postgres
 from . import app
 from .run import seated, until_stopped
-from .settings import load
+from .settings import Settings, load
 from .web import server as web
 
 log = logging.getLogger(__name__)
@@ -38,3 +40,24 @@ async def move(parser: ArgumentParser, argv: list[str]) -> int:
     print(f"Moved {counts['tasks']:,} task(s) and {counts['cards']:,} card(s) into Postgres.")
     print(f"The old database is now {settings.home / MOVED}. Delete it once all is well.")
     return 0
+
+
+def findings(settings: Settings) -> Iterator[Finding]:
+    try:
+        shared, owners = postgres("cluster").examine(settings.env.sayso_database_url, settings.home)
+    except SetupError as error:
+        fix = "Correct the address, or start the server."
+        yield Finding("database", "fault", str(error), "SAYSO_DATABASE_URL", fix)
+        return
+    yield Finding("database", "ok", "Postgres answers.")
+    if shared:
+        yield Finding("workspaces", "ok", f"{settings.home} is the folder that the gateway has.")
+    elif shared is None:
+        detail = "No gateway is running, so there is no folder to compare this one with."
+        yield Finding("workspaces", "warning", detail, "SAYSO_HOME", "Check again while sayso run is up.")
+    else:
+        detail = f"{settings.home} is not the folder that the gateway has, so tools see different files."
+        yield Finding("workspaces", "fault", detail, "SAYSO_HOME", "Mount one volume there on every machine.")
+    if not settings.env.sayso_owners and not owners:
+        fix = "Start sayso run, and send the bot the code that it prints."
+        yield Finding("owners", "warning", "There is none yet.", "SAYSO_OWNERS", fix)

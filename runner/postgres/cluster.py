@@ -25,7 +25,6 @@ log = logging.getLogger(__name__)
 
 LOOK_EVERY = 0.5  # seconds, for the database or the gateway's place
 MARK = "gateway.mark"
-NOT_SHARED = "SAYSO_HOME is not the folder that `sayso run` has, so tools would see different files."
 
 
 @asynccontextmanager
@@ -35,16 +34,14 @@ async def joined(
     """In a worker, each of `channels` is replaced by one that goes through the gateway."""
     async with AsyncExitStack() as stack:
         stack.enter_context(_sharing(home))
-        if seat.patient:
-            await _wait_for_server(seat.url)
-        store = await stack.enter_async_context(PostgresStore.open(seat.url, seat.on_lost))
+        store = await _open(stack, seat)
         if (home / DATABASE).exists() and not await store.read("SELECT 1 FROM tasks LIMIT 1"):
             raise SetupError(
                 f"The state is still in {home / DATABASE}. Run `sayso move` to bring it into Postgres, "
                 "or put that file aside to start afresh."
             )
         if await store.transact(lambda tx: is_shared(tx, home)) is False:
-            log.warning("%s Mount one volume there on every machine.", NOT_SHARED)
+            log.warning("%s is not the gateway's SAYSO_HOME, so tools will see different files", home)
         if seat.gateway:
             errands.answer_all(store, channels)
             await _lead(store, home, wait)
@@ -71,15 +68,16 @@ def _sharing(home: Path) -> Iterator[None]:
         os.close(file)
 
 
-async def _wait_for_server(url: str) -> None:
+async def _open(stack: AsyncExitStack, seat: Seat) -> PostgresStore:
     said = ""
     while True:
         try:
-            with database.connected(url):
-                return
+            return await stack.enter_async_context(PostgresStore.open(seat.url, seat.on_lost))
         except database.Unreachable as error:
-            if said != (said := str(error)):
-                log.warning("%s; trying until it works", error)
+            if not seat.patient:
+                raise
+            if str(error) != said:
+                log.warning("%s; trying until it works", said := str(error))
             await asyncio.sleep(LOOK_EVERY)
 
 
@@ -110,9 +108,11 @@ def is_shared(tx: Tx, home: Path) -> bool | None:
     return (home / MARK).is_file() and (home / MARK).read_text() == tx.note("mark")
 
 
-@contextmanager
-def snapshot(url: str) -> Iterator[Tx]:
-    """The database at one moment, read-only, without joining or holding anyone up."""
-    with database.connected(url) as db, db.transaction():
-        db.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-        yield PostgresTx(db)
+def examine(url: str, home: Path) -> tuple[bool | None, list[str]]:
+    """Whether the home is shared, and the owners on record. It changes nothing."""
+    with database.snapshot(url) as db:
+        tx = PostgresTx(db)
+        if not database.version(tx):
+            return None, []
+        owners = tx.run("SELECT id FROM admissions WHERE standing = 'owner'")
+        return is_shared(tx, home), [id for (id,) in owners]

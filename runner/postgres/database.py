@@ -55,6 +55,13 @@ def connected(url: str) -> Iterator[Connection]:
         raise kind(f"Cannot use the database in SAYSO_DATABASE_URL: {reason}") from None
 
 
+@contextmanager
+def snapshot(url: str) -> Iterator[Connection]:
+    with connected(url) as db, db.transaction():
+        db.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        yield db
+
+
 def version(tx: Tx) -> int:
     """The stored format, which is 0 in a new database."""
     found: int = tx.value("SELECT version FROM format") if tx.value("SELECT to_regclass('format')") else 0

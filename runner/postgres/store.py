@@ -74,11 +74,21 @@ class PostgresStore(Writer):
             self._lost = f"this process has not reached the database for {TRUSTED} seconds"
         return self._lost
 
+    def _own_up(self) -> None:
+        """Before anything acts on an answer from the database, which a freeze may have made stale."""
+        if self.lost and not self._closed:
+            self._closed = True
+            log.error("%s, so its work goes to the others", self.lost)
+            self._on_lost()
+
     async def _watch(self) -> None:
-        while not self.lost:
+        while not self._closed:
             await asyncio.sleep(RETRY)
-        log.error("%s, so its work goes to the others", self.lost)
-        self._on_lost()
+            self._own_up()
+
+    def _report(self, writes: list[Write], signals: Iterable[Signal]) -> None:
+        self._own_up()
+        super()._report(writes, signals)
 
     def _next(self) -> Write | None:
         while True:
@@ -102,7 +112,9 @@ class PostgresStore(Writer):
             publish(tx)
             news = _last_but_one(db, f"{_NEWS % self._heard}; COMMIT")
         except (psycopg.Error, StoreError) as error:
-            self._lost = self._lost or f"a transaction broke off ({_reason(error)})"
+            self._lost = self._lost or f"this process lost the database in a transaction ({_reason(error)})"
+            if self._writer:
+                self._writer.close()
             for write in writes:
                 write.error = StoreError(self._lost)
             return []
@@ -145,9 +157,12 @@ class PostgresStore(Writer):
     # Reading
 
     async def read(self, sql: str, *values: object) -> list[Row]:
-        if self.lost:
-            raise StoreError(self.lost)
-        return await self._loop.run_in_executor(self._reading, self._read, sql, values)
+        if self._closed:
+            raise StoreError("the database is closed")
+        try:
+            return await self._loop.run_in_executor(self._reading, self._read, sql, values)
+        finally:
+            self._own_up()
 
     def _read(self, sql: str, values: tuple[object, ...]) -> list[Row]:
         while not self.lost:
