@@ -4,8 +4,10 @@ import sys
 from contextlib import ExitStack
 
 from hypothesis import settings
+from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 from promises import checks, stories
+from promises.outside import SEND_FAULTS
 from promises.simulation import Simulation
 from promises.stories import pauses, play
 
@@ -32,16 +34,26 @@ class Promises(RuleBasedStateMachine):
     def decide(self, move, pause):
         play(self.sim, move, pause)
 
-    @rule(mishap=stories.cut_off_calls, move=stories.decisions)
-    def cut_off_a_call_and_decide(self, mishap, move):
-        play(self.sim, mishap, 0)
-        play(self.sim, ("press", "Approve"))
-        play(self.sim, move)
+    @rule(
+        verb=st.sampled_from(("insist", "pay", "put", "build")),
+        fault=st.sampled_from(("tool crash", "tool break off")),
+        label=st.sampled_from(("Approve", "For this task")),
+        decision=stories.decisions,
+    )
+    def cut_off_a_call_and_decide(self, verb, fault, label, decision):
+        """Single moves would seldom line up like this."""
+        for move in (("say", verb, 2), ("fault", fault), ("press", label), decision):
+            play(self.sim, move)
 
     @rule(mishap=stories.faults | stories.crashes, move=stories.decisions | stories.sayings, pause=pauses)
     def go_on_despite(self, mishap, move, pause):
         play(self.sim, mishap, 0)
         play(self.sim, move, pause)
+
+    @rule(fault=st.sampled_from(SEND_FAULTS), move=stories.sayings)
+    def talk_on_a_bad_line(self, fault, move):
+        play(self.sim, ("fault", f"send {fault}"), 0)
+        play(self.sim, move)
 
     @rule()
     def leave_it_a_while(self):

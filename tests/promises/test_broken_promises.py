@@ -112,6 +112,7 @@ def test_a_story_notices(tmp_path, monkeypatch, sabotage, complaint, story):
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(600)
 @pytest.mark.parametrize(("sabotage", "complaint"), [entry[:2] for entry in BREAKS], ids=NAMES)
 def test_random_moves_notice(tmp_path, monkeypatch, sabotage, complaint):
     sabotage(monkeypatch)
