@@ -1,0 +1,136 @@
+"""Measures sayso, a bare Telegram bot, nanobot and Hermes Agent, with no network but loopback.
+
+python benchmarks/rivals.py [--only sayso]
+
+Needs Linux, `unshare`, `ip` and `uv`. docs/performance.md has the method.
+"""
+
+import argparse
+import asyncio
+import os
+import pty
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median, quantiles
+
+from platformdirs import user_cache_path
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+
+from rivals_bots import BOTS, PACKAGES, install
+from rivals_world import World, running, surroundings
+
+P50, P95 = "Message to final text, p50, ms", "Message to final text, p95, ms"
+CPU, CROWD_CPU = "CPU per message, ms", "Chats at once, CPU s"
+START, MEMORY, REQUEST = "Start to first reply, s", "Idle memory, MB", 'Request for "hi", bytes'
+HELP, PROMPT = "`sayso --help`, s", "The prompt of `sayso chat`, s"
+TARGETS = {P50: 1 / 10, P95: 1 / 10, CPU: 1 / 6, CROWD_CPU: 1 / 6, START: 0.8, MEMORY: 0.7, REQUEST: 1 / 5}
+SECONDS = {HELP: 0.3, PROMPT: 1}
+ISOLATED = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+
+
+async def measure(name, options, folder):
+    figures = {"Load average before": os.getloadavg()[0]}
+    async with World() as world:
+        command, env = BOTS[name](world, folder, options.venvs)
+        async with running(world, folder, command, env) as bot:
+            figures |= {START: bot.first_reply, "Start to first reply, CPU s": bot.cpu()}
+            await bot.settle()
+            figures |= {MEMORY: bot.megabytes(), REQUEST: max(world.request_sizes)}
+            times, cpu = await bot.one_by_one(options.messages)
+            p95 = quantiles(times, n=20, method="inclusive")[-1]
+            figures |= {P50: 1000 * median(times), P95: 1000 * p95, CPU: 1000 * cpu}
+            figures |= await crowd(bot, options.chats, options.patience)
+        if name == "sayso":
+            figures |= terminal(folder, surroundings(folder) | env)
+    return figures
+
+
+async def crowd(bot, chats, patience):
+    bot.world.thinking = 1
+    start, before = time.perf_counter(), bot.cpu()
+    exchanges = [asyncio.create_task(bot.world.exchange()) for _ in range(chats)]
+    answered, late = await asyncio.wait(exchanges, timeout=patience)
+    seconds = time.perf_counter() - start
+    if not late:
+        await bot.settle()
+    return {
+        f"Chats at once, answered of {chats}": len(answered),
+        "Chats at once, s": seconds,
+        CROWD_CPU: bot.cpu() - before,
+    }
+
+
+def terminal(folder, env):
+    def seconds_until(shown, *words):
+        ours, theirs = pty.openpty()
+        start, output = time.perf_counter(), b""
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+        command = [sys.executable, "-m", "sayso", *words]
+        with subprocess.Popen(command, cwd=folder, env=env | {"TERM": "xterm"}, **streams) as process:
+            os.close(theirs)
+            try:
+                while shown not in output:
+                    output += os.read(ours, 65536)
+                return time.perf_counter() - start
+            finally:
+                process.kill()
+                os.close(ours)
+
+    return {
+        HELP: median(seconds_until(b"usage:", "--help") for _ in range(3)),
+        PROMPT: median(seconds_until(b"\x1b[?2004h", "chat") for _ in range(3)),  # a line editor is reading
+    }
+
+
+def table(results):
+    ours, theirs = results.get("sayso", {}), results.get("nanobot", {})
+    lines = [["", *results, "Target"], ["---"] * (len(results) + 2)]
+    for row in dict.fromkeys(row for figures in results.values() for row in figures):
+        verdict = ""
+        if row in TARGETS and ours and theirs:
+            ratio = ours[row] / theirs[row]
+            verdict = f"{TARGETS[row]:.2f} of nanobot: {_met(ratio, TARGETS[row])} ({ratio:.2f})"
+        elif row in SECONDS:
+            verdict = f"{SECONDS[row]} s: {_met(ours[row], SECONDS[row])}"
+        lines.append([row, *(_number(figures.get(row)) for figures in results.values()), verdict])
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _met(figure, target):
+    return "met" if figure <= target else "missed"
+
+
+def _number(figure):
+    return "" if figure is None else f"{figure:,.0f}" if figure >= 100 else f"{figure:.3g}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--only", nargs="+", choices=BOTS, default=list(BOTS))
+    parser.add_argument("--messages", type=int, default=100, help="timed one by one")
+    parser.add_argument("--chats", type=int, default=200, help="at once, with a model that takes a second")
+    parser.add_argument("--patience", type=float, default=600, help="seconds to wait for those")
+    parser.add_argument("--venvs", type=Path, default=user_cache_path("sayso-rivals"), help="for the others")
+    options = parser.parse_args()
+    if options.messages < 2 or options.chats < 1:
+        parser.error("give at least 2 messages and 1 chat")
+    options.venvs = options.venvs.absolute()
+    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+        for name in PACKAGES.keys() & options.only:
+            install(name, options.venvs)
+        os.execvp(ISOLATED[0], [*ISOLATED, sys.executable, *sys.argv])
+    results = {}
+    for name in options.only:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            results[name] = asyncio.run(measure(name, options, Path(folder)))
+        print(name, {row: _number(figure) for row, figure in results[name].items()}, file=sys.stderr)
+    print(table(results))
+
+
+if __name__ == "__main__":
+    main()
