@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 from promises import checks, stories
 from promises.outside import SEND_FAULTS
-from promises.simulation import Simulation
+from promises.simulation import USERS, Simulation
 from promises.stories import pauses, play
 
 
@@ -54,6 +54,11 @@ class Promises(RuleBasedStateMachine):
     def talk_on_a_bad_line(self, fault, move):
         play(self.sim, ("fault", f"send {fault}"), 0)
         play(self.sim, move)
+
+    @rule(person=st.sampled_from(USERS), private=st.booleans())
+    def approve_ones_own_request(self, person, private):
+        play(self.sim, ("say", "pay", person, private))
+        play(self.sim, ("press", "Approve", person))
 
     @rule()
     def leave_it_a_while(self):
