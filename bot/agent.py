@@ -19,6 +19,7 @@ from ..runner import budget, decisions, intake
 from ..runner.channel import Message, Person, Place, Post
 from ..runner.config import Config
 from ..runner.control import PrepareStep, Step, StopCondition, steps_of
+from ..runner.errors import SetupError
 from ..runner.journal import replay
 from ..runner.model import Model
 from ..runner.models import open_model
@@ -83,6 +84,10 @@ class Agent:
         self._tools, self._home, self._prepare_step = list(tools), home, prepare_step
         self._stop_when = [stop_when] if callable(stop_when) else stop_when
         self._config = validated(Config, settings | {"tools": tool_settings or {}}, "Agent")
+        if any(
+            rule.model_fields_set & {"approvers", "quorum", "not_requester"} for rule in self._config.rules
+        ):
+            raise SetupError("Agent: `approve` is the one approver, so no rule can name others or a quorum.")
         self._channel = ProgramChannel("python")
         self._outputs: dict[str, TypeAdapter[Any]] = {}  # by message
         self._users, self._opening, self._stack = 0, asyncio.Lock(), AsyncExitStack()
@@ -155,7 +160,7 @@ class Agent:
                 try:
                     while not (post := await posts.get()).outcome:
                         if post.title and post.buttons:
-                            await self._decide(task, post, approve)
+                            await self._decide(post, approve)
                     return await rt.store.transact(lambda tx: self._result(tx, message, task))
                 except BaseException:
                     await self._stop(task)
@@ -163,7 +168,7 @@ class Agent:
                 finally:
                     self._outputs.pop(id, None)
 
-    async def _decide(self, task: str, post: Post, approve: Approver | None) -> None:
+    async def _decide(self, post: Post, approve: Approver | None) -> None:
         id = post.buttons[0].id.partition(":")[2]
         card: Card = await self._rt.store.transact(
             lambda tx: replay(tx, tx.value("SELECT task FROM cards WHERE id = ?", id)).card(id)
@@ -172,14 +177,12 @@ class Agent:
         if opened.kind == "question":
             action, text = "answer", "Nobody is here to answer."
         else:
-            if approve and opened.kind != "budget" and opened.terms.quorum == 1:
+            if approve and opened.kind != "budget":
                 answer = approve(Approval(opened.tool, opened.args, " ".join(opened.why)))
                 agreed = (await answer if inspect.isawaitable(answer) else answer) is True
             action, text = "approve" if agreed else "deny", ""
-        try:
+        with suppress(decisions.Declined):  # it expired meanwhile
             await decisions.decide(self._rt, CALLER, id, action, text)
-        except decisions.Declined:  # a rule names other approvers, and here there are none
-            await self._stop(task)
 
     async def _stop(self, task: str) -> None:
         with suppress(decisions.Declined):

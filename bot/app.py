@@ -1,9 +1,10 @@
 """Puts a bot together from its settings."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+import sys
+from collections.abc import AsyncIterator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 
 from ..adapters.email import EmailChannel
 from ..adapters.terminal import TerminalChannel
@@ -20,11 +21,24 @@ from .toolbox import equipped
 THREADS = 64  # so that one person's slow tools hold up nobody else's
 
 
+@contextmanager
+def _hidden(*modules: str) -> Iterator[None]:
+    """Keep an SDK from loading optional parts that we never use."""
+    unloaded = [name for name in modules if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(unloaded))  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        for name in unloaded:
+            del sys.modules[name]
+
+
 def platforms(settings: Settings) -> list[Channel]:
     """Each SDK is imported only if it is used, as each takes most of a second."""
     env, channels = settings.env, list[Channel]()
     if env.telegram_bot_token:
-        from ..adapters.telegram import TelegramChannel
+        with _hidden("httpx._main", "cryptography"):  # httpx's command line, and Telegram Passport
+            from ..adapters.telegram import TelegramChannel
 
         channels.append(TelegramChannel(env.telegram_bot_token, env.telegram_api_url))
     if env.slack_bot_token and env.slack_app_token:

@@ -1,6 +1,7 @@
 """The `sayso` command. It imports next to nothing until it knows what was asked for."""
 
 import argparse
+import gc
 import importlib
 import os
 import sys
@@ -37,6 +38,7 @@ def parser() -> argparse.ArgumentParser:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # the usual 700 spends much of the start on searching what imports made
     name = parser().parse_args(sys.argv[1:2]).name
     module, about = PROGRAMS.get(name) or ("terminal", TABLE[name].help)
     function = name if name in PROGRAMS else "command"

@@ -1,6 +1,7 @@
 """`sayso run`."""
 
 import asyncio
+import gc
 import logging
 import os
 import signal
@@ -70,6 +71,7 @@ async def run(parser: ArgumentParser, argv: list[str]) -> int:
 
 
 async def until_stopped(settings: Settings) -> None:
+    gc.freeze()  # what is loaded by now stays, so no collection need pause to search it
     stop = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)

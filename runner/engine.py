@@ -60,7 +60,7 @@ class LocalEngine(Engine):
     """For one process. A wake needs no record of its own: the task's status says there is work."""
 
     async def run(self, advance: Advance) -> None:
-        woken, busy = set[str](), set[str]()
+        woken, busy, running = set[str](), set[str](), asyncio.current_task()
 
         async def work(conversation: str) -> None:
             while conversation in woken:
@@ -72,10 +72,10 @@ class LocalEngine(Engine):
 
             def wake(conversation: str) -> None:
                 woken.add(conversation)
-                if conversation not in busy:
+                # When shutting down, the next start finds the work.
+                if conversation not in busy and running and not running.cancelling():
                     busy.add(conversation)
-                    with suppress(RuntimeError):  # shutting down: the next start finds the work
-                        group.create_task(work(conversation))
+                    group.create_task(work(conversation))
 
             async def wake_all(conversations: Iterable[str]) -> None:
                 for conversation in conversations:

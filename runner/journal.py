@@ -14,9 +14,11 @@ class Journal:
     def __init__(self, tx: Tx, of: str | State) -> None:
         self.tx = tx
         self.state = State(of) if isinstance(of, str) else of
+        # An earlier state must see all that happened since, even what has left the window already.
+        window = " AND shelved = 0" if isinstance(of, str) else ""
         for seq, *stored in tx.run(
             "SELECT seq, kind, facts, words FROM events"
-            " WHERE conversation = ? AND shelved = 0 AND seq > ? ORDER BY seq",
+            f" WHERE conversation = ?{window} AND seq > ? ORDER BY seq",
             self.state.conversation,
             self.state.seq,
         ):

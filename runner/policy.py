@@ -17,6 +17,13 @@ from .tool import Args, Tool
 
 log = logging.getLogger(__name__)
 
+_KEYWORDS: list[tuple[Any, set[str]]] = [
+    (int | float, {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"}),
+    (str, {"pattern", "minLength", "maxLength"}),
+    (list, {"items", "prefixItems", "contains", "minItems", "maxItems"}),
+    (dict, {"properties", "additionalProperties", "required"}),
+]
+
 
 @dataclass(frozen=True)
 class Proposal:
@@ -155,9 +162,13 @@ class _Compiled:
         )
 
     def _fits(self, name: str, args: Args) -> bool:
-        # JSON Schema lets null pass any test meant for another type; an allow rule must not.
-        if name not in args or (args[name] is None and self.rule.decision == "allow"):
+        if name not in args:
             return False
+        if self.rule.decision == "allow":
+            # JSON Schema lets a value pass any test that is meant for another type; an allow rule must not.
+            tests = self.rule.args[name].keys()
+            if any(tests & keywords and not isinstance(args[name], kind) for kind, keywords in _KEYWORDS):
+                return False
         return bool(self._schemas[name].is_valid(args[name]))
 
 

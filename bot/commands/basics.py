@@ -20,6 +20,8 @@ async def help(use: Use) -> Post:
         if may_use(use.rt, use.sender, entry)
     ]
     about = "Message me, or mention me in a group. Before I change anything, a card asks for approval."
+    if use.place.platform == "discord" and use.by_owner:
+        lines += ["", "Discord lists only 24 commands. Reach the last few through `/sayso other`."]
     return Post("\n".join([about, "", *lines]))
 
 

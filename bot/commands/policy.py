@@ -5,10 +5,11 @@ import re
 from pathlib import Path
 from typing import Any
 
+from ...runner import host
 from ...runner.channel import Person, Place, Post
 from ...runner.decisions import Declined
 from ...runner.errors import SetupError
-from ...runner.events import Replied, decode
+from ...runner.events import Asked, Replied, decode
 from ...runner.people import People
 from ...runner.policy import Policy, Proposal, Verdict
 from ...runner.state import State
@@ -17,14 +18,14 @@ from ...runner.tool import ToolError
 from ..settings import load
 from .dispatch import Use, listing
 
-OPTIONS = "--as PERSON, --in CONVERSATION, --unattended, --outside, --file TOML"
+OPTIONS = "--as PERSON, --in CONVERSATION, --private, --unattended, --outside, --file TOML"
 REPLAYED_TASKS = 500
 
 
 async def policy(use: Use) -> Post:
     arguments = re.search(r"\{.*\}", use.text, re.DOTALL)
     text = use.text.replace(arguments[0], " ") if arguments else use.text
-    option = r"--(as|in|file)[ =]+(\S+)|--(unattended|outside)\b"
+    option = r"--(as|in|file)[ =]+(\S+)|--(unattended|outside|private)\b"
     options = {name or flag: value for name, value, flag in re.findall(option, text)}
     words = re.sub(option, " ", text).split()
     if words[:1] != ["check"] or len(words) > 2:
@@ -43,7 +44,18 @@ async def policy(use: Use) -> Post:
     person = Person(options["as"]) if "as" in options else use.sender
     place = Place.parse(options["in"]) if "in" in options else use.place
     outside = ("outside text",) if "outside" in options else ()
-    verdict = edited.decide(Proposal(tool, args, person, place, False, "unattended" in options, outside))
+    private, state = "private" in options, State(str(place))
+    state.apply(
+        Asked(
+            task="check", person=person, place=place, message="", private=private, clock="", outside=outside
+        )
+    )
+    caution = tool.caution and tool.caution(
+        args, host.context(use.rt, state, state.tasks["check"], "", tool.name)
+    )
+    verdict = edited.decide(
+        Proposal(tool, args, person, place, private, "unattended" in options, outside, caution)
+    )
     row: dict[str, Any] = {
         "id": tool.name,
         "risk": tool.risk,

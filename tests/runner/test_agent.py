@@ -108,6 +108,11 @@ async def test_state_goes_in_and_comes_out():
     assert (await agent.run("do add", state={"total": 1})).state == {"total": 3}
 
 
+def test_a_rule_that_the_callback_could_never_satisfy_is_refused():
+    with pytest.raises(SetupError, match="the one approver"):
+        Agent(rules=[{"decision": "ask", "not_requester": True}])
+
+
 def test_a_misspelt_setting_is_named():
     with pytest.raises(SetupError, match=r"limits\.step is not a setting"):
         Agent(limits={"step": 1})

@@ -6,7 +6,7 @@ import pytest
 
 from fakes.chat import obey
 from fakes.platform import until
-from sayso import Call, Outcome, SetupError
+from sayso import Call, Outcome, SetupError, tool
 
 
 def rule(decision, **keys):
@@ -33,6 +33,15 @@ async def test_the_first_rule_that_matches_tool_arguments_requester_and_conversa
     assert await fate(bot, 'ship {"item": "bun"}') == "allow"
     assert await fate(bot, "ship", 5) == await fate(bot, "ship", chat=8) == "ask"
     assert await fate(bot, "label") == await fate(bot, "look") == "ask"
+
+
+@pytest.mark.parametrize(("cents", "expected"), [("5", "allow"), ('"99999"', "ask"), ("null", "ask")])
+async def test_an_allow_rules_test_is_not_passed_by_a_value_of_another_type(team, cents, expected):
+    @tool
+    async def tip(cents: int | str | None) -> None: ...
+
+    bot = await team(tools=[tip], toml=rule("allow", tool='"tip"', args="{ cents = { maximum = 100 } }"))
+    assert await fate(bot, f'tip {{"cents": {cents}}}') == expected
 
 
 async def test_rules_see_arguments_as_they_will_run(team):
@@ -93,6 +102,9 @@ async def test_policy_check_explains_a_call_and_replays_the_past_against_an_edit
     await bot.chat.ask(4, 'do ship {"item": "a"}; ship {"item": "b"}; look')
     [row] = (await bot.chat.answer_to(1, 'policy check ship {"item": "b"} --as chat:4 --outside')).data
     assert (row["decision"], row["approvers"]) == ("ask", "owners")
+    fetch = 'policy check web_fetch {"url": "http://127.0.0.1:9/"} --as chat:4 --private --outside'
+    [row] = (await bot.chat.answer_to(1, fetch)).data
+    assert (row["decision"], row["approvers"]) == ("ask", "chat:4")
     Path("new.toml").write_text(rule("deny", tool='"ship"', args="{ item = { const = 'b' } }") + bot.toml)
     replay = await bot.chat.answer_to(1, "policy check --file new.toml")
     assert [(row["id"][-2:], row["was"], row["now"]) for row in replay.data] == [("-2", "allow", "deny")]
