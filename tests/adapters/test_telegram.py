@@ -260,9 +260,11 @@ async def test_updates_numbered_afresh_after_a_quiet_spell_arrive(telegram, monk
 
 async def test_a_connection_that_goes_silent_is_noticed(telegram, inbox, monkeypatch):
     monkeypatch.setattr(receiving, "POLL_SECONDS", 0)
-    monkeypatch.setattr(api, "ANSWER_SECONDS", 0.05)
+    monkeypatch.setattr(api, "ANSWER_SECONDS", 0.2)
+    await telegram.say(1, "this ends the long poll that is under way")
+    await inbox.heard("long poll")
+    inbox.outages.clear()
     telegram.errors["getUpdates"] = lambda request: asyncio.Event().wait()
-    await telegram.say(1, "wake up")
     await until(lambda: "TimeoutError" in inbox.outages)
     monkeypatch.setattr(api, "ANSWER_SECONDS", 15)
     telegram.errors.clear()

@@ -12,6 +12,7 @@ import time_machine
 from fakes.chat import obey, said
 from fakes.context import make_context
 from fakes.platform import until
+from fakes.site import FakeSite
 from fakes.slack import FakeSlack
 from sayso import tool
 from sayso.runner import schedules
@@ -202,6 +203,26 @@ async def test_a_job_asks_before_a_gated_call_and_does_not_overlap_itself(bot, c
     await b.chat.sees("Result: deployed")
     await until(lambda: len(runs(b)) == 2)
     assert {person for (person,) in await b.rt.store.read("SELECT person FROM charges")} == {"chat:4"}
+
+
+async def test_a_job_reads_the_web_and_delegates_a_gated_call_across_a_restart(bot, clock):
+    def script(request):
+        if is_run(request):
+            return Call("web_fetch", {"url": site.url("/")})
+        return (
+            Call("delegate", {"tasks": ["do deploy"]}) if "We open at 9" in said(request) else obey(request)
+        )
+
+    async with FakeSite() as site:
+        toml = f'web.private = ["{site.address}"]\n[[rules]]\ntool = "deploy"\ndecision = "allow"'
+        b = await bot(script, tools=[deploy], toml=toml)
+        await make(b, 4, "Deploy if open", "every 1h", chat=1, job=True)
+        await later(b, clock, HOUR)
+        card = await b.chat.card(place=Place("chat", "group1"))
+    assert "outside text from 127.0.0.1" in card.text
+    await b.restart()
+    await b.chat.press(1, card, "Approve")
+    await b.chat.sees("✓ web_fetch · ✓ delegate · ✓ deploy", card.place)
 
 
 async def test_a_job_with_nothing_to_report_posts_nothing(bot, clock):
