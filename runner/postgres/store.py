@@ -130,6 +130,7 @@ class PostgresStore(Writer):
                     self._writer = database.connect(self._url)
                     self._writer.execute(
                         f"SET idle_in_transaction_session_timeout = '{LONGEST_PAUSE}s';"
+                        f"SET tcp_user_timeout = '{LONGEST_PAUSE}s';"  # for a freeze within a long result
                         f"SET sayso.process = {self.process}".encode()
                     )
                 fence = f"SELECT 1 FROM procrastinate_workers WHERE id = {self.process}"

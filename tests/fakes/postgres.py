@@ -25,7 +25,7 @@ class Postgres:
     """A context manager. Unless `durable` it never syncs, which is faster and still outlasts a kill."""
 
     def __init__(self, durable=False):
-        self._durable, self._numbers = durable, itertools.count(1)
+        self._durable, self._numbers, self._made = durable, itertools.count(1), []
         self._user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
 
     def __enter__(self):
@@ -61,7 +61,12 @@ class Postgres:
         """The address of a new one."""
         name = f"test{next(self._numbers)}"
         query(self.url("postgres"), f"CREATE DATABASE {name}")
+        self._made.append(name)
         return self.url(name)
+
+    def tidy(self):
+        while self._made:
+            query(self.url("postgres"), f"DROP DATABASE {self._made.pop()} WITH (FORCE)")
 
 
 def query(url, sql):
@@ -91,3 +96,5 @@ def on_postgres(suite_server, monkeypatch):
 
     monkeypatch.setattr(Bot, "start", start)
     monkeypatch.setattr(Bot, "_forget_connections", forget)
+    yield
+    suite_server.tidy()

@@ -18,7 +18,8 @@ def server():
 
 @pytest.fixture
 def url(server):
-    return server.database()
+    yield server.database()
+    server.tidy()
 
 
 class Member:
