@@ -27,9 +27,11 @@ from rivals_world import World, running, surroundings
 P50, P95 = "Message to final text, p50, ms", "Message to final text, p95, ms"
 CPU, CROWD_CPU = "CPU per message, ms", "Chats at once, CPU s"
 START, MEMORY, REQUEST = "Start to first reply, s", "Idle memory, MB", 'Request for "hi", bytes'
-HELP, PROMPT = "`sayso --help`, s", "The prompt of `sayso chat`, s"
+HELP, PROMPT = "`sayso --help`, s", "The prompt of `sayso chat`, bot running, s"
+LONE_PROMPT = "The prompt of `sayso chat`, no bot running, s"
 TARGETS = {P50: 1 / 10, P95: 1 / 10, CPU: 1 / 6, CROWD_CPU: 1 / 6, START: 0.8, MEMORY: 0.7, REQUEST: 1 / 5}
-SECONDS = {HELP: 0.3, PROMPT: 1}
+SECONDS = {HELP: 0.3, PROMPT: 1, LONE_PROMPT: 1}
+LINE_EDITOR = b"\x1b[?2004h"  # it turns on bracketed paste as it starts to read
 ISOLATED = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
 
 
@@ -45,8 +47,11 @@ async def measure(name, options, folder):
             p95 = quantiles(times, n=20, method="inclusive")[-1]
             figures |= {P50: 1000 * median(times), P95: 1000 * p95, CPU: 1000 * cpu}
             figures |= await crowd(bot, options.chats, options.patience)
+            if name == "sayso":
+                figures[HELP] = seconds_until(b"usage:", ["--help"], folder, env)
+                figures[PROMPT] = seconds_until(LINE_EDITOR, ["chat"], folder, env)
         if name == "sayso":
-            figures |= terminal(folder, surroundings(folder) | env)
+            figures[LONE_PROMPT] = seconds_until(LINE_EDITOR, ["chat"], folder, env)
     return figures
 
 
@@ -65,13 +70,15 @@ async def crowd(bot, chats, patience):
     }
 
 
-def terminal(folder, env):
-    def seconds_until(shown, *words):
+def seconds_until(shown, words, folder, env):
+    """From typing a sayso command until a terminal shows this. The median of three."""
+
+    def once():
         ours, theirs = pty.openpty()
         start, output = time.perf_counter(), b""
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-        command = [sys.executable, "-m", "sayso", *words]
-        with subprocess.Popen(command, cwd=folder, env=env | {"TERM": "xterm"}, **streams) as process:
+        command, variables = [sys.executable, "-m", "sayso", *words], surroundings(folder) | env
+        with subprocess.Popen(command, cwd=folder, env=variables | {"TERM": "xterm"}, **streams) as process:
             os.close(theirs)
             try:
                 while shown not in output:
@@ -81,10 +88,7 @@ def terminal(folder, env):
                 process.kill()
                 os.close(ours)
 
-    return {
-        HELP: median(seconds_until(b"usage:", "--help") for _ in range(3)),
-        PROMPT: median(seconds_until(b"\x1b[?2004h", "chat") for _ in range(3)),  # a line editor is reading
-    }
+    return median(once() for _ in range(3))
 
 
 def table(results):
