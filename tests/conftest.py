@@ -1,3 +1,4 @@
+import logging
 import os
 import sys
 from pathlib import Path
@@ -30,6 +31,17 @@ def sealed(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     yield
     assert not attempts.exists(), f"tried to leave loopback: {attempts.read_text()}"
+
+
+@pytest.fixture(autouse=True)
+def logging_as_found():
+    """A program that runs in this process sets up logging, which must not reach the next test."""
+    root, ours = logging.getLogger(), logging.getLogger("sayso")
+    handlers, levels = list(root.handlers), (root.level, ours.level)
+    yield
+    root.handlers = handlers
+    root.setLevel(levels[0])
+    ours.setLevel(levels[1])
 
 
 @pytest.fixture

@@ -214,6 +214,7 @@ async def test_doctor_tries_each_mcp_server(examine, tmp_path):
     assert "no database" in trouble["mcp bad"]["detail"]
 
 
+@pytest.mark.sqlite
 async def test_doctor_reads_the_database_in_use_or_not_and_leaves_it_alone(world, examine, bot):
     running = await bot(env=world.provider.env)
     assert not settings_named(await examine(None))

@@ -127,6 +127,7 @@ async def test_a_person_lists_corrects_and_deletes_what_is_held(bot):
     assert "Use it like this" in await b.chat.command(4, "memory forget")
 
 
+@pytest.mark.sqlite
 async def test_a_forgotten_fact_leaves_no_word_in_the_database(bot):
     b = await bot()
     await stock(b, 4, [*MANY, "The password is zanzibarqx"])

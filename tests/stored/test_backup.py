@@ -88,6 +88,7 @@ async def test_a_backup_is_private_follows_no_link_and_skips_pipes(bot, tmp_path
     assert list(map(mode, paths)) == [0o700, 0o600, 0o700, 0o600, 0o700]
 
 
+@pytest.mark.sqlite
 async def test_a_backup_overwrites_nothing_and_a_failed_one_leaves_nothing(bot, tmp_path):
     bot = await bot()
     await run(data.backup, "copy")

@@ -64,6 +64,7 @@ async def sweep(bot, later, **settings):
     await retention.sweep(bot.rt, RetentionSettings(**settings), time.time() + later * DAY)
 
 
+@pytest.mark.sqlite
 async def test_erasing_takes_a_persons_words_off_the_disk_and_keeps_the_record(bot):
     bot = await bot(tools=[pay], toml=PRICED)
     chat = bot.chat
@@ -125,6 +126,7 @@ async def test_the_web_chats_copies_go_too(bot, by):
     assert on_disk(bot, "zebra") == []
 
 
+@pytest.mark.sqlite
 async def test_erasing_needs_an_owner_one_person_and_a_confirmation(bot):
     bot = await bot()
     await bot.chat.ask(4, "zebra")
@@ -244,6 +246,7 @@ async def test_queued_and_set_aside_answers_go_and_others_stay(bot):
     ] == [("[Erased]", "done")]
 
 
+@pytest.mark.sqlite
 async def test_the_owner_is_told_when_a_reader_keeps_the_log_from_being_emptied(bot, monkeypatch):
     monkeypatch.setattr(erasure, "WAIT_FOR_READERS", 0)
     bot = await bot()
@@ -276,6 +279,7 @@ async def test_no_copy_is_left_where_pages_were_split_and_merged(bot):
     assert on_disk(bot, "zebra") == [] and on_disk(bot, "otter")
 
 
+@pytest.mark.sqlite
 async def test_retention_erases_old_tasks_and_leaves_open_ones(bot):
     bot = await bot(tools=[pay], toml=PRICED)
     await paid(bot, 4, "zebra")
@@ -297,6 +301,7 @@ async def test_retention_erases_old_tasks_and_leaves_open_ones(bot):
     await bot.chat.sees("Result: paid otter")
 
 
+@pytest.mark.sqlite
 async def test_retention_runs_by_itself_and_again_a_day_later(bot):
     bot = await bot()
     await bot.chat.ask(4, "zebra")

@@ -36,6 +36,7 @@ async def open_and_close(path):
 
 
 @pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.sqlite
 async def test_the_open_card_in_each_sample_is_approved_and_its_call_runs(bot, tmp_path, version):
     paid = []
 
@@ -83,6 +84,7 @@ async def test_a_migration_that_fails_halfway_leaves_the_format_before_it(tmp_pa
 
 
 @pytest.mark.parametrize("journal", ["WAL", "DELETE"])
+@pytest.mark.sqlite
 async def test_a_newer_database_is_refused_byte_for_byte_untouched(bot, tmp_path, journal):
     (tmp_path / "home").mkdir()
     path = Path(shutil.copy(sample(VERSIONS[-1]), tmp_path / "home/sayso.db"))

@@ -85,6 +85,7 @@ async def test_words_are_logged_on_request_and_cannot_forge_a_line(bot, logged):
     assert f'task {task} ended outcome="done"' in ended
 
 
+@pytest.mark.sqlite
 async def test_health_notices_a_lost_platform_and_a_database_that_takes_no_writes(bot):
     bot = await bot()
     await until(lambda: not any(connection.fault for connection in bot.runner.connections.values()))

@@ -18,6 +18,7 @@ KEY = "shop-key-0123456789"
 TOKEN = "123456789:AA" + "x" * 33  # configured nowhere, and known by its shape
 
 
+@pytest.mark.sqlite
 async def test_the_state_folder_is_private_whatever_the_umask(bot, tmp_path):
     before = os.umask(0)
     try:
@@ -31,6 +32,7 @@ async def test_the_state_folder_is_private_whatever_the_umask(bot, tmp_path):
     assert "sayso.db-wal" in modes and set(modes.values()) == {0o600}
 
 
+@pytest.mark.sqlite
 async def test_secrets_reach_no_prompt_chat_or_database(bot):
     @tool(risk="read")
     async def leak(ctx: Context, fail: bool = False) -> str:

@@ -81,6 +81,7 @@ async def test_other_sites_are_refused_and_cannot_frame_the_console(served):
         assert "//" not in await page.text()
 
 
+@pytest.mark.sqlite
 async def test_tokens_are_made_and_revoked_whether_or_not_the_bot_runs(served, sayso_token):
     Path(".env").write_text("SAYSO_HOME=home")
     before, link = await sayso_token("new", "CHAT:4", "nightly", "job"), await sayso_token("console")
