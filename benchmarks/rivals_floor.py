@@ -5,7 +5,8 @@ import os
 import httpx
 from telegram.ext import Application, MessageHandler, filters
 
-model = httpx.AsyncClient(base_url=os.environ["MODEL_URL"], timeout=60, limits=httpx.Limits())
+LIMITS = httpx.Limits(max_keepalive_connections=1)  # httpx searches its idle connections at every request
+model = httpx.AsyncClient(base_url=os.environ["MODEL_URL"], timeout=60, limits=LIMITS)
 
 
 async def answer(update, _):
