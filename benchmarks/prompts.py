@@ -1,6 +1,6 @@
-"""What a message costs: its latency, its request, a long conversation, and a task with large results.
+"""What prompts cost in a long conversation, and in a task with large results.
 
-python benchmarks/prompts.py [latency] [year] [bill]
+python benchmarks/prompts.py [year] [bill]
 """
 
 import asyncio
@@ -16,10 +16,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from fakes.chat import obey
 from fakes.provider import FakeProvider
-from fakes.telegram import FakeTelegram
-from harness import Bot, Process
+from harness import Bot
 from sayso import Call, Outcome, tool
 from sayso.runner import prompt
 
@@ -32,22 +30,6 @@ async def timed(platform, person, text):
     start = time.perf_counter()
     await platform.say(person, text)
     return (await answered - start) * 1_000
-
-
-async def latency():
-    """A real `sayso run` with its default tools, a fake Telegram and an instant model."""
-    async with (
-        FakeTelegram(check=False) as telegram,
-        FakeProvider(obey) as provider,
-        Process(Path.cwd(), [telegram], provider, env={"SAYSO_USERS": "telegram:*"}),
-    ):
-        times = []
-        for person in range(10, 115):
-            times.append(await timed(telegram, person, "hi"))
-            await asyncio.sleep(0.1)
-    cuts = statistics.quantiles(times[5:], n=20)
-    print(f"message to final text: p50 {cuts[9]:.1f} ms, p95 {cuts[18]:.1f} ms")
-    print(f'request for "hi": {provider.requests[0].size:,} bytes, {len(provider.requests[0].tools)} tools')
 
 
 async def year():
@@ -120,7 +102,7 @@ def dollars(usage, cached):
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
-    benchmarks = {"latency": latency, "year": year, "bill": bill}
+    benchmarks = {"year": year, "bill": bill}
     for name in sys.argv[1:] or benchmarks:
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
             asyncio.run(benchmarks[name]())
