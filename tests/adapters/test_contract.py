@@ -149,7 +149,7 @@ async def test_a_cut_connection_loses_nothing(platform, inbox, dm):
     await platform.say(1, "second")
     await until(lambda: len(inbox.messages) >= 3 and inbox.online)
     assert [message.text for message in inbox.messages] == ["hello", "first", "second"]
-    assert inbox.outages or inbox.errors
+    await until(lambda: inbox.outages or inbox.errors)
 
 
 async def test_a_message_that_could_not_be_stored_comes_again(platform):

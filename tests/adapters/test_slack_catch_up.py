@@ -154,12 +154,14 @@ async def test_a_chat_that_cannot_store_waits_unacknowledged_and_delays_no_other
 async def test_a_silent_socket_is_noticed_and_the_gap_delivered_once(slack, inbox, monkeypatch):
     monkeypatch.setattr("sayso.adapters.slack.connection.PING_SECONDS", 0.1)
     async with listening(slack.channel(), inbox):
+        await slack.say(1, "before")
+        await inbox.heard("before")
         slack.deaf = True
         await slack.say(1, "first")
         await slack.say(1, "second")
+        await until(lambda: inbox.outages and inbox.online)
         await inbox.heard("second")
-    assert [message.text for message in inbox.deliveries] == ["first", "second"]
-    assert inbox.outages
+    assert [message.text for message in inbox.deliveries] == ["before", "first", "second"]
 
 
 async def test_a_planned_refresh_is_caught_up_too(slack, inbox):
