@@ -77,21 +77,25 @@ class Courier:
         self._reconnected[platform] = asyncio.Event()
 
     async def run(self) -> None:
-        running = asyncio.current_task()
-        assert running
+        stopping = False
         async with asyncio.TaskGroup() as group:
 
             def wake(place: str) -> None:
                 # When shutting down, the next start finds the post.
-                if Place.parse(place).platform in self._channels and not running.cancelling():
+                if Place.parse(place).platform in self._channels and not stopping:
                     self._due.add(place)
                     if place not in self.workers:
                         self.workers[place] = group.create_task(self._work(place))
 
             self._store.listen("outbox", wake)
-            for (place,) in await self._store.read("SELECT DISTINCT place FROM outbox WHERE refusal IS NULL"):
-                wake(place)
-            await asyncio.Future()
+            try:
+                for (place,) in await self._store.read(
+                    "SELECT DISTINCT place FROM outbox WHERE refusal IS NULL"
+                ):
+                    wake(place)
+                await asyncio.Future()
+            finally:
+                stopping = True
 
     async def _work(self, address: str) -> None:
         place, delay = Place.parse(address), 0.25

@@ -60,7 +60,7 @@ class LocalEngine(Engine):
     """For one process. A wake needs no record of its own: the task's status says there is work."""
 
     async def run(self, advance: Advance) -> None:
-        woken, busy, running = set[str](), set[str](), asyncio.current_task()
+        woken, busy, stopping = set[str](), set[str](), False
 
         async def work(conversation: str) -> None:
             while conversation in woken:
@@ -73,7 +73,7 @@ class LocalEngine(Engine):
             def wake(conversation: str) -> None:
                 woken.add(conversation)
                 # When shutting down, the next start finds the work.
-                if conversation not in busy and running and not running.cancelling():
+                if conversation not in busy and not stopping:
                     busy.add(conversation)
                     group.create_task(work(conversation))
 
@@ -82,8 +82,11 @@ class LocalEngine(Engine):
                     wake(conversation)
 
             self._store.listen("wake", wake)
-            await wake_all(conversation for (conversation,) in await self._store.read(WITH_WORK))
-            await self._keep_time(wake_all)
+            try:
+                await wake_all(conversation for (conversation,) in await self._store.read(WITH_WORK))
+                await self._keep_time(wake_all)
+            finally:
+                stopping = True
 
 
 async def persist(advance: Advance, conversation: str) -> None:

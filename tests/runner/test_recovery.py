@@ -11,6 +11,7 @@ from sayso import Call, ModelError, OutcomeUnknown, SetupError, tool
 from sayso.runner import courier
 from sayso.runner.channel import Refused
 from sayso.runner.config import Config
+from sayso.runner.engine import LocalEngine
 from sayso.runner.runner import open_home
 from sayso.runner.store import StoreError
 
@@ -349,3 +350,26 @@ async def test_an_edit_that_always_fails_blocks_nothing_behind_it(team, monkeypa
     await bot.chat.say(1, "do ship")
     await bot.chat.press(1, await bot.chat.card(), "Approve")
     await until(bot.chat.endings, 5)
+
+
+@pytest.mark.sqlite
+async def test_a_wake_is_not_lost_to_a_timer_that_rings_in_the_same_instant(monkeypatch):
+    class NoWork:
+        listeners = {}  # noqa: RUF012
+        listen = listeners.__setitem__
+
+        async def read(self, sql, *values):
+            return [(None,)] if "MIN(at)" in sql else []
+
+    async def advance(conversation):
+        advanced.append(conversation)
+
+    monkeypatch.setattr("sayso.runner.engine.LONGEST_SLEEP", 0)
+    advanced, engine = [], asyncio.create_task(LocalEngine(NoWork()).run(advance))
+    await until(lambda: NoWork.listeners)
+    for turn in range(20):  # one in each turn of the event loop
+        NoWork.listeners["wake"](str(turn))
+        await asyncio.sleep(0)
+    await asyncio.sleep(0)
+    engine.cancel()
+    assert advanced == [str(turn) for turn in range(20)]
