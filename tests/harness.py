@@ -50,6 +50,7 @@ class Bot:
             self.rt.tools |= {tool.name: tool for tool in self.tools}
             self.rt.models |= self.models
             async with app.serving(self.runner, loaded):
+                await until(lambda: not self.runner.connections["terminal"].fault)
                 self._ready.set()
                 await self._stop.wait()
 

@@ -153,8 +153,10 @@ async def test_fifty_runaway_tasks_and_a_restart_stay_within_the_daily_cap(team,
         await getattr(bot, restart)()
         await bot.start()
         await until(lambda: len({post.task for post in bot.chat.endings()}) == 50)
-    print(f"billed ${bill(provider.billed):.4f}")
-    assert 0.80 <= bill(provider.billed) <= 1.00
+    # A crash between a reservation and its request leaves a charge that the provider never saw.
+    unknown = await bot.rt.store.read("SELECT usd FROM charges WHERE status = 'unknown'")
+    assert restart == "crash" or not unknown
+    assert 0.80 - sum(usd for (usd,) in unknown) <= bill(provider.billed) <= 1.00
 
 
 async def test_the_judge_does_not_wait_for_its_own_tasks_reservation(team):
