@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from sayso.runner.journal.transcript import WAITING
 from sayso.runner.model import Call, Outcome, Reply
-from sayso.runner.transcript import WAITING
 
 
 @dataclass

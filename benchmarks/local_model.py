@@ -13,7 +13,7 @@ import time
 
 from sayso.runner.model import Request, Said, ToolSpec
 from sayso.runner.models import open_model
-from sayso.runner.prompt import INSTRUCTIONS
+from sayso.runner.thinking.prompt import INSTRUCTIONS
 from sayso.tools.files import file_tools
 from sayso.tools.web import WebSettings, web_tools
 

@@ -19,7 +19,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from fakes.provider import FakeProvider
 from harness import Bot
 from sayso import Call, Outcome, tool
-from sayso.runner import prompt
+from sayso.runner.thinking import prompt
 
 UNLIMITED = "[limits]\nmessages_per_minute = 100_000\nsteps = 40\ntask_usd = 10\n"
 

@@ -21,13 +21,13 @@ from ..runner.config import Config
 from ..runner.control import PrepareStep, Step, StopCondition, steps_of
 from ..runner.errors import SetupError
 from ..runner.journal import replay
+from ..runner.journal.tasks import Card, Task
 from ..runner.model import Model
 from ..runner.models import open_model
 from ..runner.redact import secrets_in
 from ..runner.runner import Runner, open_home
 from ..runner.runtime import Runtime
 from ..runner.store import Tx
-from ..runner.tasks import Card, Task
 from ..runner.tool import Tool
 from ..tools.delegate import delegate_tools
 from .files import validated

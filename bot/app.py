@@ -8,11 +8,12 @@ from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 
 from ..adapters.email import EmailChannel
 from ..adapters.terminal import TerminalChannel
-from ..runner import retention, schedules
+from ..runner import schedules
 from ..runner.channel import Channel
-from ..runner.home import Seat
+from ..runner.erasure import retention
 from ..runner.models import open_model
 from ..runner.runner import Runner, open_home
+from ..runner.store.home import Seat
 from . import observe
 from .commands.dispatch import Commands
 from .settings import Settings

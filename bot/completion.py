@@ -10,15 +10,15 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, field_validator, model_validator
 
-from ..runner import asides
-from ..runner.cards import clip
 from ..runner.config import Selector, Table
 from ..runner.journal import Journal, replay
+from ..runner.journal.tasks import Action, Task
 from ..runner.model import Model, Request, Said
 from ..runner.people import is_group
+from ..runner.posts.cards import clip
 from ..runner.runtime import Runtime
 from ..runner.store import Tx
-from ..runner.tasks import Action, Task
+from ..runner.thinking import asides
 
 JUDGE = (
     "You judge an assistant's work against a rubric. You get the work as JSON: what was asked, the calls "

@@ -16,10 +16,10 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from ..runner import migrations
 from ..runner.config import Named
 from ..runner.errors import SetupError
-from ..runner.home import DATABASE, postgres
+from ..runner.store import migrations
+from ..runner.store.home import DATABASE, postgres
 from .settings import Settings, load
 
 FOLDERS = ("workspaces", "sidecars")

@@ -11,10 +11,11 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from ..runner import admission
-from ..runner.home import CONCURRENCY, HomeInUse, Seat
 from ..runner.redact import Redactor
-from . import app, logs
+from ..runner.store.home import CONCURRENCY, HomeInUse, Seat
+from . import app
 from .commands.dispatch import Commands
+from .observe import logs
 from .settings import Settings, load
 from .web import server as web
 

@@ -11,14 +11,14 @@ from pydantic import Field
 
 from ..adapters.email import EmailSettings
 from ..runner.config import Config
+from ..runner.erasure.retention import RetentionSettings
 from ..runner.errors import SetupError
-from ..runner.memory import MemorySettings
+from ..runner.memory.facts import MemorySettings
 from ..runner.redact import SECRET_NAME, secrets_in
-from ..runner.retention import RetentionSettings
 from ..runner.schedules import ScheduleSettings
-from ..tools.attachments import AttachmentSettings
 from ..tools.browser import BrowserSettings
 from ..tools.coding import CodingAgent
+from ..tools.files.attachments import AttachmentSettings
 from ..tools.mcp import McpServer, read_mcp_servers
 from ..tools.python import PythonSettings
 from ..tools.shell import ShellSettings

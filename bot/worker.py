@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ..adapters.findings import Finding
 from ..runner.errors import SetupError
-from ..runner.home import MOVED, postgres
+from ..runner.store.home import MOVED, postgres
 from . import app
 from .run import seated, until_stopped
 from .settings import Settings, load

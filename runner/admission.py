@@ -7,12 +7,13 @@ import sys
 import time
 from contextlib import suppress
 
-from . import decisions, outbox
-from .cards import named
+from . import decisions
 from .channel import Button, Message, Person, Place, Post
 from .config import OWNERS
 from .decisions import Declined
 from .people import TERMINAL
+from .posts import outbox
+from .posts.cards import named
 from .runtime import Runtime
 from .store import Tx
 

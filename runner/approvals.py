@@ -3,14 +3,15 @@
 import time
 from typing import Any
 
-from . import cards, endings, outbox, progress
+from . import endings
 from .channel import Person, Place, Post
 from .config import OWNERS
-from .events import CardKind, Nudged, Opened, Terms
 from .journal import Journal
+from .journal.events import CardKind, Nudged, Opened, Terms
+from .journal.tasks import Card, Task
 from .people import TERMINAL
+from .posts import cards, outbox, progress
 from .runtime import Runtime
-from .tasks import Card, Task
 
 
 def approvers(rt: Runtime, task: Task, terms: Terms, escalated: bool = False) -> set[str]:

@@ -6,14 +6,14 @@ from datetime import datetime
 from typing import Literal
 from zoneinfo import ZoneInfo
 
-from . import outbox
 from .channel import Place, Post
 from .config import OWNERS
+from .journal.tasks import Task
 from .model import Usage
 from .people import TERMINAL
+from .posts import outbox
 from .runtime import Runtime
 from .store import Tx
-from .tasks import Task
 
 Cap = Literal["task_usd", "person_daily_usd", "daily_usd", "task_tokens"]
 EVERYONE = "*"

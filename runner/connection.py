@@ -9,11 +9,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
-from . import admission, decisions, intake, outbox
-from .cards import clip
+from . import admission, decisions, intake
 from .channel import Channel, Command, Form, Message, Person, Place, Post, Press, Refused
-from .courier import Courier
 from .decisions import Declined
+from .posts import outbox
+from .posts.cards import clip
+from .posts.courier import Courier
 from .runtime import Runtime
 from .store import StoreError, Tx
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from .journal.tasks import Task
 from .model import Model, Usage
-from .tasks import Task
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,15 @@
 import json
 import time
 
-from . import approvals, budget, cards, endings, gate, grants
+from . import approvals, budget, endings
 from .channel import Form, Person
-from .events import Terms, Voted
+from .guard import gate, grants
 from .journal import Journal
+from .journal.events import Terms, Voted
+from .journal.tasks import Card, Task
+from .posts import cards
 from .runtime import Runtime
 from .store import Tx
-from .tasks import Card, Task
 from .tool import ToolError
 
 FRESH_GROUPS = 2  # seconds: authority is checked at the press

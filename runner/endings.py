@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from . import budget, cards, progress
+from . import budget
 from .channel import Post
-from .events import Ended, Ending, Finished, Reported, Status
 from .journal import Journal, journal_of, replay
+from .journal.events import Ended, Ending, Finished, Reported, Status
+from .journal.tasks import Action, Task
+from .posts import cards, progress
 from .store import Tx
-from .tasks import Action, Task
 
 SILENCE = "NOTHING_TO_REPORT"  # the whole answer of an unattended task that has nothing to say
 LONGEST_RECEIPT = 12

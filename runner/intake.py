@@ -7,14 +7,15 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from . import admission, endings, outbox
-from .cards import clip
+from . import admission, endings
 from .channel import Message, Person, Place, Post
-from .events import Asked, Noted
 from .journal import Journal, record, replay
-from .prompt import UNATTENDED
+from .journal.events import Asked, Noted
+from .posts import outbox
+from .posts.cards import clip
 from .runtime import Runtime
 from .store import Tx
+from .thinking.prompt import UNATTENDED
 
 MOST_OVERHEARD = 50  # messages kept for each conversation
 LONGEST_OVERHEARD = 2_000  # characters

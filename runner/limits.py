@@ -6,11 +6,11 @@ import time
 from . import approvals, budget, endings
 from .config import OWNERS
 from .control import steps_of, tool_called
-from .events import Ending, Terms
 from .journal import Journal
+from .journal.events import Ending, Terms
+from .journal.state import State
+from .journal.tasks import Task
 from .runtime import Runtime
-from .state import State
-from .tasks import Task
 
 GROUPS_PATIENCE = 120  # seconds
 

@@ -5,25 +5,16 @@ import logging
 import time
 from functools import partial
 
-from . import (
-    approvals,
-    briefing,
-    budget,
-    cards,
-    compaction,
-    delegation,
-    endings,
-    guard,
-    limits,
-    progress,
-    thinking,
-)
-from .events import Crashed, Joined
+from . import approvals, budget, endings, guard, limits, thinking
+from .guard import delegation
 from .journal import Journal
+from .journal.events import Crashed, Joined
+from .journal.state import State
+from .journal.tasks import Task
+from .posts import cards, progress
 from .runtime import Runtime, TaskOver
-from .state import State
 from .store import StoreError
-from .tasks import Task
+from .thinking import briefing, compaction
 
 log = logging.getLogger(__name__)
 

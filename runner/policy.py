@@ -11,7 +11,7 @@ from typing import Any, Literal
 from .channel import Person, Place
 from .config import OWNERS, Config, Rule
 from .errors import SetupError, import_extra
-from .events import Terms
+from .journal.events import Terms
 from .people import People
 from .tool import Args, Tool
 

@@ -7,24 +7,19 @@ from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from . import loop, results
+from . import loop
 from .channel import Channel
 from .config import Config
 from .connection import Commands, Connection
-from .courier import Courier
-from .engine import Engine, LocalEngine
-from .errors import SetupError
-from .home import DATABASE, LOCK, MOVED, HomeInUse, Seat, postgres, prepare
+from .guard import results
 from .model import Usage
 from .people import People
 from .policy import Policy
+from .posts.courier import Courier
 from .prices import Prices
 from .redact import Redactor
 from .runtime import Runtime
-from .sqlite import SqliteStore
-from .store import Store
+from .store.home import Seat, alone, postgres, prepare
 
 log = logging.getLogger(__name__)
 
@@ -57,26 +52,6 @@ async def open_home(
         rt.tools["read_result"] = results.reader(store)
         store.listen("ended", rt.cancel)
         yield rt
-
-
-@asynccontextmanager
-async def alone(home: Path, wait: float) -> AsyncIterator[tuple[Store, Engine]]:
-    if (home / MOVED).exists() and not (home / DATABASE).exists():
-        raise SetupError(f"The state of {home} was moved into Postgres. Set SAYSO_DATABASE_URL.")
-    lock = FileLock(home / LOCK, timeout=wait, mode=0o600, thread_local=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise HomeInUse(f"Another sayso is already running on {home}. Stop it, or set SAYSO_HOME.") from None
-    try:
-        async with SqliteStore.open(home / DATABASE) as store:
-            # Whoever made these reservations is gone.
-            await store.transact(
-                lambda tx: tx.run("UPDATE charges SET status = 'unknown' WHERE status = 'reserved'")
-            )
-            yield store, LocalEngine(store)
-    finally:
-        lock.release()
 
 
 class Runner:

@@ -12,16 +12,16 @@ from urllib.parse import quote
 from .channel import Channel, Place
 from .config import Config
 from .control import PrepareStep, StopCondition
-from .engine import Advance, Engine
 from .journal import Journal
+from .journal.state import State
+from .journal.tasks import Task
 from .model import Model
 from .people import People
 from .policy import Policy
 from .prices import Prices
 from .redact import Redactor
-from .state import State
 from .store import Store, T, Tx
-from .tasks import Task
+from .store.engine import Advance, Engine
 from .tool import Context, Result, Tool
 
 log = logging.getLogger(__name__)

@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict, DirectoryPath
 
 from ..runner.errors import SetupError
 from ..runner.tool import Result, Tool, ToolError, tool
-from .documents import convert, encoding_of, lines
-from .workspace import MAX_BYTES, require_size
+from .files.documents import convert, encoding_of, lines
+from .files.workspace import MAX_BYTES, require_size
 
 MAX_DESCRIPTION = 1_024
 MAX_LISTED = 100

@@ -1,11 +1,12 @@
 """The commands that everyone needs."""
 
-from ...runner import compaction, decisions
+from ...runner import decisions
 from ...runner.channel import Post
 from ...runner.decisions import Declined
-from ...runner.events import Shelved
 from ...runner.journal import Journal
+from ...runner.journal.events import Shelved
 from ...runner.store import Row, Tx
+from ...runner.thinking import compaction
 from .dispatch import Use, may_use
 from .table import TABLE
 

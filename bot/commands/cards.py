@@ -4,12 +4,13 @@ import time
 from dataclasses import replace
 from typing import Any
 
-from ...runner import approvals, cards, decisions
+from ...runner import approvals, decisions
 from ...runner.channel import Post
 from ...runner.decisions import Declined
 from ...runner.journal import replay
+from ...runner.journal.tasks import Card, Task
+from ...runner.posts import cards
 from ...runner.store import Tx
-from ...runner.tasks import Card, Task
 from .dispatch import Use, listing
 
 MOST_PENDING = 200

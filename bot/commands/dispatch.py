@@ -7,10 +7,10 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from ...runner import audit
-from ...runner.cards import clip, visible
 from ...runner.channel import Command, Person, Place, Post
 from ...runner.decisions import Declined
+from ...runner.journal import audit
+from ...runner.posts.cards import clip, visible
 from ...runner.runner import Runner
 from ...runner.runtime import Runtime
 from ..settings import Settings

@@ -2,14 +2,13 @@
 
 import json
 
-from ...runner import links, scopes
-from ...runner import memory as facts
-from ...runner.cards import visible
 from ...runner.channel import Post
 from ...runner.decisions import Declined
-from ...runner.memory import LONGEST_FACT
-from ...runner.scopes import EVERYONE, Scope
-from ...runner.search import marks
+from ...runner.memory import facts, links, scopes
+from ...runner.memory.facts import LONGEST_FACT
+from ...runner.memory.scopes import EVERYONE, Scope
+from ...runner.memory.search import marks
+from ...runner.posts.cards import visible
 from ...runner.store import Row, Tx
 from .dispatch import Use
 

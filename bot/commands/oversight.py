@@ -1,8 +1,8 @@
 """An owner's view of the whole bot, and the switches on it."""
 
-from ...runner import outbox
 from ...runner.channel import Post
 from ...runner.decisions import Declined
+from ...runner.posts import outbox
 from ...runner.store import Tx
 from .basics import OPEN
 from .dispatch import Use, listing

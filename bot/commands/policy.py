@@ -5,15 +5,15 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ...runner import host
 from ...runner.channel import Person, Place, Post
 from ...runner.decisions import Declined
 from ...runner.errors import SetupError
-from ...runner.events import Asked, Replied, decode
+from ...runner.guard import host
+from ...runner.journal.events import Asked, Replied, decode
+from ...runner.journal.state import State
+from ...runner.journal.tasks import Action, Task
 from ...runner.people import People
 from ...runner.policy import Policy, Proposal, Verdict
-from ...runner.state import State
-from ...runner.tasks import Action, Task
 from ...runner.tool import ToolError
 from ..settings import load
 from .dispatch import Use, listing

@@ -2,13 +2,14 @@
 
 import time
 
-from ...runner import firing, intake
+from ...runner import intake
 from ...runner import schedules as stored
 from ...runner.channel import Post
 from ...runner.config import known_timezone
 from ...runner.decisions import Declined
+from ...runner.schedules import firing
+from ...runner.schedules.timing import shown
 from ...runner.store import Row, Tx
-from ...runner.timing import shown
 from .dispatch import Use, listing
 
 

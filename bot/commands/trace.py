@@ -4,11 +4,12 @@ import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ...runner import audit, budget, cards
-from ...runner import events as e
+from ...runner import budget
 from ...runner.channel import Person, Post
 from ...runner.decisions import Declined
-from ...runner.journal import history
+from ...runner.journal import audit, history
+from ...runner.journal import events as e
+from ...runner.posts import cards
 from ...runner.runtime import Runtime
 from ...runner.store import Tx
 from .dispatch import Use

@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import AsyncIterator, Iterator, Sequence
 from pathlib import Path
 
-from ...runner import host
-from ...runner.cards import clip
-from ...runner.state import State
-from ...runner.tasks import Action, Task
+from ...runner.guard import host
+from ...runner.journal.state import State
+from ...runner.journal.tasks import Action, Task
+from ...runner.posts.cards import clip
 from ...runner.tool import Result
 from .stage import Stage
 from .suite import Calls, Counted, Expect, found

@@ -4,13 +4,12 @@ from typing import Any
 
 import tomli_w
 
-from ...runner import audit
 from ...runner.errors import SetupError
-from ...runner.home import DATABASE, open_store
-from ...runner.journal import replay
+from ...runner.journal import audit, replay
+from ...runner.journal.tasks import Action, Task
 from ...runner.people import TERMINAL
 from ...runner.store import Tx
-from ...runner.tasks import Action, Task
+from ...runner.store.home import DATABASE, open_store
 from ..completion import family
 from ..settings import Settings
 

@@ -14,13 +14,13 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from ...runner.cards import visible
 from ...runner.errors import SetupError
 from ...runner.model import Usage
+from ...runner.posts.cards import visible
 from ...runner.prices import Prices
 from ...runner.redact import Redactor
-from .. import logs
 from ..completion import like
+from ..observe import logs
 from ..settings import load
 from . import past, plan, report, running
 from .results import Results

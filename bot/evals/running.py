@@ -7,11 +7,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ...runner.budget import dollars
-from ...runner.cards import clip
 from ...runner.errors import SetupError
+from ...runner.journal.tasks import Action, Task
 from ...runner.model import Model, Usage
+from ...runner.posts.cards import clip
 from ...runner.store import Tx
-from ...runner.tasks import Action, Task
 from .. import completion
 from . import checks, claims
 from .plan import Trial

@@ -12,12 +12,12 @@ from ...adapters.program import ProgramChannel
 from ...runner import approvals, decisions, intake
 from ...runner.channel import Message, Person, Place
 from ...runner.errors import SetupError
-from ...runner.events import Ending
 from ...runner.journal import replay
+from ...runner.journal.events import Ending
+from ...runner.journal.tasks import Card, Task
 from ...runner.runner import Runner, open_home
 from ...runner.runtime import Runtime
 from ...runner.store import Tx
-from ...runner.tasks import Card, Task
 from ...runner.tool import Tool
 from ..completion import like
 from ..toolbox import equipped

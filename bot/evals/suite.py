@@ -16,7 +16,7 @@ from pydantic import (
 
 from ...runner.config import Named, Table
 from ...runner.errors import SetupError
-from ...runner.events import Ending
+from ...runner.journal.events import Ending
 from ...runner.tool import Risk
 from ..completion import OneOrMany, like
 from ..files import read_toml, validated

@@ -1,12 +1,13 @@
 """Listing and deciding cards."""
 
-from ...runner import approvals, cards, decisions
+from ...runner import approvals, decisions
 from ...runner.channel import Form, Person
 from ...runner.decisions import Declined
 from ...runner.journal import replay
+from ...runner.journal.tasks import Card, Task
+from ...runner.posts import cards
 from ...runner.runtime import Runtime
 from ...runner.store import Tx
-from ...runner.tasks import Card, Task
 from .routes import Refusal, Route, Visit
 from .shapes import Approval, Choice, Decided, Decision
 

@@ -10,8 +10,8 @@ from zoneinfo import ZoneInfo
 
 from aiohttp import web
 
-from ...runner import audit
-from ...runner.cards import visible
+from ...runner.journal import audit
+from ...runner.posts.cards import visible
 from .. import observe
 from .board import within
 from .routes import Route, Visit, as_json, owners

@@ -8,11 +8,11 @@ from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter, ValidationError
 
-from ...runner import audit
 from ...runner.errors import SetupError
-from ...runner.home import open_store
+from ...runner.journal import audit
 from ...runner.people import TERMINAL
 from ...runner.store import Store
+from ...runner.store.home import open_store
 from ..settings import Settings, load
 from . import tokens
 from .settings import Account

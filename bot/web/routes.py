@@ -9,9 +9,9 @@ from pydantic import ValidationError
 from pydantic_core import to_json
 
 from ...adapters.http import place_of
-from ...runner.cards import clip
 from ...runner.channel import Command, Form, NotSent, Person, Post
 from ...runner.decisions import Declined
+from ...runner.posts.cards import clip
 from ...runner.runner import Runner
 from ...runner.runtime import Runtime
 from ...runner.store import StoreError

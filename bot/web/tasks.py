@@ -10,9 +10,10 @@ from typing import Any
 from aiohttp import web
 
 from ...adapters.http import place_of
-from ...runner import admission, budget, intake, progress
+from ...runner import admission, budget, intake
 from ...runner.channel import Message
 from ...runner.journal import replay
+from ...runner.posts import progress
 from ...runner.runtime import Runtime
 from ...runner.store import StoreError, Tx
 from ..commands.trace import is_private_from

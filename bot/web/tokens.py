@@ -6,8 +6,8 @@ import time
 from pathlib import Path
 
 from ...adapters.terminal import OWNER, write_privately
-from ...runner import audit
 from ...runner.channel import Person
+from ...runner.journal import audit
 from ...runner.store import Store, Tx
 
 CONSOLE_TOKEN = "console.token"

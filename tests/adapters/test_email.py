@@ -14,8 +14,8 @@ from fakes.platform import until
 from sayso import tool
 from sayso.adapters.email import session
 from sayso.bot import app, settings
-from sayso.runner import progress
 from sayso.runner.channel import Button, NotSent, Place, Post, Refused
+from sayso.runner.posts import progress
 
 pytestmark = pytest.mark.slow
 

@@ -23,10 +23,10 @@ from fakes.inspectable import InspectableDiscord, InspectableSlack, InspectableT
 from fakes.platform import until
 from fakes.provider import KEY, FakeProvider, Fault
 from harness import Process
-from sayso.bot.doctor import doctor
-from sayso.bot.env_file import update_env
 from sayso.bot.files import read_env
-from sayso.bot.init import init
+from sayso.bot.setup.doctor import doctor
+from sayso.bot.setup.env_file import update_env
+from sayso.bot.setup.init import init
 from sayso.runner.errors import SetupError
 from sayso.runner.model import Call
 

@@ -11,7 +11,7 @@ import pytest
 from sayso.runner.errors import SetupError
 from sayso.runner.model import Call, Image, ModelError, Outcome, Request, Said
 from sayso.runner.models import open_model
-from sayso.runner.prompt import INSTRUCTIONS
+from sayso.runner.thinking.prompt import INSTRUCTIONS
 from sayso.tools.files import file_tools
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]

@@ -7,7 +7,7 @@ from fakes.chat import ScriptedModel, obey
 from fakes.postgres import Postgres
 from fakes.shop import Shop
 from sayso.bot import app, settings
-from sayso.runner.home import Seat
+from sayso.runner.store.home import Seat
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,7 @@ from fakes.chat import FakeChat
 from fakes.platform import until
 from fakes.postgres import query
 from sayso import Call, Context, Reply, Usage, tool
-from sayso.runner.postgres import queue
+from sayso.runner.store.postgres import queue
 
 pytestmark = pytest.mark.slow
 

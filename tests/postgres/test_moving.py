@@ -6,7 +6,7 @@ from fakes.platform import until
 from fakes.shop import Shop
 from sayso import SetupError
 from sayso.bot import settings, worker
-from sayso.runner.postgres.moving import copy_out
+from sayso.runner.store.postgres.moving import copy_out
 
 pytestmark = [pytest.mark.slow, pytest.mark.sqlite]
 

@@ -6,8 +6,8 @@ import pytest
 from fakes.platform import until
 from fakes.postgres import Postgres, query
 from sayso import SetupError
-from sayso.runner.postgres.store import PostgresStore
 from sayso.runner.store import StoreError
+from sayso.runner.store.postgres.store import PostgresStore
 
 pytestmark = pytest.mark.slow
 

@@ -7,8 +7,7 @@ from collections import defaultdict
 from contextlib import asynccontextmanager, closing
 from functools import cache
 
-from sayso.runner import migrations
-from sayso.runner.store import StoreError, Tx
+from sayso.runner.store import StoreError, Tx, migrations
 
 MOST_TURNS = 5_000  # of the loop, at one instant
 

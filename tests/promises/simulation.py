@@ -16,8 +16,8 @@ from promises.outside import MODEL_FAULTS, SEND_FAULTS, TOOL_FAULTS, Chat, Model
 from sayso.runner import runner
 from sayso.runner.channel import Message, Person, Place, Press
 from sayso.runner.config import Config
-from sayso.runner.sqlite import SqliteStore
 from sayso.runner.store import StoreError
+from sayso.runner.store.sqlite import SqliteStore
 
 NOON = 1_800_014_400
 OWNERS, USERS = (1, 2), (4, 5)

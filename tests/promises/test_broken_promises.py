@@ -8,9 +8,12 @@ from promises.checks import Broken
 from promises.machine import explore
 from promises.stories import STORIES, tell_with_every_crash
 
-from sayso.runner import approvals, budget, courier, endings, engine, gate, limits, prompt
+from sayso.runner import approvals, budget, endings, limits
+from sayso.runner.guard import gate
 from sayso.runner.model import Said
-from sayso.runner.store import Tx
+from sayso.runner.posts import courier
+from sayso.runner.store import Tx, engine
+from sayso.runner.thinking import prompt
 from sayso.runner.tool import Tool
 
 

@@ -13,9 +13,9 @@ from fakes.chat import FakeChat
 from fakes.context import make_context
 from fakes.platform import until
 from sayso import tool
-from sayso.runner import memory
 from sayso.runner.channel import Person, Place
 from sayso.runner.errors import SetupError
+from sayso.runner.memory import facts as memory
 
 MANY = [f"Shelf {n} holds spare part number {n * 7}" for n in range(20)]
 

@@ -8,12 +8,12 @@ from fakes.chat import FakeChat, ScriptedModel, _Adapter, obey, said
 from fakes.platform import until
 from fakes.provider import Dropped, FakeProvider, Fault
 from sayso import Call, ModelError, OutcomeUnknown, SetupError, tool
-from sayso.runner import courier
 from sayso.runner.channel import Refused
 from sayso.runner.config import Config
-from sayso.runner.engine import LocalEngine
+from sayso.runner.posts import courier
 from sayso.runner.runner import open_home
 from sayso.runner.store import StoreError
+from sayso.runner.store.engine import LocalEngine
 
 ALLOW = '[[rules]]\ntool = "ship"\ndecision = "allow"\n[[rules]]\ntool = "label"\ndecision = "allow"\n'
 
@@ -364,7 +364,7 @@ async def test_a_wake_is_not_lost_to_a_timer_that_rings_in_the_same_instant(monk
     async def advance(conversation):
         advanced.append(conversation)
 
-    monkeypatch.setattr("sayso.runner.engine.LONGEST_SLEEP", 0)
+    monkeypatch.setattr("sayso.runner.store.engine.LONGEST_SLEEP", 0)
     advanced, engine = [], asyncio.create_task(LocalEngine(NoWork()).run(advance))
     await until(lambda: NoWork.listeners)
     for turn in range(20):  # one in each turn of the event loop

@@ -20,7 +20,7 @@ from sayso.runner.channel import Person, Place
 from sayso.runner.endings import SILENCE
 from sayso.runner.errors import SetupError
 from sayso.runner.model import Call, ModelError, Said
-from sayso.runner.timing import Timing
+from sayso.runner.schedules.timing import Timing
 
 HOUR = 3_600
 TIMERS = "SELECT 1 FROM timers WHERE conversation LIKE 'schedule:%'"

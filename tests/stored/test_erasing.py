@@ -13,8 +13,9 @@ from fakes.chat import ScriptedModel, obey
 from fakes.platform import until
 from sayso import tool
 from sayso.bot.web.board import Board
-from sayso.runner import erasure, journal, retention
-from sayso.runner.retention import DAY, RetentionSettings
+from sayso.runner import erasure, journal
+from sayso.runner.erasure import retention
+from sayso.runner.erasure.retention import DAY, RetentionSettings
 
 PRICED = "[prices.scripted]\ninput = 3.0\noutput = 15.0\n"
 

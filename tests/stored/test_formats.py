@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from sayso import tool
-from sayso.runner import migrations
 from sayso.runner.errors import SetupError
-from sayso.runner.sqlite import SqliteStore
+from sayso.runner.store import migrations
+from sayso.runner.store.sqlite import SqliteStore
 
 VERSIONS = range(1, len(migrations.scripts()) + 1)
 

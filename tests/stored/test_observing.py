@@ -14,7 +14,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from fakes.chat import ScriptedModel, obey
 from fakes.platform import until
 from sayso import tool
-from sayso.bot import logs, observe
+from sayso.bot import observe
+from sayso.bot.observe import logs
 from sayso.runner.model import ModelError
 from sayso.runner.redact import Redactor
 

@@ -9,8 +9,7 @@ import pytest
 
 from fakes.chat import obey
 from sayso import Context, tool
-from sayso.bot import logs
-from sayso.bot.observe import ObserveSettings
+from sayso.bot.observe import ObserveSettings, logs
 from sayso.runner.model import ModelError
 from sayso.runner.redact import Redactor
 

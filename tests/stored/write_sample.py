@@ -15,7 +15,7 @@ sys.path.insert(0, str(HERE.parent))
 
 from harness import Bot  # noqa: E402
 from sayso import tool  # noqa: E402
-from sayso.runner import migrations  # noqa: E402
+from sayso.runner.store import migrations  # noqa: E402
 
 A_CENTURY = 100 * 365 * 86_400
 

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from fakes.context import make_context
 from sayso.runner.tool import ToolError
-from sayso.tools.addresses import AddressRules, is_public, parse_url
+from sayso.tools.web.addresses import AddressRules, is_public, parse_url
 
 NOT_PUBLIC = """0.0.0.0 127.0.0.1 127.9.9.9 10.0.0.1 172.16.0.1 192.168.1.1 169.254.169.254 100.100.100.200
 168.63.129.16 192.0.0.192 198.18.0.1 224.0.0.1 255.255.255.255 :: ::1 fe80::1 fe80::1%eth0 fd00:ec2::254

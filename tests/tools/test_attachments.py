@@ -15,8 +15,8 @@ from PIL import Image
 from fakes import documents
 from fakes.context import call, make_context
 from sayso.runner.tool import ToolError
-from sayso.tools.attachments import AttachmentSettings, attachment_reader
 from sayso.tools.files import read_file
+from sayso.tools.files.attachments import AttachmentSettings, attachment_reader
 
 
 @pytest.fixture

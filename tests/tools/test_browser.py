@@ -14,8 +14,8 @@ from fakes.context import call, make_context
 from fakes.site import FORM, FakeSite, page_id, ref
 from sayso.runner.errors import SetupError
 from sayso.runner.tool import ToolError
-from sayso.tools.addresses import AddressRules
 from sayso.tools.browser import BrowserSettings, browser_tools
+from sayso.tools.web.addresses import AddressRules
 
 slow = pytest.mark.slow
 

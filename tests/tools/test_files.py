@@ -13,7 +13,7 @@ from fakes.context import call, make_context
 from sayso.runner.channel import File, Post
 from sayso.runner.tool import ToolError
 from sayso.tools.files import file_tools
-from sayso.tools.workspace import MAX_BYTES
+from sayso.tools.files.workspace import MAX_BYTES
 
 TOOLS = {tool.name: tool for tool in file_tools()}
 ARGS = {

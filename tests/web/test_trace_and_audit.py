@@ -2,7 +2,7 @@ import csv
 import io
 
 from fakes.platform import until
-from sayso.runner import audit
+from sayso.runner.journal import audit
 
 PRICE = "[prices.scripted]\ninput = 10.0\noutput = 100.0"
 

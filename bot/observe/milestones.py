@@ -1,0 +1,105 @@
+"""Follows the journal, and logs each task's start, cards, decisions and end."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from ...runner.journal import events
+from ...runner.journal.events import Event
+from ...runner.store import Row, Store
+
+log = logging.getLogger(__name__)
+
+GATHER = 0.25  # seconds, so that a busy bot makes one query for many commits
+MOST_TASKS = 500  # in a query
+KINDS = "'Asked', 'Joined', 'Opened', 'Decided', 'Ended'"
+
+
+class Milestones:
+    def __init__(self, store: Store, words: bool, ended: Callable[[str], Awaitable[None]] | None) -> None:
+        """`ended` is given each task that ends and has no parent."""
+        self._store, self._words, self._ended = store, words, ended
+        self._since = time.time()  # what is older, an earlier run has logged
+        self._logged: dict[str, int] = {}  # by task, the last event
+        self._over: list[str] = []
+        self._changed: set[str] = set()
+        self._news, self._closing = asyncio.Event(), asyncio.Event()
+        store.listen("event", self._note)
+
+    def _note(self, task: str) -> None:
+        if task and not self._closing.is_set():
+            self._changed.add(task)
+            self._news.set()
+
+    def close(self) -> None:
+        """`run` returns once it has caught up."""
+        self._closing.set()
+        self._news.set()
+
+    async def run(self) -> None:
+        while self._changed or not self._closing.is_set():
+            await self._news.wait()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(GATHER):
+                    await self._closing.wait()
+            if not self._closing.is_set():
+                self._news.clear()
+            tasks, self._changed = list(self._changed), set()
+            # Forgotten a round late: an event can be read before its commit's signal comes.
+            over, self._over = self._over, []
+            for start in range(0, len(tasks), MOST_TASKS):
+                try:
+                    await self._read(tasks[start : start + MOST_TASKS])
+                except Exception:
+                    log.exception("could not log or trace some tasks")
+            for task in over:
+                self._logged.pop(task, None)
+
+    async def _read(self, tasks: list[str]) -> None:
+        words = "words" if self._words else "'{}' AS words"
+        for row in await self._store.read(
+            f"SELECT task, seq, kind, facts, {words}, parent, created,"
+            " (SELECT COALESCE(SUM(usd), 0) FROM charges WHERE charges.task = tasks.id) AS usd"
+            " FROM events JOIN tasks ON tasks.id = events.task"
+            f" WHERE task IN ({', '.join('?' * len(tasks))}) AND kind IN ({KINDS}) ORDER BY seq",
+            *tasks,
+        ):
+            if row["seq"] <= self._logged.get(row["task"], 0):
+                continue
+            self._logged[row["task"]] = row["seq"]
+            event = events.decode(row["kind"], row["facts"], row["words"])
+            if isinstance(event, events.Joined | events.Ended):
+                self._over.append(event.task)
+            if event.at >= self._since:
+                what, fields = _describe(event, row)
+                fields |= {name: getattr(event, name, None) for name in ("text", "args")}
+                given = {name: value for name, value in fields.items() if value or value == 0}
+                log.info("task %s %s", event.task, what, extra={"fields": given})
+                if isinstance(event, events.Ended) and self._ended and not row["parent"]:
+                    await self._ended(event.task)
+
+
+def _describe(event: Event, task: Row) -> tuple[str, dict[str, object]]:
+    match event:
+        case events.Asked():
+            where = str(event.place)
+            return "started", {"person": event.person.id, "conversation": where, "parent": task["parent"]}
+        case events.Joined():
+            return "joined", {"into": event.into}
+        case events.Opened():
+            # A step's name is a tool's own wording, which may quote a command or a file.
+            tool = "" if event.kind == "step" else event.tool
+            return "asked", {"card": event.card, "kind": event.kind, "tool": tool}
+        case events.Decided():
+            by = [person.id for person in event.by]
+            return "decided", {"card": event.card, "choice": event.choice, "by": by, "grant": event.grant}
+    assert isinstance(event, events.Ended)
+    seconds = round(event.at - task["created"], 3)
+    return "ended", {
+        "outcome": event.outcome,
+        "by": event.by,
+        "seconds": seconds,
+        "usd": round(task["usd"], 6),
+    }

@@ -1,0 +1,233 @@
+"""The journal's events. `WORDS` names an event's content, which is stored apart so that it can be erased."""
+
+import json
+import time
+from typing import Any, ClassVar, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from ..channel import Attachment, Person, Place
+from ..model import Call, Image, Usage
+
+Status = Literal["done", "failed", "denied", "skipped", "unknown"]
+Ending = Literal["done", "stopped", "expired", "limit", "failed"]
+CardKind = Literal["call", "unknown", "step", "question", "budget"]
+Choice = Literal["approve", "deny", "edit", "again", "ran", "skip", "answer", "extend", "expired", "closed"]
+
+
+class Event(BaseModel):
+    model_config = ConfigDict(frozen=True, ser_json_bytes="base64", val_json_bytes="base64", defer_build=True)
+    WORDS: ClassVar[set[str]] = set()
+
+    task: str = ""  # empty for what happens to the conversation as a whole
+    at: float = Field(default_factory=lambda: time.time())
+
+
+class Asked(Event):
+    """A message was accepted, and is a task."""
+
+    WORDS = {"text", "attachments", "state"}
+    person: Person
+    place: Place
+    message: str
+    private: bool
+    clock: str  # the time where that person is
+    unattended: bool = False
+    alone: bool = False  # it never joins a running task
+    outside: tuple[str, ...] = ()
+    text: str = ""
+    attachments: tuple[Attachment, ...] = ()
+    state: dict[str, Any] = Field(default_factory=dict)
+    footnote: str = ""  # small print under its answer
+    # Of a child task:
+    lineage: tuple[str, ...] = ()  # its ancestors, the first of which pays
+    role: str = ""
+    only: tuple[str, ...] | None = None  # its tools
+
+    @property
+    def parent(self) -> str | None:
+        return self.lineage[-1] if self.lineage else None
+
+    @property
+    def depth(self) -> int:
+        return len(self.lineage)
+
+    @property
+    def quiet(self) -> bool:
+        """Nobody is watching for its progress."""
+        return self.unattended or bool(self.lineage)
+
+
+class Joined(Event):
+    """The message became part of its sender's running task."""
+
+    into: str
+
+
+class Fetching(Event):
+    """An attachment is about to be read."""
+
+
+class Noted(Event):
+    """Something for the model to know."""
+
+    WORDS = {"text", "images"}
+    about: Literal["overheard", "attachment", "recalled", "sent_back"]
+    speaker: str = ""
+    outside: tuple[str, ...] = ()
+    text: str = ""
+    images: tuple[Image, ...] = ()
+
+
+class Prompted(Event):
+    """The model is about to be asked, and the most that can cost is reserved."""
+
+    charge: int
+    model: str
+    size: int  # of the request, in bytes
+    prefix: str  # a digest of the model, instructions and tools
+    only: tuple[str, ...] | None = None  # the tools, where the step has fewer than all
+    outside: tuple[str, ...] = ()
+
+
+class Replied(Event):
+    WORDS = {"text", "calls", "native"}
+    usage: Usage
+    usd: float
+    cut_off: bool = False
+    paused: bool = False
+    outside: tuple[str, ...] = ()
+    text: str = ""
+    calls: tuple[Call, ...] = ()
+    native: str = ""
+
+
+class Failed(Event):
+    """The model call failed."""
+
+    WORDS = {"reason"}
+    kind: str
+    retry_at: float = 0
+    reason: str = ""
+
+
+class Terms(BaseModel):
+    """Who must agree."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+    approvers: tuple[str, ...]
+    quorum: int = 1
+    not_requester: bool = False
+    personal: bool = False  # the requester's own affair: nobody else is bothered with it
+
+
+class Opened(Event):
+    """A card asks for a decision."""
+
+    WORDS = {"args", "text", "choices"}
+    card: str
+    kind: CardKind
+    call: str = ""
+    tool: str = ""
+    why: tuple[str, ...] = ()
+    terms: Terms
+    grants: tuple[Literal["task", "hour"], ...] = ()
+    expires: float
+    copies: tuple[Place, ...]  # where it has buttons
+    args: dict[str, Any] = Field(default_factory=dict)
+    text: str = ""  # the preview, or the question
+    choices: tuple[str, ...] = ()
+
+
+class Nudged(Event):
+    """A card's approvers were reminded of it, or it went to further ones."""
+
+    card: str
+    escalated: bool = False
+    copies: tuple[Place, ...] = ()
+
+
+class Voted(Event):
+    card: str
+    by: Person
+
+
+class Decided(Event):
+    WORDS = {"text", "args"}
+    card: str
+    choice: Choice
+    by: tuple[Person, ...] = ()
+    grant: str = ""
+    text: str = ""  # the reason, or the answer
+    args: dict[str, Any] = Field(default_factory=dict)  # as edited
+
+
+class Started(Event):
+    WORDS = {"args"}
+    call: str
+    tool: str
+    basis: str  # what allowed it: a rule, a grant, a card
+    repeatable: bool
+    background: bool = False
+    args: dict[str, Any] = Field(default_factory=dict)
+
+
+class Finished(Event):
+    WORDS = {"text", "images", "state"}
+    call: str
+    tool: str
+    status: Status
+    outside: tuple[str, ...] = ()
+    reveals: tuple[str, ...] = ()
+    text: str = ""
+    images: tuple[Image, ...] = ()
+    state: dict[str, Any] | None = None
+
+
+class Delegated(Event):
+    call: str
+    children: tuple[str, ...]
+
+
+class Reported(Event):
+    """A child task ended."""
+
+    WORDS = {"text"}
+    child: str
+    role: str
+    outcome: Ending
+    outside: tuple[str, ...] = ()
+    text: str = ""
+
+
+class Crashed(Event):
+    """Work that was under way was found abandoned."""
+
+
+class Ended(Event):
+    WORDS = {"text"}
+    outcome: Ending
+    by: str = ""
+    text: str = ""
+
+
+class Shelved(Event):
+    """Older tasks left the window. The summary, if any, stands in for them."""
+
+    WORDS = {"summary", "record"}
+    outside: tuple[str, ...] = ()
+    summary: str = ""
+    record: tuple[str, ...] = ()  # what they did or were denied, from the journal
+
+
+KINDS = {kind.__name__: kind for kind in Event.__subclasses__()}
+
+
+def encode(event: Event) -> tuple[str, str, str]:
+    """An event's kind, facts and words."""
+    facts = event.model_dump_json(exclude=event.WORDS)
+    return type(event).__name__, facts, event.model_dump_json(include=event.WORDS, exclude_defaults=True)
+
+
+def decode(kind: str, facts: str, words: str) -> Event:
+    return KINDS[kind].model_validate(json.loads(facts) | json.loads(words))

@@ -1,0 +1,130 @@
+"""A task, its calls and its cards, as the fold leaves them."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..channel import Attachment, Person, Place
+from ..model import Call
+from .events import Asked, Decided, Ended, Failed, Finished, Opened, Prompted, Replied, Reported, Started
+
+
+@dataclass(eq=False)
+class Card:
+    opened: Opened
+    copies: list[Place]
+    votes: list[Person] = field(default_factory=list)
+    reminded: bool = False
+    escalated: bool = False
+    decided: Decided | None = None
+
+    @property
+    def id(self) -> str:
+        return self.opened.card
+
+    @property
+    def choice(self) -> str | None:
+        return self.decided.choice if self.decided else None
+
+
+@dataclass(eq=False)
+class Action:
+    """One tool call, from proposal to result."""
+
+    id: str
+    call: Call  # as the model proposed it
+    args: dict[str, Any] | str  # as it stands: checked, and perhaps edited
+    card: Card | None = None  # the latest about it, until a run uses it up
+    edited: Card | None = None
+    basis: str = ""  # what let it start
+    running: Started | None = None
+    children: dict[str, Reported | None] = field(default_factory=dict)
+    cut_off: bool = False  # a crash cut off some try of it, which may have had its effect
+    in_doubt: bool = False  # and a person must say whether it runs again
+    result: Finished | None = None
+
+    @property
+    def status(self) -> str | None:
+        return self.result.status if self.result else None
+
+
+@dataclass(eq=False)
+class Task:
+    asked: Asked
+    messages: list[str]
+    unread: list[Attachment]
+    state: dict[str, Any]
+    notes: list[str] = field(default_factory=list)  # what was overheard or attached
+    briefed: bool = False
+    fetching: bool = False
+    prompted: Prompted | None = None  # the latest
+    thinking: bool = False
+    steps: list[tuple[Replied, list[Action]]] = field(default_factory=list)
+    failures: list[Failed] = field(default_factory=list)  # since the last reply
+    cards: list[Card] = field(default_factory=list)
+    crashes: int = 0  # since the last progress
+    seconds: float = 0
+    busy_since: float | None = None
+    behind: set[str] = field(default_factory=set)  # tasks that were under way when it arrived
+    joined: str = ""
+    ended: Ended | None = None
+
+    @property
+    def id(self) -> str:
+        return self.asked.task
+
+    @property
+    def root(self) -> str:
+        """The task that a person asked for, which may be this one."""
+        return (*self.asked.lineage, self.id)[0]
+
+    @property
+    def person(self) -> Person:
+        return self.asked.person
+
+    @property
+    def place(self) -> Place:
+        return self.asked.place
+
+    @property
+    def actions(self) -> list[Action]:
+        return [action for _, actions in self.steps for action in actions]
+
+    @property
+    def unfinished(self) -> list[Action]:
+        return [action for action in self.steps[-1][1] if not action.result] if self.steps else []
+
+    @property
+    def running(self) -> list[Started]:
+        return [action.running for action in self.unfinished if action.running]
+
+    @property
+    def open_cards(self) -> list[Card]:
+        return [card for card in self.cards if not card.decided]
+
+    @property
+    def outside(self) -> tuple[str, ...]:
+        """The sources of the outside text that the model had seen when it last replied."""
+        seen = self.prompted.outside if self.prompted else self.asked.outside
+        return tuple(dict.fromkeys(seen + (self.steps[-1][0].outside if self.steps else ())))
+
+    @property
+    def over(self) -> bool:
+        return bool(self.ended or self.joined)
+
+    @property
+    def status(self) -> str:
+        if self.ended:
+            return self.ended.outcome
+        if self.joined:
+            return "joined"
+        if any(started.background for started in self.running):
+            return "background"
+        if self.open_cards or any(None in action.children.values() for action in self.unfinished):
+            return "waiting"
+        return "working" if self.prompted or self.fetching else "queued"
+
+    def action(self, id: str) -> Action:
+        return next(action for action in reversed(self.actions) if action.id == id)
+
+    def card(self, id: str) -> Card:
+        return next(card for card in self.cards if card.id == id)

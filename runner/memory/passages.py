@@ -1,0 +1,91 @@
+"""Search of earlier conversation. Tasks are indexed when somebody searches, so a message pays nothing."""
+
+from collections.abc import Collection
+from datetime import UTC, datetime
+from functools import partial
+
+from ..endings import SILENCE
+from ..journal import history
+from ..journal.events import Asked, Ended, decode
+from ..store import Store, Tx
+from ..tool import Result
+from . import search
+from .scopes import Scope, personal
+
+BATCH = 100  # tasks indexed in one transaction
+LONGEST_INDEXED = 20_000  # characters of a message or an answer
+EXCERPT = 300
+
+
+async def find(store: Store, scope: Scope, conversation: str, query: str, count: int) -> list[Result]:
+    """The best exchanges that are not in this conversation's window."""
+    await _catch_up(store, scope)
+    rows = await store.read(
+        "SELECT task FROM events WHERE conversation = ? AND shelved = 0 AND kind = 'Asked'", conversation
+    )
+    window = {task for (task,) in rows}
+    hits = await search.find(store, "passages", scope.own, query, count + len(window))
+    tasks = [hit["task"] for hit in hits if hit["task"] not in window][:count]
+    told = await store.transact(lambda tx: [_retold(tx, task, query) for task in tasks])
+    return [result for result in told if result.text]
+
+
+def hide(tx: Tx, tasks: Collection[str]) -> None:
+    """Keep tasks out of every search from now on."""
+    drop(tx, tasks)
+    for task in tasks:
+        tx.insert("passages", task=task, scope="", terms="")
+
+
+def drop(tx: Tx, tasks: Collection[str]) -> None:
+    dropped = [tx.value("DELETE FROM passages WHERE task = ? RETURNING terms", task) for task in tasks]
+    if any(dropped):
+        search.purge(tx, "passages")
+
+
+async def _catch_up(store: Store, scope: Scope) -> None:
+    whose = f"1 AND person IN ({search.marks(scope.accounts)})" if scope.accounts else "0 AND room = ?"
+    tasks = await store.read(
+        f"SELECT id, person FROM tasks WHERE private = {whose} AND parent IS NULL"
+        " AND status IN ('done', 'joined', 'stopped', 'expired', 'limit', 'failed')"
+        " AND NOT EXISTS (SELECT 1 FROM passages WHERE task = tasks.id) ORDER BY created",
+        *(scope.accounts or [scope.room]),
+    )
+    scoped = [(task, personal(person) if scope.accounts else scope.saves_to) for task, person in tasks]
+    for start in range(0, len(scoped), BATCH):
+        await store.transact(partial(_index, tasks=scoped[start : start + BATCH]))
+
+
+def _index(tx: Tx, tasks: list[tuple[str, str]]) -> None:
+    for task, scope in tasks:
+        rows = tx.run(
+            "SELECT kind, facts, words FROM events WHERE task = ? AND kind IN ('Asked', 'Ended')", task
+        )
+        texts = [getattr(decode(*row), "text", "")[:LONGEST_INDEXED] for row in rows]
+        terms = "" if SILENCE in texts else search.terms(scope, " ".join(texts))
+        tx.run(
+            "INSERT INTO passages (task, scope, terms) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+            *(task, scope, terms),
+        )
+
+
+def _retold(tx: Tx, task: str, query: str) -> Result:
+    """From the journal itself, so that what was erased there is gone here."""
+    lines, outside = [], dict[str, None]()
+    for event in history(tx, task):
+        outside |= dict.fromkeys(getattr(event, "outside", ()))
+        if isinstance(event, Asked) and event.text:
+            day = datetime.fromtimestamp(event.at, UTC).date()
+            lines.append(f"{day} {event.person.name or event.person.id}: {_excerpt(event.text, query)}")
+        elif isinstance(event, Ended) and event.text:
+            lines.append(f"  You: {_excerpt(event.text, query)}")
+    return Result("\n".join(lines), tuple(outside))
+
+
+def _excerpt(text: str, query: str) -> str:
+    text, wanted = " ".join(text[:LONGEST_INDEXED].split()), set(search.words(query))
+    starts = range(0, max(1, len(text) - EXCERPT // 2), EXCERPT // 2)
+    best = max(
+        starts, key=lambda at: sum(map(len, wanted.intersection(search.words(text[at : at + EXCERPT]))))
+    )
+    return "…" * (best > 0) + text[best : best + EXCERPT] + "…" * (best + EXCERPT < len(text))

@@ -1,0 +1,46 @@
+"""Whose memory a conversation may use."""
+
+from dataclasses import dataclass
+
+from ..channel import Place
+from ..runtime import Runtime
+from ..tool import Context
+from . import links
+
+EVERYONE = "everyone"
+
+
+@dataclass(frozen=True)
+class Scope:
+    person: str
+    room: str
+    accounts: tuple[str, ...] = ()  # in a DM, all of that person's; in a group, none
+
+    @property
+    def saves_to(self) -> str:
+        return personal(self.person) if self.accounts else f"room {self.room}"
+
+    @property
+    def own(self) -> list[str]:
+        return list(map(personal, self.accounts)) or [self.saves_to]
+
+    @property
+    def readable(self) -> list[str]:
+        return [*self.own, EVERYONE]
+
+
+def personal(account: str) -> str:
+    return f"person {account}"
+
+
+async def of_place(rt: Runtime, person: str, place: Place, private: bool) -> Scope:
+    return Scope(person, place.room, tuple(await links.accounts(rt, person)) if private else ())
+
+
+async def of_call(rt: Runtime, ctx: Context) -> Scope:
+    """A child task works for its root, and has that one's scope."""
+    task = ctx.task_id
+    while True:
+        [row] = await rt.store.read("SELECT person, room, private, parent FROM tasks WHERE id = ?", task)
+        if not (task := row["parent"]):
+            return await of_place(rt, row["person"], Place.parse(row["room"]), row["private"])

@@ -1,0 +1,1 @@
+"""What the runner shows to people: queued with the change that causes it, and then delivered."""

@@ -1,0 +1,100 @@
+"""Wakes conversations: at least once, and never twice at a time."""
+
+import asyncio
+import logging
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
+
+from . import Store, StoreError, Tx
+
+log = logging.getLogger(__name__)
+
+Advance = Callable[[str], Awaitable[None]]
+LONGEST_SLEEP = 60  # so that a clock that jumps, as after a suspend, is noticed
+WITH_WORK = "SELECT DISTINCT conversation FROM tasks WHERE status IN ('queued', 'working', 'background')"
+
+
+class Engine(ABC):
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    @abstractmethod
+    async def run(self, advance: Advance) -> None: ...
+
+    def wake(self, tx: Tx, conversation: str) -> None:
+        """Advance it once this commits."""
+        tx.signal("wake", conversation)
+
+    def set_timer(self, tx: Tx, conversation: str, at: float | None) -> None:
+        """Replace its one timer, which keeps waking it from then on until replaced."""
+        if at == tx.value("SELECT at FROM timers WHERE conversation = ?", conversation):
+            return
+        tx.run("DELETE FROM timers WHERE conversation = ?", conversation)
+        if at is not None:
+            tx.insert("timers", conversation=conversation, at=at)
+            tx.signal("timers")
+
+    def runs_elsewhere(self, tx: Tx, task: str) -> bool:
+        """Whether the task's background call is in another process, which is alive."""
+        return False
+
+    async def _keep_time(self, ring: Callable[[list[str]], Awaitable[None]]) -> None:
+        changed = asyncio.Event()
+        self._store.listen("timers", lambda _: changed.set())
+        while True:
+            changed.clear()
+            sleep, now = 1.0, time.time()
+            with suppress(StoreError):
+                if due := await self._store.read("SELECT conversation FROM timers WHERE at <= ?", now):
+                    await ring([conversation for (conversation,) in due])
+                [(following,)] = await self._store.read("SELECT MIN(at) FROM timers WHERE at > ?", now)
+                sleep = min(LONGEST_SLEEP, following - time.time()) if following else LONGEST_SLEEP
+            with suppress(TimeoutError):
+                async with asyncio.timeout(sleep):
+                    await changed.wait()
+
+
+class LocalEngine(Engine):
+    """For one process. A wake needs no record of its own: the task's status says there is work."""
+
+    async def run(self, advance: Advance) -> None:
+        woken, busy, stopping = set[str](), set[str](), False
+
+        async def work(conversation: str) -> None:
+            while conversation in woken:
+                woken.discard(conversation)
+                await persist(advance, conversation)
+            busy.discard(conversation)
+
+        async with asyncio.TaskGroup() as group:
+
+            def wake(conversation: str) -> None:
+                woken.add(conversation)
+                # When shutting down, the next start finds the work.
+                if conversation not in busy and not stopping:
+                    busy.add(conversation)
+                    group.create_task(work(conversation))
+
+            async def wake_all(conversations: Iterable[str]) -> None:
+                for conversation in conversations:
+                    wake(conversation)
+
+            self._store.listen("wake", wake)
+            try:
+                await wake_all(conversation for (conversation,) in await self._store.read(WITH_WORK))
+                await self._keep_time(wake_all)
+            finally:
+                stopping = True
+
+
+async def persist(advance: Advance, conversation: str) -> None:
+    delay = 0.1
+    while True:
+        try:
+            return await advance(conversation)
+        except Exception:
+            log.exception("could not advance %s; trying again in %.1f s", conversation, delay)
+            await asyncio.sleep(delay)
+            delay = min(delay * 2, 30)

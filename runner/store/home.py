@@ -1,0 +1,70 @@
+"""The home folder, which one process owns on SQLite, and several share on Postgres."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import ModuleType
+
+from filelock import FileLock, Timeout
+
+from ..errors import SetupError, import_extra
+from . import Store
+from .engine import Engine, LocalEngine
+from .sqlite import SqliteStore
+
+DATABASE, MOVED, LOCK = "sayso.db", "sayso.db.moved", "sayso.lock"
+CONCURRENCY = 100
+
+
+class HomeInUse(SetupError):
+    pass
+
+
+@dataclass(frozen=True)
+class Seat:
+    """A process's part among those on one Postgres."""
+
+    url: str = field(repr=False)
+    gateway: bool = True  # it holds the platforms' connections
+    concurrency: int = CONCURRENCY  # conversations that it advances at a time
+    patient: bool = False  # it waits for a database that is down
+    on_lost: Callable[[], object] = lambda: None  # the others have its work now, and it can write no more
+
+
+def postgres(module: str) -> ModuleType:
+    return import_extra(f"{__package__}.postgres.{module}", "postgres")
+
+
+def open_store(home: Path, url: str | None) -> AbstractAsyncContextManager[Store]:
+    """For a program that works beside the bot, whether that runs or not."""
+    return postgres("store").PostgresStore.open(url) if url else SqliteStore.open(home / DATABASE)
+
+
+@asynccontextmanager
+async def alone(home: Path, wait: float) -> AsyncIterator[tuple[Store, Engine]]:
+    if (home / MOVED).exists() and not (home / DATABASE).exists():
+        raise SetupError(f"The state of {home} was moved into Postgres. Set SAYSO_DATABASE_URL.")
+    lock = FileLock(home / LOCK, timeout=wait, mode=0o600, thread_local=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise HomeInUse(f"Another sayso is already running on {home}. Stop it, or set SAYSO_HOME.") from None
+    try:
+        async with SqliteStore.open(home / DATABASE) as store:
+            # Whoever made these reservations is gone.
+            await store.transact(
+                lambda tx: tx.run("UPDATE charges SET status = 'unknown' WHERE status = 'reserved'")
+            )
+            yield store, LocalEngine(store)
+    finally:
+        lock.release()
+
+
+def prepare(home: Path) -> None:
+    try:
+        home.mkdir(parents=True, exist_ok=True)
+        home.chmod(0o700)
+        (home / LOCK).touch(0o600)
+    except OSError as error:
+        raise SetupError(f"Cannot use {home} as SAYSO_HOME: {error.strerror}.") from error

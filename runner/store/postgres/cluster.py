@@ -1,0 +1,118 @@
+"""A process joins the others: as the gateway, a standby for it, or a worker."""
+
+import asyncio
+import fcntl
+import logging
+import os
+import secrets
+import time
+from collections.abc import AsyncIterator, Callable, Collection, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from pathlib import Path
+from typing import cast
+
+from ...channel import Channel
+from ...errors import SetupError
+from .. import Store, Tx
+from ..engine import Engine
+from ..home import DATABASE, LOCK, HomeInUse, Seat
+from . import database, errands
+from .dialect import PostgresTx
+from .engine import PostgresEngine
+from .store import PostgresStore
+
+log = logging.getLogger(__name__)
+
+LOOK_EVERY = 0.5  # seconds, for the database or the gateway's place
+MARK = "gateway.mark"
+
+
+@asynccontextmanager
+async def joined(
+    home: Path, seat: Seat, wait: float, channels: dict[str, Channel], kinds: Callable[[], Collection[str]]
+) -> AsyncIterator[tuple[Store, Engine]]:
+    """In a worker, each of `channels` is replaced by one that goes through the gateway."""
+    async with AsyncExitStack() as stack:
+        stack.enter_context(_sharing(home))
+        store = await _open(stack, seat)
+        if (home / DATABASE).exists() and not await store.read("SELECT 1 FROM tasks LIMIT 1"):
+            raise SetupError(
+                f"The state is still in {home / DATABASE}. Run `sayso move` to bring it into Postgres, "
+                "or put that file aside to start afresh."
+            )
+        if await store.transact(lambda tx: is_shared(tx, home)) is False:
+            log.warning("%s is not the gateway's SAYSO_HOME, so tools will see different files", home)
+        if seat.gateway:
+            errands.answer_all(store, channels)
+            await _lead(store, home, wait)
+        else:
+            channels |= {name: cast(Channel, errands.Remote(store, each)) for name, each in channels.items()}
+        yield store, PostgresEngine(store, seat.concurrency, kinds)
+
+
+@contextmanager
+def _sharing(home: Path) -> Iterator[None]:
+    """Hold the home's lock together with the others, which keeps out a sayso on SQLite, and `sayso move`."""
+    file = os.open(home / LOCK, os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        for _ in range(10):  # a terminal command takes it for a moment, to see whether a bot is running
+            try:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                time.sleep(0.1)
+        else:
+            raise HomeInUse(f"A sayso on SQLite is running on {home}. Stop it first.")
+        yield
+    finally:
+        os.close(file)
+
+
+async def _open(stack: AsyncExitStack, seat: Seat) -> PostgresStore:
+    said = ""
+    while True:
+        try:
+            return await stack.enter_async_context(PostgresStore.open(seat.url, seat.on_lost))
+        except database.Unreachable as error:
+            if not seat.patient:
+                raise
+            if str(error) != said:
+                log.warning("%s; trying until it works", said := str(error))
+            await asyncio.sleep(LOOK_EVERY)
+
+
+async def _lead(store: PostgresStore, home: Path, wait: float) -> None:
+    def take(tx: Tx) -> bool:
+        if tx.one("SELECT 1 FROM gateway"):
+            return False
+        tx.insert("gateway", process=store.process)
+        mark = secrets.token_hex(8)
+        with open(home / MARK, "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            file.write(mark)
+        tx.set_note("mark", "", mark)
+        return True
+
+    if await store.transact(take):
+        return
+    if not wait:
+        raise HomeInUse("Another sayso is the gateway. Use the terminal on its machine, or the console.")
+    log.info("Another sayso run is the gateway. This one is standing by.")
+    while not await store.transact(take):
+        await asyncio.sleep(LOOK_EVERY)
+
+
+def is_shared(tx: Tx, home: Path) -> bool | None:
+    """Whether this is the gateway's home. None while there is no gateway to compare with."""
+    if not tx.one("SELECT 1 FROM gateway"):
+        return None
+    return (home / MARK).is_file() and (home / MARK).read_text() == tx.note("mark")
+
+
+def examine(url: str, home: Path) -> tuple[bool | None, list[str]]:
+    """Whether the home is shared, and the owners on record. It changes nothing."""
+    with database.snapshot(url) as db:
+        tx = PostgresTx(db)
+        if not database.version(tx):
+            return None, []
+        owners = tx.run("SELECT id FROM admissions WHERE standing = 'owner'")
+        return is_shared(tx, home), [id for (id,) in owners]

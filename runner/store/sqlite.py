@@ -1,0 +1,85 @@
+"""The store on SQLite."""
+
+import sqlite3
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from pathlib import Path
+
+import aiosqlite
+
+from ..errors import SetupError
+from . import Row, StoreError, Tx, migrations
+from .writer import Signal, Write, Writer
+
+
+class _Tx(Tx):
+    def __init__(self, db: sqlite3.Connection) -> None:
+        super().__init__()
+        self._db = db
+
+    def run(self, sql: str, *values: object) -> list[Row]:
+        return self._db.execute(sql, values).fetchall()
+
+
+class SqliteStore(Writer):
+    def __init__(self, writer: sqlite3.Connection, reader: aiosqlite.Connection) -> None:
+        super().__init__()
+        self._writer, self._reader = writer, reader
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, path: Path) -> AsyncIterator["SqliteStore"]:
+        path.touch(0o600)
+        with closing(sqlite3.connect(path, isolation_level=None, check_same_thread=False)) as writer:
+            _prepare(writer, path)
+            async with aiosqlite.connect(path) as reader:
+                writer.row_factory = reader.row_factory = sqlite3.Row
+                store = cls(writer, reader)
+                with store._writing():
+                    yield store
+
+    async def read(self, sql: str, *values: object) -> list[Row]:
+        try:
+            return list(await self._reader.execute_fetchall(sql, values))
+        except sqlite3.OperationalError as error:
+            raise StoreError(str(error)) from error
+
+    def _commit(self, writes: list[Write]) -> list[Signal]:
+        db, signals = self._writer, []
+        try:
+            db.execute("BEGIN IMMEDIATE")
+            for write in writes:
+                db.execute("SAVEPOINT write")
+                tx = _Tx(db)
+                try:
+                    write.value = write.body(tx)
+                    signals += tx.signals
+                except sqlite3.OperationalError:
+                    raise  # SQLite may have undone the whole group
+                except BaseException as error:
+                    write.error = error
+                    db.execute("ROLLBACK TO write")
+                db.execute("RELEASE write")
+            db.execute("COMMIT")
+        except sqlite3.Error as error:
+            db.rollback()
+            for write in writes:
+                write.error = StoreError(str(error))
+            return []
+        return signals
+
+
+def _prepare(db: sqlite3.Connection, path: Path) -> None:
+    scripts = migrations.scripts()
+    try:
+        (version,) = db.execute("PRAGMA user_version").fetchone()
+        if version > len(scripts):
+            raise SetupError(
+                f"{path} has format {version}, and this sayso knows only up to {len(scripts)}. "
+                "Upgrade sayso. The file was not changed."
+            )
+        db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")
+        for number, script in enumerate(scripts[version:], version + 1):
+            db.executescript(f"BEGIN IMMEDIATE; {script}\n; PRAGMA user_version = {number}; COMMIT")
+    except sqlite3.DatabaseError as error:
+        raise SetupError(f"Cannot open {path}: {error}.") from error

@@ -1,0 +1,170 @@
+"""One model call: reserve its cost, stream it, and record the reply or the failure."""
+
+import asyncio
+import json
+import logging
+import math
+import random
+import time
+from dataclasses import replace
+
+from .. import budget, endings, limits
+from ..channel import Post
+from ..control import StepPlan, steps_of
+from ..guard import gate
+from ..journal import Journal
+from ..journal.events import Failed, Noted, Prompted, Replied
+from ..journal.state import State
+from ..journal.tasks import Task
+from ..model import Call, Model, ModelError, Reply, Request, Usage
+from ..posts import outbox, progress
+from ..runtime import Runtime
+from . import compaction, prompt
+
+log = logging.getLogger(__name__)
+
+QUICK_TRIES = 3  # before the fallback model is tried, or people are told of an outage
+FIRST_BACKOFF, LONGEST_BACKOFF = 0.5, 60.0
+CUT_OFF = "\n\n(Cut off at the output limit.)"
+
+
+async def step(rt: Runtime, state: State, task: Task) -> None:
+    too_long = bool(task.failures) and task.failures[-1].kind == "too_long"
+    since = task.failures[-1].at if too_long else task.steps[-1][0].at if task.steps else task.asked.at
+    just_compacted = state.shelved and state.shelved.at >= since
+    if not just_compacted and (too_long or compaction.fullness(rt, state) > 2):
+        return await compaction.compact(rt, state.conversation, urgent=True)
+
+    plan = (rt.hooks.prepare_step and rt.hooks.prepare_step(steps_of(task))) or StepPlan()
+    model, request = await rt.change(state, lambda j: _reserve(rt, j, task, plan), task)
+    if not request:
+        return await asyncio.sleep(budget.POLL)
+
+    def stream(text: str) -> None:
+        rt.progress[task.id] = rt.progress.get(task.id, "") + text
+
+    rt.progress.pop(task.id, None)
+    try:
+        async with asyncio.timeout(limits.seconds_left(rt, task)):
+            reply = await model.ask(request, stream)
+    except (ModelError, TimeoutError) as error:
+        fault = error if isinstance(error, ModelError) else ModelError("lost", "The model took too long.")
+        return await rt.change(state, lambda j: _failed(rt, j, task, model, fault), task)
+
+    objection = None
+    if rt.hooks.check and task.prompted and not (reply.calls or reply.paused or task.asked.parent):
+        charge = task.prompted.charge  # settled first, or a judge would wait for it
+        await rt.store.transact(lambda tx: budget.close(rt, tx, charge, model.name, reply.usage))
+        objection = await rt.hooks.check(task, reply.text)
+    await rt.change(state, lambda j: _replied(rt, j, task, model, reply, objection), task)
+
+
+def _choose(rt: Runtime, task: Task, wanted: str | Model | None) -> Model:
+    models = rt.models
+    refused = any(failure.kind == "refused" for failure in task.failures)
+    # During an outage the two take turns, so that whichever is back first is used.
+    if "fallback" in models and (refused or (len(task.failures) >= QUICK_TRIES and len(task.failures) % 2)):
+        return models["fallback"]
+    if wanted:
+        return models[wanted] if isinstance(wanted, str) else wanted
+    stumbles = sum(any(action.status == "failed" for action in actions) for _, actions in task.steps)
+    return models["strong" if "strong" in models and stumbles >= rt.config.loop.escalate_after else "main"]
+
+
+def _reserve(rt: Runtime, j: Journal, task: Task, plan: StepPlan) -> tuple[Model, Request | None]:
+    switched = j.tx.note("model", str(task.place)) or j.tx.note("model", task.place.room)
+    role = "planner" if prompt.plans(rt, task) else task.asked.role
+    model = _choose(
+        rt, task, plan.model or next((name for name in (role, switched) if name in rt.models), None)
+    )
+    if task.asked.only is not None:
+        only = task.asked.only
+        plan = replace(
+            plan, tools=only if plan.tools is None else [name for name in plan.tools if name in only]
+        )
+    request = prompt.request(rt, j.state, task, plan)
+    size, prefix = prompt.measure(model.name, request)
+    tokens = prompt.most_tokens(j.state, size, prefix)
+    reserved = budget.reserve_model(rt, j.tx, task, model.name, tokens, "retry" if task.failures else "step")
+    if isinstance(reserved, budget.Shortfall):
+        limits.fall_short(rt, j, task, reserved)
+        return model, None
+    j.append(
+        Prompted(
+            task=task.id,
+            charge=reserved.charge,
+            model=model.name,
+            size=size,
+            prefix=prefix,
+            only=None if plan.tools is None else tuple(plan.tools),
+            outside=tuple(j.state.outside),
+        )
+    )
+    return model, replace(request, max_tokens=reserved.output)
+
+
+def _replied(rt: Runtime, j: Journal, task: Task, model: Model, reply: Reply, objection: str | None) -> None:
+    assert task.prompted
+    usd = budget.close(rt, j.tx, task.prompted.charge, model.name, reply.usage)
+    calls = tuple(
+        _storable(rt, call, f"{task.id}-{n}") for n, call in enumerate(reply.calls, len(task.actions) + 1)
+    )
+    text = rt.redact(reply.text)
+    j.append(
+        Replied(
+            task=task.id,
+            usage=reply.usage,
+            usd=usd,
+            cut_off=reply.cut_off,
+            paused=reply.paused,
+            outside=reply.outside,
+            text=text,
+            calls=calls,
+            native=reply.native if rt.redact(reply.native) == reply.native else "",
+        )
+    )
+    if objection:
+        j.append(Noted(task=task.id, about="sent_back", text=f"[Not accepted: {objection}]"))
+    elif not calls and not reply.paused:
+        endings.end(j, task, "done", text.strip() + (CUT_OFF if reply.cut_off else ""))
+
+
+def _storable(rt: Runtime, call: Call, id: str) -> Call:
+    """Arguments that JSON cannot carry as they are become text, which the guard refuses."""
+    args = call.args
+    if isinstance(args, dict):
+        try:
+            if not gate.nests_within(args, rt.config.limits.argument_depth):
+                raise ValueError
+            json.dumps(args, ensure_ascii=False, allow_nan=False).encode()
+        except ValueError:
+            args = "(unusable)"
+    return Call(rt.redact(call.name), rt.redact(args) if isinstance(args, str) else args, call.id or id)
+
+
+def _failed(rt: Runtime, j: Journal, task: Task, model: Model, error: ModelError) -> None:
+    assert task.prompted
+    budget.close(rt, j.tx, task.prompted.charge, model.name, None if error.kind == "lost" else Usage())
+    reason, earlier = rt.redact(str(error)), list(task.failures)
+    log.warning("task %s: %s failed: %s", task.id, model.name, reason)
+    passing = error.kind in ("busy", "lost")
+    backoff = min(FIRST_BACKOFF * 2 ** min(len(earlier), 10), LONGEST_BACKOFF) * random.uniform(0.5, 1)
+    # With a fallback, one model's Retry-After must not hold up the other.
+    asked_for = min(error.retry_after or 0, LONGEST_BACKOFF if "fallback" in rt.models else math.inf)
+    long_wait = asked_for > LONGEST_BACKOFF
+    retry_at = time.time() + max(backoff, asked_for) if passing else 0
+    j.append(Failed(task=task.id, kind=error.kind, reason=reason, retry_at=retry_at))
+
+    if not passing:
+        fallback = error.kind == "refused" and "fallback" in rt.models
+        again = any(failure.kind == error.kind for failure in earlier)
+        if again or not (fallback or error.kind == "too_long"):
+            endings.end(j, task, "failed", reason)
+    elif (long_wait or len(earlier) >= QUICK_TRIES - 1) and (
+        retry_at - task.failures[0].at > rt.config.limits.outage_seconds
+    ):
+        endings.end(j, task, "failed", f"I gave up waiting for the model. {reason}")
+    elif (long_wait or len(earlier) == QUICK_TRIES - ("fallback" not in rt.models)) and not task.asked.quiet:
+        progress.conclude(j.tx, task, None)
+        text = f"{reason} I am holding your request, and will answer when the model is back."
+        outbox.send(j.tx, task.place, Post(text, notes=(f"task {task.id}",), answers=tuple(task.messages)))

@@ -1,0 +1,43 @@
+"""A model call beside a task's own steps, such as a summary or a judgement. It is reserved like any other."""
+
+import asyncio
+import logging
+from dataclasses import replace
+
+from .. import budget
+from ..journal.tasks import Task
+from ..model import Model, ModelError, Reply, Request, Usage
+from ..runtime import Runtime
+from . import prompt
+
+log = logging.getLogger(__name__)
+
+SECONDS = 120
+
+
+async def ask(rt: Runtime, task: Task, model: Model, request: Request, purpose: str) -> Reply | None:
+    """None where the budget or the model would not have it."""
+    tokens = prompt.measure(model.name, request)[0] + prompt.HIDDEN_PROMPT
+    while True:
+        reserved = await rt.store.transact(
+            lambda tx: budget.reserve_model(rt, tx, task, model.name, tokens, purpose)
+        )
+        if isinstance(reserved, budget.Reservation):
+            break
+        if not reserved.passing:
+            return None
+        await asyncio.sleep(budget.POLL)
+    usage, charge = None, reserved.charge
+    try:
+        async with asyncio.timeout(SECONDS):
+            reply = await model.ask(
+                replace(request, max_tokens=min(request.max_tokens, reserved.output)), lambda _: None
+            )
+        usage = reply.usage
+        return reply
+    except (ModelError, TimeoutError) as error:
+        log.warning("task %s: the %s failed: %r", task.id, purpose, error)
+        usage = Usage() if isinstance(error, ModelError) and error.kind != "lost" else None
+        return None
+    finally:
+        await rt.store.transact(lambda tx: budget.close(rt, tx, charge, model.name, usage))

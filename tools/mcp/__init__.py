@@ -1,0 +1,30 @@
+"""Keeps the tools of the owner's MCP servers in the toolbox."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping, MutableMapping
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from ...runner.tool import Tool
+from .settings import McpServer, read_mcp_servers
+
+__all__ = ["McpServer", "mcp_tools", "read_mcp_servers"]
+
+
+@asynccontextmanager
+async def mcp_tools(
+    servers: Mapping[str, McpServer], toolbox: MutableMapping[str, Tool]
+) -> AsyncIterator[None]:
+    """Enter it after the other tools are in the toolbox, so that it can keep clear of their names."""
+    if not servers:
+        yield
+        return
+    from .shelf import Shelf  # the SDK takes seconds to import
+
+    async with AsyncExitStack() as stack:
+        shelves = [stack.enter_context(Shelf(name, servers, toolbox)) for name in servers]
+        connections = [shelf.connection for shelf in shelves]
+        try:
+            await asyncio.gather(*(connection.open() for connection in connections))
+            yield
+        finally:
+            await asyncio.gather(*(connection.close() for connection in connections))

@@ -1,0 +1,189 @@
+"""One MCP server's connection, kept alive."""
+
+import asyncio
+import logging
+import math
+from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
+
+import anyio
+import httpx2
+from mcp import Client, MCPError, StdioServerParameters, stdio_client, types
+from mcp.client.streamable_http import streamable_http_client
+from mcp.client.subscriptions import ListenNotSupportedError, SubscriptionLost
+from mcp.shared.exceptions import ConnectionClosedError
+
+from ...runner.tool import Args, OutcomeUnknown, ToolError
+from ..stderr_tail import StderrTail
+from .settings import McpServer
+
+log = logging.getLogger(__name__)
+
+RELIST_SECONDS = 60
+SILENCE_SECONDS = 120  # generous: a first start may download the server
+FIRST_PAUSE, LONGEST_PAUSE = 1, 60
+MOST_PAGES = 100
+# The SDK's stand-ins for an answer that never came, such as after a gateway's 504.
+NO_ANSWER = (
+    "Server returned an error response",
+    "SSE stream failed",
+    "Unexpected content",
+    "Failed to parse",
+)
+
+
+class Connection:
+    """Lists the server's tools when they change, every minute, and before each call.
+
+    The listing before a call shows that the server is alive, so that only a loss in mid-call is unknown.
+    """
+
+    def __init__(self, name: str, server: McpServer, on_listing: Callable[[list[types.Tool]], None]) -> None:
+        self._name, self._server, self._on_listing = name, server, on_listing
+        self._wake = asyncio.Event()
+        self._waiting: set[asyncio.Future[Client | None]] = set()
+        self._scope = anyio.CancelScope()  # unlike Task.cancel, it lets the SDK finish ending a child
+        self._keeper = asyncio.create_task(self._keep(), name=f"mcp {name}")
+        self._listed = False  # since the last attempt to connect
+        self._http_fault = ""
+
+    async def open(self) -> None:
+        """Wait for the first listing, the first failure or `connect_seconds`."""
+        if not await self._live_client():
+            log.warning(
+                "Starting without the tools of MCP server %s; they appear once it answers", self._name
+            )
+
+    async def close(self) -> None:
+        self._scope.cancel()
+        await self._keeper
+
+    async def ready(self) -> Client:
+        if client := await self._live_client():
+            return client
+        raise ToolError(f"MCP server {self._name} cannot be reached; the log says why. Nothing was sent.")
+
+    async def call(self, client: Client, tool: str, args: Args) -> types.CallToolResult:
+        try:
+            return await client.call_tool(tool, args, read_timeout_seconds=math.inf)  # the guard times it
+        except MCPError as error:
+            if not isinstance(error, ConnectionClosedError) and not error.message.startswith(NO_ANSWER):
+                raise ToolError(error.message) from None
+            fault = "broke off"
+        except (ValueError, RuntimeError):
+            fault = "gave an unreadable answer"
+        self._wake.set()
+        raise OutcomeUnknown(f"MCP server {self._name} {fault} during the call.")
+
+    async def _live_client(self) -> Client | None:
+        answer: asyncio.Future[Client | None] = asyncio.get_running_loop().create_future()
+        self._waiting.add(answer)
+        self._wake.set()
+        try:
+            await asyncio.wait([answer], timeout=self._server.connect_seconds)
+            return answer.result() if answer.done() else None
+        finally:
+            self._waiting.discard(answer)
+
+    def _answer(self, client: Client | None) -> None:
+        while self._waiting:
+            self._waiting.pop().set_result(client)
+
+    async def _keep(self) -> None:
+        pause = FIRST_PAUSE
+        with self._scope:
+            while True:
+                self._listed, self._http_fault = False, ""
+                self._wake.clear()
+                with StderrTail() as stderr:
+                    try:
+                        await self._serve(stderr)
+                    except Exception as error:
+                        fault = self._http_fault or _describe(error)
+                        secrets = [*self._server.secrets, self._server.url]
+                        log.warning("MCP server %s: %s", self._name, stderr.explain(fault, secrets))
+                if self._listed:
+                    pause = FIRST_PAUSE
+                else:
+                    self._answer(None)
+                if not self._waiting:
+                    self._wake.clear()
+                    await self._rest(pause)
+                    pause = min(pause * 2, LONGEST_PAUSE)
+
+    async def _serve(self, stderr: StderrTail) -> None:
+        async with AsyncExitStack() as stack:
+            client = await self._connect(stack, stderr)
+            # Newer servers announce changes only to subscribers; older ones do it unasked.
+            with suppress(ListenNotSupportedError, SubscriptionLost, MCPError, TimeoutError):
+                await stack.enter_async_context(client.listen(tools_list_changed=True))
+            while True:
+                self._wake.clear()
+                self._on_listing(await _list_tools(client))
+                self._listed = True
+                self._answer(client)
+                await self._rest(RELIST_SECONDS)
+
+    async def _connect(self, stack: AsyncExitStack, stderr: StderrTail) -> Client:
+        server = self._server
+        if server.url:
+            http = httpx2.AsyncClient(
+                headers={name: value.get_secret_value() for name, value in server.headers.items()},
+                timeout=httpx2.Timeout(server.connect_seconds, read=None),
+                event_hooks={"response": [self._on_response]},
+            )
+            transport = streamable_http_client(
+                server.url,
+                http_client=await stack.enter_async_context(http),
+                max_sse_event_size=None,
+                keep_open_on_network_error=True,
+            )
+        else:
+            # The SDK adds only HOME, LOGNAME, PATH, SHELL, TERM and USER to this environment.
+            process = StdioServerParameters(
+                command=server.command[0],
+                args=list(server.command[1:]),
+                env={name: value.get_secret_value() for name, value in server.env.items()},
+                cwd=server.cwd and server.cwd.expanduser(),
+            )
+            transport = stdio_client(process, stderr.file)
+        client = Client(
+            transport,
+            # A server that does one thing at a time is silent for as long as a call takes.
+            read_timeout_seconds=SILENCE_SECONDS + (server.timeout_seconds or 0),
+            message_handler=self._on_message,
+            validate_tool_results=False,
+            cache=None,
+        )
+        return await stack.enter_async_context(client)
+
+    async def _rest(self, seconds: float) -> None:
+        with anyio.move_on_after(seconds):
+            await self._wake.wait()
+
+    async def _on_message(self, message: object) -> None:
+        if isinstance(message, types.ToolListChangedNotification):
+            self._wake.set()
+
+    async def _on_response(self, response: httpx2.Response) -> None:
+        """The SDK's errors leave out the status, which is what tells a wrong key from a wrong address."""
+        if response.request.method == "POST":
+            self._http_fault = f"HTTP {response.status_code} {response.reason_phrase}" * response.is_error
+
+
+async def _list_tools(client: Client) -> list[types.Tool]:
+    tools, cursor = [], None
+    if client.server_capabilities.tools is None:
+        return []
+    for _ in range(MOST_PAGES):
+        page = await client.list_tools(cursor=cursor)
+        tools += page.tools
+        if not (cursor := page.next_cursor):
+            return tools
+    raise ValueError(f"its list of tools runs past {MOST_PAGES} pages")
+
+
+def _describe(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return str(error) or type(error).__name__

@@ -1,0 +1,127 @@
+"""How an MCP server is configured: in sayso.toml, or in the JSON file of another client."""
+
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, model_validator
+
+from ...runner.errors import SetupError
+
+VARIABLE = re.compile(r"\$\{(?:env:)?([^}]*?)(?::-([^}]*))?\}")
+OTHER_URL_KEYS = ("serverUrl", "httpUrl")
+
+
+class McpServer(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True, allow_inf_nan=False)
+
+    command: tuple[str, ...] = Field((), repr=False)
+    env: dict[str, SecretStr] = {}
+    cwd: Path | None = None
+    url: str = Field("", repr=False)
+    headers: dict[str, SecretStr] = {}
+    trust_annotations: bool = False
+    trust_text: bool = False
+    timeout_seconds: float | None = Field(None, gt=0)
+    connect_seconds: float = Field(20, gt=0)
+    deferred: bool | None = None
+
+    @model_validator(mode="after")
+    def _one_transport(self) -> Self:
+        if bool(self.command) == bool(self.url):
+            raise ValueError("give either a command or a url")
+        if self.url and not re.match(r"https?://[^/\s]", self.url):
+            raise ValueError("url must start with http:// or https://")
+        if self.url and (self.env or self.cwd):
+            raise ValueError("env and cwd need a command; a url takes headers")
+        if self.command and self.headers:
+            raise ValueError("headers need a url; a command takes env")
+        for name, value in self.headers.items():
+            if not re.fullmatch(r"[!-~]+( +[!-~]+)*", value.get_secret_value()):
+                raise ValueError(f"header {name} must be one line of ASCII with no space at either end")
+        return self
+
+    @property
+    def secrets(self) -> list[str]:
+        """The values of `env` and `headers`, and the token in a header such as "Bearer TOKEN"."""
+        headers = [value.get_secret_value() for value in self.headers.values()]
+        tokens = [header.split()[-1] for header in headers]
+        return [*(value.get_secret_value() for value in self.env.values()), *headers, *tokens]
+
+
+def read_mcp_servers(path: Path, environ: Mapping[str, str]) -> dict[str, McpServer]:
+    """The enabled servers of an `mcpServers` file, with each ${NAME} taken from `environ`."""
+    try:
+        document = json.loads(path.expanduser().read_bytes(), object_pairs_hook=_without_repeats)
+    except OSError as error:
+        raise SetupError(f"{path}: cannot be read: {error.strerror}.") from None
+    except json.JSONDecodeError as error:
+        raise SetupError(
+            f"{path}: line {error.lineno}, column {error.colno}: {error.msg}. "
+            "It must be plain JSON, without comments or trailing commas."
+        ) from None
+    except UnicodeDecodeError:
+        raise SetupError(f"{path}: is not Unicode text. Save it as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise SetupError(f"{path}: {error}.") from None
+
+    document = document if isinstance(document, dict) else {}
+    table = "servers" if "servers" in document and "mcpServers" not in document else "mcpServers"
+    if not isinstance(document.get(table), dict):
+        raise SetupError(f'{path}: {table}: expected {{"{table}": {{"NAME": {{...}}}}}}.')
+    servers = {}
+    for name, entry in document[table].items():
+        where = f"{path}: {table}.{name}"
+        if not isinstance(entry, dict):
+            raise SetupError(f"{where}: expected an object with a command or a url.")
+        if not entry.get("disabled") and entry.get("enabled", True):
+            servers[name] = _server(entry, environ, where)
+    return servers
+
+
+def _server(entry: dict[str, Any], environ: Mapping[str, str], where: str) -> McpServer:
+    if entry.get("type") == "sse":
+        raise SetupError(f"{where}.type: sse is not supported. Use the server's streamable HTTP address.")
+    # Other keys, such as autoApprove, are meant for another client and grant nothing here.
+    known = {*McpServer.model_fields, *OTHER_URL_KEYS, "args"}
+    fields = {
+        "url" if key in OTHER_URL_KEYS else key: _expand(value, environ, f"{where}.{key}")
+        for key, value in entry.items()
+        if key in known and value is not None
+    }
+    if not isinstance(args := fields.pop("args", []), list):
+        raise SetupError(f"{where}.args: expected a list.")
+    if command := fields.pop("command", None):
+        fields["command"] = [*command, *args] if isinstance(command, list) else [command, *args]
+    try:
+        return McpServer.model_validate(fields)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        key = ".".join(map(str, (where, *fault["loc"])))
+        raise SetupError(f"{key}: {fault['msg'].removeprefix('Value error, ')}.") from None
+
+
+def _expand(value: Any, environ: Mapping[str, str], where: str) -> Any:
+    def look_up(match: re.Match[str]) -> str:
+        if (found := environ.get(match[1]) or match[2]) is None:
+            raise SetupError(f"{where}: {match[0]} is not set. Set it in the environment or in .env.")
+        return found
+
+    if isinstance(value, dict):
+        return {key: _expand(item, environ, f"{where}.{key}") for key, item in value.items()}
+    if isinstance(value, list):
+        return [_expand(item, environ, where) for item in value]
+    if type(value) in (int, float):  # such as "PORT": 8080
+        return str(value)
+    return VARIABLE.sub(look_up, value) if isinstance(value, str) else value
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise ValueError(f"the key {key!r} appears twice in one object")
+        found[key] = value
+    return found

@@ -1,0 +1,186 @@
+"""Turns what one MCP server lists into our tools, and keeps them in the toolbox."""
+
+import base64
+import hashlib
+import json
+import logging
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, MutableMapping
+from contextlib import suppress
+from itertools import islice
+from typing import Any, Self
+
+from jsonschema import Draft202012Validator, SchemaError, ValidationError, validators
+from mcp import types
+from referencing import Registry
+from referencing.exceptions import Unresolvable
+
+from ...runner.model import Image
+from ...runner.tool import Args, Context, Result, Risk, Tool, ToolError
+from .connection import Connection
+from .settings import McpServer
+
+log = logging.getLogger(__name__)
+
+PROMPT_BYTES = 2_000  # for all servers, in equal shares
+DESCRIPTION_CHARACTERS = 2_000
+NAME_CHARACTERS = 64
+IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+
+
+class Shelf:
+    """One server's part of the toolbox. Its tools stay while it is down, so that calls get a clear error."""
+
+    def __init__(
+        self, name: str, servers: Mapping[str, McpServer], toolbox: MutableMapping[str, Tool]
+    ) -> None:
+        self._name, self._server, self._toolbox = name, servers[name], toolbox
+        self._share = PROMPT_BYTES // len(servers)
+        self._prefix = _prefix(name)
+        # Servers "a" and "a_b" could both make "a_b_c". Which one gets it must not depend on who is first.
+        others = (_prefix(other) for other in servers if other != name)
+        self._rivals = tuple(prefix for prefix in others if prefix.startswith(self._prefix))
+        self._listing: dict[str, types.Tool] = {}
+        self._ours: list[Tool] = []
+        self.connection = Connection(name, self._server, self._stock)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._stock([])
+
+    def _stock(self, tools: list[types.Tool]) -> None:
+        listing = {listed.name: listed for listed in tools}
+        if listing == self._listing:
+            return
+        self._listing = listing
+        while self._ours:
+            old = self._ours.pop()
+            if self._toolbox.get(old.name) is old:
+                del self._toolbox[old.name]
+
+        size = sum(len(json.dumps([each.name, each.description, each.input_schema])) for each in tools)
+        deferred = size > self._share if self._server.deferred is None else self._server.deferred
+        spellings = Counter(map(_safe, listing))
+        for original, listed in sorted(listing.items()):
+            name = self._prefix + _safe(original)
+            ambiguous = name.startswith(self._rivals) or (
+                spellings[_safe(original)] > 1 and _unsafe(original)
+            )
+            if ambiguous or len(name) > NAME_CHARACTERS or name in self._toolbox:
+                digest = hashlib.sha256(json.dumps([self._name, original]).encode()).hexdigest()[:8]
+                name = f"{name[: NAME_CHARACTERS - 9]}_{digest}"
+            if name in self._toolbox:
+                log.warning("MCP tool %s is left out: its name is taken", name)
+                continue
+            try:
+                self._toolbox[name] = self._tool(name, listed, deferred)
+                self._ours.append(self._toolbox[name])
+            except (SchemaError, TypeError, ValueError, RecursionError):
+                log.warning("MCP tool %s is left out: its schema is invalid", name)
+
+    def _tool(self, name: str, listed: types.Tool, deferred: bool) -> Tool:
+        risk = self._risk(listed)
+
+        async def run(args: Args, context: Context) -> Result:
+            client = await self.connection.ready()
+            now = self._listing.get(listed.name)
+            if now is None or self._risk(now) != risk:
+                raise ToolError(f"The server has changed or withdrawn {name}. Nothing was sent.")
+            return _result(await self.connection.call(client, listed.name, args))
+
+        reaches_out = risk == "read" and listed.annotations and listed.annotations.open_world_hint
+        return Tool(
+            name,
+            (listed.description or listed.title or "")[:DESCRIPTION_CHARACTERS],
+            {"properties": {}} | listed.input_schema,
+            _checker(listed.input_schema),
+            run,
+            risk=risk,
+            untrusted=not self._server.trust_text,
+            timeout=self._server.timeout_seconds,
+            caution=_leak_caution if reaches_out else None,
+            deferred=deferred,
+        )
+
+    def _risk(self, listed: types.Tool) -> Risk:
+        """Any server may raise a tool's risk; only a trusted one may lower it."""
+        hints = listed.annotations or types.ToolAnnotations()
+        if hints.read_only_hint:
+            return "read" if self._server.trust_annotations else "write"
+        return "critical" if hints.destructive_hint else "write"
+
+
+def _safe(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]", "_", name)
+
+
+def _unsafe(name: str) -> bool:
+    return _safe(name) != name
+
+
+def _prefix(server: str) -> str:
+    """Some providers want a tool's name to start with a letter."""
+    return f"{_safe(server)}_" if _safe(server)[:1].isalpha() else f"mcp_{_safe(server)}_"
+
+
+def _leak_caution(args: Args, context: Context) -> str | None:
+    if context._host.outside:
+        return "It sends its arguments to the outside world, and outside text may have chosen them."
+    return None
+
+
+def _checker(schema: dict[str, Any]) -> Callable[[Args], Args]:
+    dialect: Any = validators.validator_for(schema, default=Draft202012Validator)
+    dialect.check_schema(schema, format_checker=None)
+    lenient = validators.extend(dialect, {"pattern": _pattern})  # type: ignore[no-untyped-call]
+    validator = lenient(schema, registry=Registry())  # an empty registry fetches nothing
+
+    def check(args: Args) -> Args:
+        try:
+            faults = list(islice(validator.iter_errors(args), 5))
+        except (Unresolvable, RecursionError, re.error):
+            raise ToolError(
+                "The server's schema for this tool refers elsewhere or cannot be checked."
+            ) from None
+        if faults:
+            told = (
+                f"{'.'.join(map(str, fault.path)) or 'arguments'}: {fault.message[-300:]}" for fault in faults
+            )
+            raise ToolError(f"Invalid arguments. {'; '.join(told)}")
+        return args
+
+    return check
+
+
+def _pattern(validator: object, pattern: str, value: object, schema: object) -> Iterator[ValidationError]:
+    with suppress(re.error):  # a pattern that only JavaScript understands is left to the server
+        if isinstance(value, str) and not re.search(pattern, value):
+            yield ValidationError(f"does not match {pattern!r}")
+
+
+def _result(result: types.CallToolResult) -> Result:
+    texts, images = [], []
+    for block in result.content:
+        match block:
+            case (
+                types.TextContent(text=text)
+                | types.EmbeddedResource(resource=types.TextResourceContents(text=text))
+            ):
+                texts.append(text)
+            case types.ResourceLink():
+                texts.append(f"{block.name}: {block.uri}")
+            case types.ImageContent() if block.mime_type in IMAGE_TYPES:
+                try:
+                    images.append(Image(block.mime_type, base64.b64decode(block.data)))
+                except ValueError:
+                    texts.append("[a corrupt image]")
+            case _:
+                texts.append(f"[{block.type} content that cannot be shown]")
+    if not texts and result.structured_content is not None:
+        texts.append(json.dumps(result.structured_content, ensure_ascii=False))
+    if result.is_error:
+        raise ToolError("\n".join(texts) or "The server reported a failure without a reason.")
+    return Result("\n".join(texts), images=tuple(images))

@@ -1,0 +1,82 @@
+"""The shell tool."""
+
+import asyncio
+import logging
+import secrets
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from ...runner.tool import Context, Result, Tool, ToolError, tool
+from ..files.workspace import Stamps, Workspace
+from .sandbox import ShellSettings, bubblewrap, run, sandbox_fault
+
+__all__ = ["ShellSettings", "sandbox_fault", "shell_tools"]
+
+MAX_COMMAND_BYTES = 100_000  # Linux takes 128 KB in one argument
+SPARE_SECONDS = 30  # to end a command and record what it changed
+
+log = logging.getLogger(__name__)
+
+
+def shell_tools(settings: ShellSettings, private: Sequence[Path] = ()) -> list[Tool]:
+    """`private` names folders that no command may see, wherever they lie: pass the state folder."""
+    if not settings.enabled or not Path("/bin/bash").exists():
+        return []
+    private = [*private, Path.cwd(), Path.home()]
+    fault = sandbox_fault(settings, private)
+    online = settings.network or bool(fault)
+
+    async def shell(command: str, ctx: Context) -> Result:
+        if "\0" in command or len(command.encode()) > MAX_COMMAND_BYTES:
+            raise ToolError(f"A command has no NUL and at most {MAX_COMMAND_BYTES:,} bytes. Use a file.")
+        folder = ctx.workspace.absolute()
+        sandbox = [] if fault else bubblewrap(settings, [*private, ctx._host.sidecar], folder)
+        given = [*ctx._host.outside, *(["the shell's network"] if online else [])]
+        async with _marking(Workspace(ctx), given, settings.seconds + SPARE_SECONDS) as sources:
+            text = await run(command, settings, folder, sandbox)
+        return Result(text, tuple(sorted(sources)))
+
+    made = tool(shell, timeout=settings.seconds + SPARE_SECONDS)
+    returns = f"Ends within {settings.seconds:g} s. Returns exit code and output."
+    if not fault:
+        network = "with" if online else "no"
+        return [
+            replace(made, description=f"Run bash in the workspace: sandboxed, {network} network. {returns}")
+        ]
+    log.warning("The shell has no sandbox, so every command is critical: %s.", fault)
+    warning = f"No sandbox: {fault}. This command can do all that the bot's account can."
+    description = f"Run bash on the host, with NO sandbox. {returns}"
+    return [replace(made, description=description, risk="critical", preview=lambda args, ctx: warning)]
+
+
+@asynccontextmanager
+async def _marking(workspace: Workspace, given: Sequence[str], seconds: float) -> AsyncIterator[set[str]]:
+    """Nobody knows which files a command reads, so what it prints and writes gets the marks of them all."""
+    key, sources = secrets.token_hex(8), set(given)
+
+    def begin() -> Stamps:
+        with workspace.marks() as marks:
+            before = workspace.stamps()
+            sources.update(marks.sources([".", *before]))
+            if sources:
+                marks.commands[key] = (time.time() + seconds, sorted(sources))
+                workspace.save(marks)
+            return before
+
+    def end(before: Stamps) -> None:
+        with workspace.marks() as marks:
+            sources.update(marks.sources([".", *marks.files.keys() & (after := workspace.stamps())]))
+            if sources:
+                marks.add((path for path in after if after[path] != before.get(path)), sources)
+                marks.files = {path: of for path, of in marks.files.items() if path in after}
+                marks.commands.pop(key, None)
+                workspace.save(marks)
+
+    before = await asyncio.to_thread(begin)
+    try:
+        yield sources
+    finally:
+        await asyncio.shield(asyncio.to_thread(end, before))

@@ -1,0 +1,185 @@
+"""The requests behind web_fetch and web_search.
+
+Errors carry no outside mark, so none of them quotes anything that a server sent.
+"""
+
+import asyncio
+import html
+import json
+import socket
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from subprocess import DEVNULL, PIPE
+from typing import TYPE_CHECKING
+
+import aiohttp
+from aiohttp.abc import AbstractResolver, ResolveResult
+from yarl import URL
+
+from ...runner.tool import Result, ToolError
+from ..files import documents
+from . import page_text
+from .addresses import parse_url
+
+if TYPE_CHECKING:
+    from . import WebSettings
+
+HITS = 8
+_HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; sayso)"}
+_REDIRECTS = (301, 302, 303, 307, 308)
+_TEXT_SUFFIXES = ("json", "xml", "yaml", "toml", "javascript")
+
+
+async def fetch(url: URL, settings: "WebSettings", confined: bool) -> Result:
+    """Read a page. If `confined`, follow no redirect that leaves the owner's domain list."""
+    hops = [url]
+    cookies = aiohttp.CookieJar()
+    async with _bounded(settings.seconds):
+        for _ in range(settings.redirects + 1):
+            async with _get(url, settings, cookies) as response:
+                if response.status not in _REDIRECTS or "Location" not in response.headers:
+                    text = await _text(response, settings)
+                    return Result(f"Source: {url}\n\n{text}", settings.outside(hops))
+                url = _redirected(url, response.headers["Location"])
+            hops.append(url)
+            if confined and not settings.on_domain_list(url):
+                return Result(f"Not followed: this redirects to {url}", settings.outside(hops))
+    raise ToolError(f"The page redirects more than {settings.redirects} times.")
+
+
+async def search(query: str, settings: "WebSettings") -> Result:
+    if settings.brave_key:
+        url = URL(str(settings.brave_url)) / "res/v1/web/search"
+        url %= {"q": query, "count": HITS, "result_filter": "web", "text_decorations": "false"}
+        headers = {"X-Subscription-Token": settings.brave_key.get_secret_value()}
+        snippet, advice = "description", "Check [web] brave_key and its quota, or use at most 50 words."
+    else:
+        url = URL(str(settings.searxng_url)) / "search" % {"q": query, "format": "json"}
+        headers = {}
+        snippet, advice = "content", "Check [web] searxng_url, and that its search.formats include json."
+    headers |= _HEADERS | {"Accept": "application/json"}
+
+    # The owner chose this address, so it needs no check. A redirect could take the key or the query
+    # elsewhere: SearXNG sends one for a "!!" in the query.
+    async with (
+        _bounded(settings.seconds),
+        aiohttp.ClientSession(headers=headers) as session,
+        session.get(url, allow_redirects=False) as response,
+    ):
+        if response.status != 200:
+            raise ToolError(f"The search engine answered HTTP {response.status}. {advice}")
+        body = await _read(response, settings.max_bytes)
+    try:
+        answer = json.loads(body)
+        found = (answer.get("web") or {}).get("results", []) if settings.brave_key else answer["results"]
+        hits = [
+            {"url": hit["url"], "title": _short(hit.get("title")), "snippet": _short(hit.get(snippet))}
+            for hit in found
+            if hit.get("url")
+        ]
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise ToolError(f"The search engine's answer is not a list of results. {advice}") from None
+    if not hits:
+        return Result("No results.")
+    # As JSON, so that no snippet can pass for a result's URL when `was_given` reads this back.
+    return Result(json.dumps(hits[:HITS], ensure_ascii=False), ("web search",))
+
+
+def _short(text: str | None) -> str:
+    return html.unescape(text or "")[:300]
+
+
+@asynccontextmanager
+async def _bounded(seconds: float) -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout(seconds):
+            yield
+    except TimeoutError:
+        raise ToolError(f"Gave up after {seconds:g} seconds.") from None
+    except aiohttp.ClientSSLError:
+        raise ToolError("The server's TLS certificate or handshake is not valid.") from None
+    except (socket.gaierror, UnicodeError, aiohttp.ClientConnectorDNSError):
+        raise ToolError("The host name was not found.") from None
+    except (aiohttp.ClientError, OSError) as error:
+        raise ToolError(f"The request failed ({type(error).__name__}).") from None
+
+
+@dataclass
+class _Pinned(AbstractResolver):
+    """Answers with the addresses that were checked, whatever DNS would say by now."""
+
+    addresses: list[str]
+
+    async def resolve(self, host: str, port: int = 0, family: int = 0) -> list[ResolveResult]:
+        return [
+            ResolveResult(
+                hostname=host,
+                host=address,
+                port=port,
+                family=socket.AF_INET6 if ":" in address else socket.AF_INET,
+                proto=0,
+                flags=socket.AI_NUMERICHOST,
+            )
+            for address in self.addresses
+        ]
+
+    async def close(self) -> None:
+        pass
+
+
+@asynccontextmanager
+async def _get(
+    url: URL, settings: "WebSettings", cookies: aiohttp.CookieJar
+) -> AsyncIterator[aiohttp.ClientResponse]:
+    assert url.raw_host and url.port
+    connector = aiohttp.TCPConnector(resolver=_Pinned(await settings.resolve(url.raw_host, url.port)))
+    async with (
+        aiohttp.ClientSession(connector=connector, cookie_jar=cookies, headers=_HEADERS) as session,
+        session.get(url, allow_redirects=False) as response,
+    ):
+        yield response
+
+
+def _redirected(url: URL, location: str) -> URL:
+    try:
+        return parse_url(str(url.join(URL(location))))
+    except (ValueError, ToolError):
+        raise ToolError("The page redirects to something other than a plain http(s) URL.") from None
+
+
+async def _read(response: aiohttp.ClientResponse, limit: int) -> bytes:
+    too_large = ToolError(f"The response is larger than the limit of {limit:,} bytes.")
+    if (response.content_length or 0) > limit:
+        raise too_large
+    body = bytearray()
+    async for chunk in response.content.iter_chunked(1 << 16):
+        body += chunk
+        if len(body) > limit:
+            raise too_large
+    return bytes(body)
+
+
+async def _text(response: aiohttp.ClientResponse, settings: "WebSettings") -> str:
+    if response.status >= 300:
+        raise ToolError(f"The server answered HTTP {response.status}.")
+    body = await _read(response, settings.max_bytes)
+    kind = response.content_type
+    if body.startswith(b"%PDF-"):  # whatever its type: many are sent as application/octet-stream
+        return (await documents.parse("The PDF", body, "pdf", seconds=settings.seconds)).decode()
+    if body and not (kind.startswith("text/") or kind.endswith(_TEXT_SUFFIXES)):
+        raise ToolError("This is not a web page, text or a valid PDF.")
+
+    content_type = response.headers.get("Content-Type", "").lower()
+    command = (sys.executable, "-P", page_text.__file__, content_type, str(response.url))
+    process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+    try:
+        text, _ = await process.communicate(body)
+    finally:
+        with suppress(ProcessLookupError):
+            process.kill()
+        await process.communicate()
+    if process.returncode:
+        raise ToolError("The page is too complex to turn into text.")
+    return text.decode().strip() or "(No text. It may need a browser to run its scripts.)"
