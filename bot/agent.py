@@ -16,7 +16,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from ..adapters.program import ProgramChannel
 from ..runner import budget, decisions, intake
-from ..runner.channel import Message, Person, Place, Post
+from ..runner.channel import Message, Person, Place
 from ..runner.config import Config
 from ..runner.control import PrepareStep, Step, StopCondition, steps_of
 from ..runner.errors import SetupError
@@ -159,8 +159,8 @@ class Agent:
                 )
                 try:
                     while not (post := await posts.get()).outcome:
-                        if post.title and post.buttons:
-                            await self._decide(post, approve)
+                        if post.card and post.buttons:
+                            await self._decide(post.card, approve)
                     return await rt.store.transact(lambda tx: self._result(tx, message, task))
                 except BaseException:
                     await self._stop(task)
@@ -168,8 +168,7 @@ class Agent:
                 finally:
                     self._outputs.pop(id, None)
 
-    async def _decide(self, post: Post, approve: Approver | None) -> None:
-        id = post.buttons[0].id.partition(":")[2]
+    async def _decide(self, id: str, approve: Approver | None) -> None:
         card: Card = await self._rt.store.transact(
             lambda tx: replay(tx, tx.value("SELECT task FROM cards WHERE id = ?", id)).card(id)
         )

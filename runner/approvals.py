@@ -103,7 +103,9 @@ def _remind(rt: Runtime, j: Journal, task: Task, card: Card) -> None:
     note = f"Still waiting for a decision on card {card.id}: {cards.draw(task, card).title}"
     for place in card.copies:
         if place not in map(outbox.direct, voted):
-            outbox.send(j.tx, place, Post(notes=(note,), notify=nearby if place == task.place else ()))
+            outbox.send(
+                j.tx, place, Post(notes=(note,), notify=nearby if place == task.place else (), task=task.root)
+            )
 
 
 def _escalate(rt: Runtime, j: Journal, task: Task, card: Card) -> None:

@@ -113,7 +113,8 @@ class Post:
     file: File | None = None
     plain: bool = False  # show `text` literally too: the platform refused it as Markdown
     # For programs, not drawn:
-    task: str = ""  # on a task's last post
+    task: str = ""  # on its progress, its cards and its last post; for a child task, the root
+    card: str = ""  # on each copy of a card, and on the file with its whole text
     answers: tuple[str, ...] = ()  # the messages whose task this post belongs to
     outcome: str = ""  # on a task's last post: done, stopped, expired, limit or failed
     data: tuple[dict[str, Any], ...] | None = None  # the rows behind a command's answer

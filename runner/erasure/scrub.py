@@ -1,7 +1,6 @@
 """Takes the words out of the record within a transaction. What is left still folds."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import replace
@@ -38,11 +37,7 @@ def tasks(tx: Tx, ids: Iterable[str]) -> int:
         cards = [id for (id,) in tx.run(f"SELECT id FROM cards WHERE task IN ({marks})", *ids)]
         _unsent(tx, erased, cards)
         for card in cards:  # its copies in approvers' web chats
-            tx.run(
-                "DELETE FROM web_posts WHERE post LIKE ? OR post LIKE ?",
-                f"%· card {card} ·%",
-                f'%"{card}.txt"%',
-            )
+            tx.run("DELETE FROM web_posts WHERE post LIKE ?", f'%"card":"{card}"%')
         memory.forget_tasks(tx, ids)
     return len(erased)
 
@@ -142,14 +137,15 @@ def _unsent(tx: Tx, erased: Collection[Asked], cards: Iterable[str]) -> None:
     for row in tx.run("SELECT id, place, slot, parts FROM outbox"):
         place, posts = Place.parse(row["place"]), outbox.decode(row["parts"])
         answers = {(place.room, message) for post in posts for message in post.answers}
-        labels = [row["slot"]]
-        for post in posts:
-            labels += [post.task, *post.notes, post.file.name if post.file else ""]
-        if answers & messages or ids.intersection(re.findall(r"\w+", " ".join(labels))):
+        if answers & messages or any(ids & {post.task, post.card} for post in posts):
             tx.run("DELETE FROM outbox WHERE id = ?", row["id"])
             if row["slot"]:
                 last = posts[-1] if posts else None
                 notice = last and Post(
-                    notes=(ERASED,), task=last.task, answers=last.answers, outcome=last.outcome
+                    notes=(ERASED,),
+                    task=last.task,
+                    card=last.card,
+                    answers=last.answers,
+                    outcome=last.outcome,
                 )
                 outbox.show(tx, place, row["slot"], notice, "last")

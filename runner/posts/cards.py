@@ -100,6 +100,8 @@ def draw(task: Task, card: Card, buttons: bool = True, notify: tuple[str, ...] =
         notes=tuple(notes),
         buttons=_buttons(card) if buttons and not card.decided else (),
         notify=notify,
+        task=task.root,
+        card=card.id,
         answers=tuple(task.messages),
     )
 
@@ -133,9 +135,8 @@ def _buttons(card: Card) -> tuple[Button, ...]:
 
 def deliver(j: Journal, task: Task, card: Card, place: Place, notify: tuple[str, ...] = ()) -> None:
     if len(text := body(card)) > LONGEST_BODY:
-        outbox.send(
-            j.tx, place, Post(file=File(f"{card.id}.txt", text.encode()), answers=tuple(task.messages))
-        )
+        whole = File(f"{card.id}.txt", text.encode())
+        outbox.send(j.tx, place, Post(file=whole, task=task.root, card=card.id, answers=tuple(task.messages)))
     outbox.show(j.tx, place, card.id, draw(task, card, place in card.copies, notify), "update")
 
 

@@ -146,7 +146,7 @@ class Courier:
         shown = tx.value("SELECT message FROM shown WHERE slot = ? AND place = ?", row["slot"], place)
         parts = outbox.decode(row["parts"])
         if parts and not row["taken"]:
-            parts = [replace(part, task=parts[0].task) for part in channel.split(parts[0])]
+            parts = _split(channel, parts[0])
             if row["mode"] == "update":
                 parts = parts[-1:]  # of text still being streamed, only the end
         fields = {
@@ -220,7 +220,7 @@ class Courier:
         except (CannotTell, Refused):
             found = None
             if not {REPEAT, NEXT_REPEATS} & set(part.notes):
-                marked = [] if part.file else channel.split(replace(part, notes=(*part.notes, REPEAT)))
+                marked = [] if part.file else _split(channel, replace(part, notes=(*part.notes, REPEAT)))
                 parcel.parts[:1] = marked if len(marked) == 1 else [Post(notes=(NEXT_REPEATS,)), part]
         if found:
             _arrived(parcel, found)
@@ -233,7 +233,7 @@ class Courier:
         part = parcel.parts[0] if parcel.parts else None
         parcel.sending_since = None
         if part and part.text and not part.plain:
-            parcel.parts[:1] = channel.split(replace(part, plain=True))
+            parcel.parts[:1] = _split(channel, replace(part, plain=True))
             return await self._keep(parcel)
 
         def set_aside(tx: Tx) -> None:
@@ -245,8 +245,15 @@ class Courier:
         await self._store.transact(set_aside)
 
 
+def _split(channel: Channel, post: Post) -> list[Post]:
+    """An adapter need only carry over what it draws."""
+    parts = [replace(part, task=post.task, card=post.card, outcome="") for part in channel.split(post)]
+    return parts[:-1] + [replace(last, outcome=post.outcome) for last in parts[-1:]]
+
+
 def _arrived(parcel: _Parcel, message: str) -> None:
-    parcel.answer = (message, parcel.parts[0].task) if parcel.parts[0].task else None
+    last = parcel.parts[-1]
+    parcel.answer = (message, last.task) if last.task and last.outcome else None
     parcel.parts, parcel.sent = parcel.parts[1:], parcel.sent + 1
     parcel.sending_since, parcel.doubts = None, 0
     parcel.shown = message if parcel.mode == "update" else None

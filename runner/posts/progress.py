@@ -42,7 +42,8 @@ async def _tick(rt: Runtime, task: Task) -> None:
 
 def show(tx: Tx, task: Task, text: str) -> None:
     if tx.value("SELECT status FROM tasks WHERE id = ?", task.id) in ("queued", "working", "background"):
-        post = Post(text, buttons=(Button(f"stop:{task.id}", "Stop"),), answers=tuple(task.messages))
+        stop = Button(f"stop:{task.id}", "Stop")
+        post = Post(text, buttons=(stop,), task=task.id, answers=tuple(task.messages))
         outbox.show(tx, task.place, _slot(task), post, "update")
 
 

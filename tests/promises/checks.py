@@ -98,7 +98,7 @@ def no_post_is_silently_repeated(sim):
     for shown in chat.shown:
         post = chat.posts[shown.id]
         if shown.id not in marked and (post.outcome or post.title):
-            copies[shown.place, post.task or re.search(r"· card \w+", shown.text)[0]] += 1
+            copies[shown.place, post.card or post.task] += 1
     require(max(copies.values(), default=1) == 1, "repeated", f"unmarked copies: {copies}")
 
 
