@@ -4,20 +4,19 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from functools import partial
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, field_validator, model_validator
+from pydantic import field_validator, model_validator
 
-from ..runner.config import Selector, Table
+from ..runner.config import OneOrMany, Selector, Table
 from ..runner.journal import Journal, replay
 from ..runner.journal.tasks import Action, Task
 from ..runner.model import Model, Request, Said
 from ..runner.people import is_group
-from ..runner.posts.cards import clip
 from ..runner.runtime import Runtime
 from ..runner.store import Tx
+from ..runner.text import clip, like
 from ..runner.thinking import asides
 
 JUDGE = (
@@ -27,8 +26,6 @@ JUDGE = (
 )
 MOST_CALLS = 40  # the latest are shown to the judge
 LONGEST_TEXT, LONGEST_RESULT = 8_000, 1_500  # characters
-
-OneOrMany = BeforeValidator(lambda value: (value,) if isinstance(value, str) else value)
 
 
 class CheckSettings(Table):
@@ -60,10 +57,6 @@ class Opinion:
 def install(rt: Runtime, settings: CheckSettings | None) -> None:
     if settings:
         rt.hooks.check = partial(_objection, rt, settings)
-
-
-def like(name: str, glob: str) -> bool:
-    return fnmatchcase(name.lower(), glob.strip().lower())
 
 
 def family(tx: Tx, task: str) -> list[Task]:

@@ -2,7 +2,6 @@
 
 import importlib
 import importlib.util
-import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -27,10 +26,6 @@ def install(rt: Runtime, plugins: Iterable[str]) -> None:
 
 def add_tools(rt: Runtime, tools: Iterable[Tool], source: str) -> None:
     for tool in tools:
-        if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", tool.name):
-            raise SetupError(
-                f"{source}: models take only letters, digits and _ in a name, not {tool.name!r}."
-            )
         if rt.tools.setdefault(tool.name, tool) is not tool:
             raise SetupError(f"{source}: there is already a tool called {tool.name}.")
 

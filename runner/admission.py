@@ -11,11 +11,12 @@ from . import decisions
 from .channel import Button, Message, Person, Place, Post
 from .config import OWNERS
 from .decisions import Declined
+from .journal.tasks import IS_OPEN
 from .people import TERMINAL
 from .posts import outbox
-from .posts.cards import named
 from .runtime import Runtime
 from .store import Tx
+from .text import named
 
 MOST_OPEN_CARDS = 10  # of those raised in the last day
 DAY = 86_400
@@ -154,9 +155,7 @@ def block(rt: Runtime, tx: Tx, by: Person, id: str) -> str:
     rt.people.set_standing(tx, id, "blocked", by.id)
     _close_card(tx, id, f"Blocked by {named(by)}")
     tasks = tx.run(
-        "SELECT id FROM tasks WHERE status IN ('queued', 'working', 'background', 'waiting')"
-        " AND (person = ? OR (room = ? AND private = 0))",
-        *(id, id),
+        f"SELECT id FROM tasks WHERE {IS_OPEN} AND (person = ? OR (room = ? AND private = 0))", id, id
     )
     for (task,) in tasks:
         with suppress(Declined):  # it ended with its parent

@@ -53,7 +53,7 @@ def open_card(rt: Runtime, j: Journal, task: Task, kind: CardKind, terms: Terms,
             j.tx, task, Post(reply.text, answers=tuple(task.messages)) if reply and fresh else None
         )
     # In this transaction, or a crash would leave a card that never expires. `tend` then sets the real time.
-    rt.engine.set_timer(j.tx, j.state.conversation, time.time())
+    j.tx.set_timer(j.state.conversation, time.time())
     card = task.card(id)
     for place in dict.fromkeys([task.place, *copies]):
         cards.deliver(j, task, card, place, nearby if place == task.place else ())

@@ -7,6 +7,7 @@ from zoneinfo import available_timezones
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     NonNegativeFloat,
@@ -48,10 +49,13 @@ def known_timezone(name: str) -> str:
 
 Selector = Annotated[str, AfterValidator(_selector)]
 Named = Annotated[Selector, AfterValidator(_named)]
+OneOrMany = BeforeValidator(lambda value: (value,) if isinstance(value, str) else value)
 
 
 class Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True, defer_build=True
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -102,12 +106,12 @@ class Approvals(Table):
 class Rule(Table):
     tool: str = "*"
     args: dict[str, dict[str, Any]] = Field(default_factory=dict)
-    requester: tuple[Selector, ...] | None = None
+    requester: Annotated[tuple[Selector, ...], OneOrMany] | None = None
     conversation: str = "*"
     unattended: bool | None = None
     decision: Literal["allow", "ask", "deny"]
     reason: Annotated[str, Field(max_length=150)] = ""
-    approvers: Annotated[tuple[Named, ...], Field(min_length=1)] = (OWNERS,)
+    approvers: Annotated[tuple[Named, ...], Field(min_length=1), OneOrMany] = (OWNERS,)
     quorum: Annotated[int, Field(ge=1, le=10)] = 1
     not_requester: bool = False
     despite_outside_text: bool = False
@@ -116,11 +120,6 @@ class Rule(Table):
     @classmethod
     def _any_case(cls, value: object) -> object:
         return value.strip().lower() if isinstance(value, str) else value
-
-    @field_validator("requester", "approvers", mode="before")
-    @classmethod
-    def _one_or_many(cls, value: object) -> object:
-        return (value,) if isinstance(value, str) else value
 
     @model_validator(mode="after")
     def _nothing_ignored(self) -> Self:

@@ -13,10 +13,10 @@ from . import admission, decisions, intake
 from .channel import Channel, Command, Form, Message, Person, Place, Post, Press, Refused
 from .decisions import Declined
 from .posts import outbox
-from .posts.cards import clip
 from .posts.courier import Courier
 from .runtime import Runtime
 from .store import StoreError, Tx
+from .text import clip
 
 log = logging.getLogger(__name__)
 

@@ -12,6 +12,7 @@ from .journal.tasks import Card, Task
 from .posts import cards
 from .runtime import Runtime
 from .store import Tx
+from .text import named
 from .tool import ToolError
 
 FRESH_GROUPS = 2  # seconds: authority is checked at the press
@@ -41,7 +42,7 @@ async def decide(rt: Runtime, by: Person, id: str, action: str, text: str | None
             raise Declined(f"Already decided. {row['verdict']}.")
         j = Journal(tx, row["conversation"])
         task = j.state.tasks[row["task"]]
-        rt.engine.wake(tx, row["conversation"])
+        tx.wake(row["conversation"])
         return _decide(rt, j, task, task.card(id), by, action, text and rt.redact(text))
 
     return await rt.store.transact(run)
@@ -79,14 +80,14 @@ def _decide(
             cards.close(j, task, card, "extend", by=(by,))
         case "answer":
             cards.close(j, task, card, "answer", by=(by,), text=text)
-            endings.finish(j, task, task.action(opened.call), "done", f"{cards.named(by)} answered: {text}")
+            endings.finish(j, task, task.action(opened.call), "done", f"{named(by)} answered: {text}")
         case "ran":
             cards.close(j, task, card, "ran", by=(by,))
-            said = f"It was cut off and its result is lost, but {cards.named(by)} confirms that it ran."
+            said = f"It was cut off and its result is lost, but {named(by)} confirms that it ran."
             endings.finish(j, task, task.action(opened.call), "done", said)
         case "skip":
             cards.close(j, task, card, "skip", by=(by,))
-            said = f"It was cut off and may or may not have run. {cards.named(by)} chose to leave it."
+            said = f"It was cut off and may or may not have run. {named(by)} chose to leave it."
             endings.deny(j, task, task.action(opened.call), said, "unknown")
         case _:
             cards.close(j, task, card, "deny", by=(by,), text=text or "")
@@ -94,7 +95,7 @@ def _decide(
                 endings.end(j, task, "limit", "I stopped at this task's spending limit.", by.id)
             elif opened.kind == "call":
                 reason = f" Their reason: {text}" if text else ""
-                endings.deny(j, task, task.action(opened.call), f"Denied by {cards.named(by)}.{reason}")
+                endings.deny(j, task, task.action(opened.call), f"Denied by {named(by)}.{reason}")
     assert card.decided
     return f"{cards.verdict(card.decided)}."
 
@@ -162,4 +163,4 @@ def stop(rt: Runtime, tx: Tx, by: Person, id: str) -> None:
     if not task or task.over:
         raise Declined("That task is already over.")
     endings.end(j, task, "stopped", "Stopped." if by.id == task.person.id else "Stopped by an owner.", by.id)
-    rt.engine.wake(tx, row["conversation"])
+    tx.wake(row["conversation"])

@@ -12,6 +12,7 @@ from .journal.events import Ended, Ending, Finished, Reported, Status
 from .journal.tasks import Action, Task
 from .posts import cards, progress
 from .store import Tx
+from .text import clip, visible
 
 SILENCE = "NOTHING_TO_REPORT"  # the whole answer of an unattended task that has nothing to say
 LONGEST_RECEIPT = 12
@@ -71,7 +72,7 @@ def _end_children(tx: Tx, task: Task) -> None:
     for child in (id for action in task.actions for id, report in action.children.items() if not report):
         j = journal_of(tx, child)
         end(j, j.state.tasks[child], "stopped", "Stopped with the task that delegated it.")
-        tx.signal("wake", j.state.conversation)
+        tx.wake(j.state.conversation)
 
 
 def _report(j: Journal, task: Task, parent: str, outcome: Ending, text: str) -> None:
@@ -82,7 +83,7 @@ def _report(j: Journal, task: Task, parent: str, outcome: Ending, text: str) -> 
         theirs.append(
             Reported(task=parent, child=task.id, role=role, outcome=outcome, outside=outside, text=text)
         )
-        j.tx.signal("wake", theirs.state.conversation)
+        j.tx.wake(theirs.state.conversation)
 
 
 def receipt(tx: Tx, task: Task) -> str:
@@ -92,7 +93,7 @@ def receipt(tx: Tx, task: Task) -> str:
 
 
 def _entries(tx: Tx, task: Task) -> list[str]:
-    counts = Counter((cards.clip(cards.visible(a.call.name), 40), a.status) for a in all_actions(tx, task))
+    counts = Counter((clip(visible(a.call.name), 40), a.status) for a in all_actions(tx, task))
     entries = [
         _MARKS.get(status or "", "– {} not run").format(name if count == 1 else f"{name} ×{count}")
         for (name, status), count in counts.items()

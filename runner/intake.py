@@ -12,9 +12,9 @@ from .channel import Message, Person, Place, Post
 from .journal import Journal, record, replay
 from .journal.events import Asked, Noted
 from .posts import outbox
-from .posts.cards import clip
 from .runtime import Runtime
 from .store import Tx
+from .text import clip
 from .thinking.prompt import UNATTENDED
 
 MOST_OVERHEARD = 50  # messages kept for each conversation
@@ -61,7 +61,7 @@ def submit(rt: Runtime, tx: Tx, message: Message, **details: Any) -> str:
         **details,
     )
     record(tx, conversation, event)
-    rt.engine.wake(tx, conversation)
+    tx.wake(conversation)
     return task
 
 

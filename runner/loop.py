@@ -108,7 +108,7 @@ def _next(rt: Runtime, j: Journal) -> Task | None:
         task = None
     elif task and task.failures and (retry_at := task.failures[-1].retry_at) > time.time():
         task, look_again = None, min(retry_at, look_again or retry_at)
-    rt.engine.set_timer(j.tx, j.state.conversation, look_again)
+    j.tx.set_timer(j.state.conversation, look_again)
     return task
 
 

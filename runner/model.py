@@ -21,7 +21,7 @@ class Call:
 @dataclass(frozen=True)
 class Usage:
     input: int = 0  # includes cached and cache_write
-    output: int = 0
+    output: int = 0  # includes hidden reasoning
     cached: int = 0
     cache_write: int = 0
     searches: int = 0  # run by the provider, which charges for each
@@ -70,7 +70,7 @@ class Request:
     instructions: str
     turns: Sequence[Turn]
     tools: Sequence[ToolSpec] = ()
-    max_tokens: int = 4096
+    max_tokens: int = 4096  # includes hidden reasoning
     temperature: float | None = None
 
 
@@ -86,10 +86,13 @@ class ModelError(Exception):
         kind: Literal["busy", "lost", "too_long", "refused"],
         message: str,
         retry_after: float | None = None,
+        usage: Usage | None = None,
     ) -> None:
         super().__init__(message)
         self.kind = kind
         self.retry_after = retry_after
+        # What was billed, or None where nobody knows.
+        self.usage = usage or (None if kind == "lost" else Usage())
 
 
 class Model(Protocol):

@@ -4,7 +4,6 @@ import json
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,6 +12,7 @@ from .config import OWNERS, Config, Rule
 from .errors import SetupError, import_extra
 from .journal.events import Terms
 from .people import People
+from .text import like
 from .tool import Args, Tool
 
 log = logging.getLogger(__name__)
@@ -55,7 +55,7 @@ class Policy:
         """Refuse rules that could never do what they say."""
         for compiled in self._rules:
             rule, where = compiled.rule, f"sayso.toml, rule {compiled.number}"
-            covered = [tool for tool in tools.values() if _like(tool.name, rule.tool)]
+            covered = [tool for tool in tools.values() if like(tool.name, rule.tool)]
             if not covered:
                 log.warning("%s: no tool is called %s at present", where, rule.tool)
             for tool in covered:
@@ -74,7 +74,7 @@ class Policy:
 
     def _shadowed(self, compiled: "_Compiled", tool: Tool) -> bool:
         earlier = self._rules[: compiled.number - 1]
-        return any(other.unconditional and _like(tool.name, other.rule.tool) for other in earlier)
+        return any(other.unconditional and like(tool.name, other.rule.tool) for other in earlier)
 
     def decide(self, proposal: Proposal) -> Verdict:
         """The rules' verdict or, if it is stricter, the Rego file's."""
@@ -120,10 +120,6 @@ class Policy:
         return replace(verdict, terms=own) if tool.own_space else verdict
 
 
-def _like(name: str, glob: str) -> bool:
-    return fnmatchcase(name.lower(), glob.strip().lower())
-
-
 class _Compiled:
     def __init__(self, number: int, rule: Rule) -> None:
         self.number, self.rule = number, rule
@@ -154,9 +150,9 @@ class _Compiled:
     def matches(self, proposal: Proposal, people: People) -> bool:
         rule, place = self.rule, proposal.place
         return (
-            _like(proposal.tool.name, rule.tool)
+            like(proposal.tool.name, rule.tool)
             and (rule.requester is None or people.among(proposal.person, rule.requester))
-            and (_like(place.room, rule.conversation) or _like(str(place), rule.conversation))
+            and (like(place.room, rule.conversation) or like(str(place), rule.conversation))
             and rule.unattended in (None, proposal.unattended)
             and all(self._fits(name, proposal.args) for name in self._schemas)
         )

@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import json
+import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -76,7 +77,7 @@ class Host(Protocol):
     async def post(self, post: Post) -> None:
         """Show something in the conversation, once for this call however often it is retried."""
 
-    async def confirm(self, action: str, args: Args) -> bool:
+    async def confirm(self, action: str, text: str) -> bool:
         """Put a card to the call's approvers, and wait. For background tools."""
 
 
@@ -127,6 +128,10 @@ class Tool:
     background: bool = False  # its task is parked while it runs
 
     def __post_init__(self) -> None:
+        if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_-]{0,63}", self.name):
+            raise ValueError(
+                f"{self.name!r}: models take as a name up to 64 ASCII letters, digits, _ or -, no digit first"
+            )
         if self.risk not in get_args(Risk):
             raise ValueError(f"{self.name}: risk must be read, write or critical, not {self.risk!r}")
 

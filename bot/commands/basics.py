@@ -5,12 +5,11 @@ from ...runner.channel import Post
 from ...runner.decisions import Declined
 from ...runner.journal import Journal
 from ...runner.journal.events import Shelved
+from ...runner.journal.tasks import IS_OPEN
 from ...runner.store import Row, Tx
 from ...runner.thinking import compaction
 from .dispatch import Use, may_use
 from .table import TABLE
-
-OPEN = "status IN ('queued', 'working', 'background', 'waiting')"
 
 
 async def help(use: Use) -> Post:
@@ -28,7 +27,7 @@ async def help(use: Use) -> Post:
 
 def _open_here(tx: Tx, use: Use) -> list[Row]:
     """A slash command may not know its thread, so from a channel it also reaches the sender's threads."""
-    rows = tx.run(f"SELECT * FROM tasks WHERE {OPEN} AND room = ? AND parent IS NULL", use.place.room)
+    rows = tx.run(f"SELECT * FROM tasks WHERE {IS_OPEN} AND room = ? AND parent IS NULL", use.place.room)
     here = [row for row in rows if row["conversation"] == str(use.place)]
     if here or use.place.thread:
         return here

@@ -10,9 +10,9 @@ from zoneinfo import ZoneInfo
 from ...runner.channel import Command, Person, Place, Post
 from ...runner.decisions import Declined
 from ...runner.journal import audit
-from ...runner.posts.cards import clip, visible
 from ...runner.runner import Runner
 from ...runner.runtime import Runtime
+from ...runner.text import clip, visible
 from ..settings import Settings
 from .table import CHANGES, SWITCHES, TABLE, Entry
 

@@ -5,6 +5,7 @@ from pydantic import TypeAdapter, ValidationError
 from ...runner import erasure
 from ...runner.config import OWNERS, Named
 from ...runner.decisions import Declined
+from ...runner.journal.tasks import IS_OPEN
 from ...runner.people import is_group
 from .dispatch import Use
 
@@ -38,8 +39,7 @@ def _account(text: str) -> str:
 
 async def _preview(use: Use, person: str) -> str:
     [(tasks, open)] = await use.rt.store.read(
-        f"SELECT COUNT(*), COUNT(CASE WHEN {erasure.OPEN} THEN 1 END) FROM tasks"
-        " WHERE person = ? AND erased = 0",
+        f"SELECT COUNT(*), COUNT(CASE WHEN {IS_OPEN} THEN 1 END) FROM tasks WHERE person = ? AND erased = 0",
         person,
     )
     return (

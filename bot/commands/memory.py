@@ -7,9 +7,8 @@ from ...runner.decisions import Declined
 from ...runner.memory import facts, links, scopes
 from ...runner.memory.facts import LONGEST_FACT
 from ...runner.memory.scopes import EVERYONE, Scope
-from ...runner.memory.search import marks
-from ...runner.posts.cards import visible
-from ...runner.store import Row, Tx
+from ...runner.store import Row, Tx, marks
+from ...runner.text import visible
 from .dispatch import Use
 
 PAGE = 20

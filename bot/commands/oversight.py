@@ -2,9 +2,9 @@
 
 from ...runner.channel import Post
 from ...runner.decisions import Declined
+from ...runner.journal.tasks import IS_OPEN
 from ...runner.posts import outbox
 from ...runner.store import Tx
-from .basics import OPEN
 from .dispatch import Use, listing
 
 
@@ -15,7 +15,7 @@ async def tasks(use: Use) -> Post:
     columns = "*, (SELECT COALESCE(SUM(usd), 0) FROM charges WHERE task = tasks.id) AS usd"
     rows = [
         row
-        for which in (OPEN, f"NOT {OPEN} AND status != 'joined'")
+        for which in (IS_OPEN, f"NOT {IS_OPEN} AND status != 'joined'")
         for row in await use.rt.store.read(
             f"SELECT {columns} FROM tasks WHERE {which} AND parent IS NULL ORDER BY created DESC LIMIT ?",
             count,
@@ -40,8 +40,8 @@ async def resume(use: Use) -> str:
     def run(tx: Tx) -> None:
         tx.set_note("paused", "", None)
         tx.signal("timers")
-        for (conversation,) in tx.run(f"SELECT DISTINCT conversation FROM tasks WHERE {OPEN}"):
-            use.rt.engine.wake(tx, conversation)
+        for (conversation,) in tx.run(f"SELECT DISTINCT conversation FROM tasks WHERE {IS_OPEN}"):
+            tx.wake(conversation)
 
     await use.rt.store.transact(run)
     return "Resumed."

@@ -55,17 +55,17 @@ def _change(use: Use, tx: Tx, action: str, id: str) -> str:
     if action == "delete":
         if row["configured"]:
             raise Declined(f"{id} comes from sayso.toml. Remove it there, or pause it.")
-        firing.delete(use.rt, tx, id)
+        firing.delete(tx, id)
         return f"Deleted {id}."
     if action == "pause":
         if use.by_owner or not row["paused"]:
-            firing.pause(use.rt, tx, id, f"by {use.sender.id}")
+            firing.pause(tx, id, f"by {use.sender.id}")
         return f"Paused {id}."
     if not row["paused"]:
         raise Declined(f"{id} is not paused.")
     if row["paused"].startswith("by ") and row["paused"] != f"by {use.sender.id}" and not use.by_owner:
         raise Declined(f"An owner paused {id}, so only an owner can resume it.")
-    stored.resume(use.rt, tx, row)
+    stored.resume(tx, row)
     return f"Resumed {id}. {stored.status(tx.one('SELECT * FROM schedules WHERE id = ?', id))}"
 
 
@@ -77,7 +77,7 @@ async def timezone(use: Use) -> str:
 
     def run(tx: Tx) -> str:
         if chosen:
-            stored.set_timezone(use.rt, tx, use.sender.id, chosen)
+            stored.set_timezone(tx, use.sender.id, chosen)
         return f"Your time is {shown(time.time(), intake.timezone(use.rt, tx, use.sender))}."
 
     return await use.rt.store.transact(run)

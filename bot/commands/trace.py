@@ -12,6 +12,7 @@ from ...runner.journal import events as e
 from ...runner.posts import cards
 from ...runner.runtime import Runtime
 from ...runner.store import Tx
+from ...runner.text import clip, named, visible
 from .dispatch import Use
 
 LONGEST_CONTENT = 4_000  # characters of each step
@@ -71,9 +72,9 @@ def _rows(steps: list[tuple[float, Step]], hidden: bool) -> list[dict[str, Any]]
             "id": number,
             "seconds": round(at - steps[0][0], 1),
             "step": step.step,
-            "detail": cards.visible(step.detail),
+            "detail": visible(step.detail),
             "usd": step.usd and round(step.usd, 6),
-            "content": None if hidden else cards.visible(cards.clip(step.content, LONGEST_CONTENT)),
+            "content": None if hidden else visible(clip(step.content, LONGEST_CONTENT)),
         }
         for number, (at, step) in enumerate(steps, 1)
     ]
@@ -85,7 +86,7 @@ def _lines(rows: list[dict[str, Any]]) -> str:
         cost = f" · {budget.dollars(row['usd'])}" if row["usd"] else ""
         lines.append(f"{row['seconds']:>6}s {row['step']:<9} {' '.join(row['detail'].split())}{cost}")
         if row["content"]:
-            lines.append(f"{'':8}{cards.clip(' '.join(row['content'].split()), LONGEST_IN_CHAT)}")
+            lines.append(f"{'':8}{clip(' '.join(row['content'].split()), LONGEST_IN_CHAT)}")
     more = len(rows) - MOST_STEPS_IN_CHAT
     return "\n".join(lines + [f"… and {more} more"] * (more > 0))
 
@@ -94,7 +95,7 @@ def _steps(event: e.Event) -> Iterator[Step]:
     match event:
         case e.Asked():
             attached = [f"Attached: {attachment.name}" for attachment in event.attachments]
-            yield Step("asked", f"by {cards.named(event.person)}", _joined(event.text, *attached))
+            yield Step("asked", f"by {named(event.person)}", _joined(event.text, *attached))
         case e.Joined():
             yield Step("joined", f"task {event.into}")
         case e.Noted():
@@ -105,7 +106,7 @@ def _steps(event: e.Event) -> Iterator[Step]:
             tokens = f"{event.usage.input:,} tokens in, {event.usage.output:,} out"
             yield Step("replied", tokens + ", cut off" * event.cut_off, event.text, event.usd)
             for call in event.calls:
-                yield Step("proposed", cards.clip(call.name, 100), _json(call.args))
+                yield Step("proposed", clip(call.name, 100), _json(call.args))
         case e.Failed():
             yield Step("failed", f"the model call: {event.kind}", event.reason)
         case e.Opened():
@@ -114,14 +115,14 @@ def _steps(event: e.Event) -> Iterator[Step]:
         case e.Nudged():
             yield Step("escalated" if event.escalated else "reminded", f"card {event.card}")
         case e.Voted():
-            yield Step("voted", f"{cards.named(event.by)} on card {event.card}")
+            yield Step("voted", f"{named(event.by)} on card {event.card}")
         case e.Decided():
             grant = f", allowed for the {event.grant}" if event.grant else ""
             yield Step("decided", cards.verdict(event) + grant, _joined(event.text, _json(event.args)))
         case e.Started():
             yield Step("started", f"{event.tool} ({event.basis})", _json(event.args))
         case e.Finished():
-            yield Step("finished", f"{cards.clip(event.tool, 100)}: {event.status}", event.text)
+            yield Step("finished", f"{clip(event.tool, 100)}: {event.status}", event.text)
         case e.Crashed():
             yield Step("crashed", "work under way was cut off")
         case e.Ended():

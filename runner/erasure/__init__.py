@@ -13,6 +13,7 @@ from pathlib import Path
 from .. import decisions, schedules
 from ..channel import Person, Place
 from ..decisions import Declined
+from ..journal.tasks import IS_OPEN
 from ..memory import facts as memory
 from ..posts import outbox
 from ..runtime import Runtime
@@ -20,7 +21,6 @@ from ..store import Tx
 from . import scrub
 
 BATCH = 50  # tasks in a transaction, so that replies are not held up
-OPEN = "status IN ('queued', 'working', 'background', 'waiting')"
 WAIT_FOR_CALLS = 5  # seconds, for stopped calls to clean up
 WAIT_FOR_READERS = 3  # seconds, for a backup or an export to let go of the log
 
@@ -58,8 +58,8 @@ async def erase_person(rt: Runtime, by: Person, person: str) -> Erased:
 
 
 def _stop(rt: Runtime, tx: Tx, by: Person, person: str) -> list[str]:
-    schedules.erase(rt, tx, person)  # first, so that none starts another task
-    ids = [id for (id,) in tx.run(f"SELECT id FROM tasks WHERE {OPEN} AND person = ?", person)]
+    schedules.erase(tx, person)  # first, so that none starts another task
+    ids = [id for (id,) in tx.run(f"SELECT id FROM tasks WHERE {IS_OPEN} AND person = ?", person)]
     for id in ids:
         with suppress(Declined):  # it ended with its parent
             decisions.stop(rt, tx, by, id)

@@ -11,6 +11,7 @@ from pydantic import Field, PositiveFloat
 from .. import erasure
 from ..channel import Place
 from ..config import Table
+from ..journal.tasks import IS_OPEN
 from ..runtime import Runtime
 from ..store import Tx
 from . import scrub
@@ -31,12 +32,12 @@ class RetentionSettings(Table):
 
 async def install(rt: Runtime, settings: RetentionSettings) -> None:
     async def job(key: str) -> None:
-        await rt.store.transact(lambda tx: rt.engine.set_timer(tx, key, time.time() + DAY))
+        await rt.store.transact(lambda tx: tx.set_timer(key, time.time() + DAY))
         await sweep(rt, settings, time.time())
 
     rt.hooks.jobs["retention"] = job
     # At every start too, so that a changed setting takes effect at once.
-    await rt.store.transact(lambda tx: rt.engine.set_timer(tx, JOB, time.time()))
+    await rt.store.transact(lambda tx: tx.set_timer(JOB, time.time()))
 
 
 async def sweep(rt: Runtime, settings: RetentionSettings, now: float) -> None:
@@ -48,7 +49,7 @@ async def sweep(rt: Runtime, settings: RetentionSettings, now: float) -> None:
     if settings.days:
         cutoff = now - settings.days * DAY
         removed += await _prune(rt, "outbox", "id", "refusal IS NOT NULL AND created < ?", cutoff)
-        at_rest = f"conversation NOT IN (SELECT conversation FROM tasks WHERE {erasure.OPEN})"
+        at_rest = f"conversation NOT IN (SELECT conversation FROM tasks WHERE {IS_OPEN})"
         removed += await _prune(rt, "web_posts", "id", f"at < ? AND {at_rest}", cutoff)
         if erased := await _erase_tasks(rt, cutoff):
             log.info("erased the words of %d task(s) older than %g days", erased, settings.days)
@@ -75,7 +76,7 @@ async def _erase_tasks(rt: Runtime, cutoff: float) -> int:
     count, after = 0, (0.0, "")
     while rows := await rt.store.read(
         "SELECT created, id FROM tasks WHERE erased = 0 AND created < ? AND (created, id) > (?, ?)"
-        f" AND NOT EXISTS (SELECT 1 FROM tasks AS up WHERE up.id = tasks.parent AND up.{erasure.OPEN})"
+        f" AND NOT EXISTS (SELECT 1 FROM tasks AS up WHERE up.id = tasks.parent AND up.{IS_OPEN})"
         " ORDER BY created, id LIMIT ?",
         *(cutoff, *after, erasure.BATCH),
     ):

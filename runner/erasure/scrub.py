@@ -11,7 +11,7 @@ from ..journal.events import Asked, Event, Finished, Noted, Opened, Replied, She
 from ..memory import facts as memory
 from ..model import Call
 from ..posts import outbox
-from ..store import Tx
+from ..store import Tx, marks
 
 ERASED = "[Erased]"
 ERASED_SOURCE = "an erased source"
@@ -33,8 +33,7 @@ def tasks(tx: Tx, ids: Iterable[str]) -> int:
             refresh(tx, conversation, summarised)
     if erased:
         ids = [asked.task for asked in erased]
-        marks = ", ".join("?" * len(ids))
-        cards = [id for (id,) in tx.run(f"SELECT id FROM cards WHERE task IN ({marks})", *ids)]
+        cards = [id for (id,) in tx.run(f"SELECT id FROM cards WHERE task IN ({marks(ids)})", *ids)]
         _unsent(tx, erased, cards)
         for card in cards:  # its copies in approvers' web chats
             tx.run("DELETE FROM web_posts WHERE post LIKE ?", f'%"card":"{card}"%')

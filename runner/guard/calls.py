@@ -51,7 +51,7 @@ async def _in_background(
         async with progress.showing(rt, task):
             await _call(rt, state, task, action, tool, args)
     finally:
-        await rt.store.transact(lambda tx: rt.engine.wake(tx, state.conversation))
+        await rt.store.transact(lambda tx: tx.wake(state.conversation))
 
 
 async def _call(rt: Runtime, state: State, task: Task, action: Action, tool: Tool, args: Args) -> None:

@@ -83,6 +83,6 @@ def _spawn(
             **inherited,
         )
         record(j.tx, conversation, asked)
-        rt.engine.wake(j.tx, conversation)
+        j.tx.wake(conversation)
         children.append(id)
     j.append(Delegated(task=task.id, call=action.id, children=tuple(children)))

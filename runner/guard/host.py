@@ -15,7 +15,7 @@ from ..journal.tasks import Task
 from ..posts import outbox
 from ..runtime import Runtime
 from ..store import Tx
-from ..tool import Args, Context
+from ..tool import Context
 
 LOOK_EVERY = 0.2  # seconds, for a decision that a background tool waits on
 
@@ -74,7 +74,7 @@ class _Host:
 
         await self.rt.store.transact(send)
 
-    async def confirm(self, action: str, args: Args) -> bool:
+    async def confirm(self, action: str, text: str) -> bool:
         rt, conversation = self.rt, self.state.conversation
 
         def ask(j: Journal) -> str:
@@ -82,9 +82,9 @@ class _Host:
             # Whoever had to approve the call approves its steps.
             earlier = [card.opened.terms for card in task.cards if card.opened.call == self.call]
             terms = earlier[0] if earlier else Terms(approvers=(OWNERS,))
-            why = (f"{task.action(self.call).call.name} asks for this step.",)
+            why = ("Approving covers this step alone.",)
             return approvals.open_card(
-                rt, j, task, "step", terms, call=self.call, tool=action, args=args, why=why
+                rt, j, task, "step", terms, call=self.call, tool=action, text=rt.redact(text), why=why
             ).id
 
         card = await rt.change(conversation, ask, self.task)

@@ -7,6 +7,9 @@ from ..channel import Attachment, Person, Place
 from ..model import Call
 from .events import Asked, Decided, Ended, Failed, Finished, Opened, Prompted, Replied, Reported, Started
 
+OPEN = ("queued", "working", "background", "waiting")  # the statuses of a task that is not over
+IS_OPEN = f"status IN {OPEN}"  # the same in SQL
+
 
 @dataclass(eq=False)
 class Card:

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import import_extra
-from ..store import Row, Store, Tx
-from .search import LONGEST_QUERY, marks
+from ..store import Row, Store, Tx, marks
+from .search import LONGEST_QUERY
 
 log = logging.getLogger(__name__)
 

@@ -10,10 +10,9 @@ from pydantic import Field, PositiveInt
 from ..channel import Person
 from ..config import Table
 from ..runtime import Runtime
-from ..store import Row, Store, Tx
+from ..store import Row, Store, Tx, marks
 from . import links, passages, search
 from .scopes import Scope
-from .search import marks
 
 LONGEST_FACT = 500  # characters
 EXPIRY = "facts:expiry"  # the timer
@@ -56,7 +55,7 @@ def save(
         terms=search.terms(scope, text),
     )
     if expires:
-        _watch_expiry(rt, tx)
+        _watch_expiry(tx)
     return id
 
 
@@ -95,13 +94,13 @@ def outside(facts: Sequence[Row]) -> tuple[str, ...]:
 async def expire(rt: Runtime, key: str) -> None:
     def run(tx: Tx) -> None:
         delete(tx, [id for (id,) in tx.run("SELECT id FROM facts WHERE expires <= ?", time.time())])
-        _watch_expiry(rt, tx)
+        _watch_expiry(tx)
 
     await rt.store.transact(run)
 
 
-def _watch_expiry(rt: Runtime, tx: Tx) -> None:
-    rt.engine.set_timer(tx, EXPIRY, tx.value("SELECT MIN(expires) FROM facts WHERE expires IS NOT NULL"))
+def _watch_expiry(tx: Tx) -> None:
+    tx.set_timer(EXPIRY, tx.value("SELECT MIN(expires) FROM facts WHERE expires IS NOT NULL"))
 
 
 def erase(tx: Tx, person: str) -> int:

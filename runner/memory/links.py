@@ -8,8 +8,7 @@ from ..channel import Post
 from ..decisions import Declined
 from ..posts import outbox
 from ..runtime import Runtime
-from ..store import Tx
-from .search import marks
+from ..store import Tx, marks
 
 CODE_SECONDS = 600
 

@@ -7,7 +7,7 @@ from functools import partial
 from ..endings import SILENCE
 from ..journal import history
 from ..journal.events import Asked, Ended, decode
-from ..store import Store, Tx
+from ..store import Store, Tx, marks
 from ..tool import Result
 from . import search
 from .scopes import Scope, personal
@@ -44,7 +44,7 @@ def drop(tx: Tx, tasks: Collection[str]) -> None:
 
 
 async def _catch_up(store: Store, scope: Scope) -> None:
-    whose = f"1 AND person IN ({search.marks(scope.accounts)})" if scope.accounts else "0 AND room = ?"
+    whose = f"1 AND person IN ({marks(scope.accounts)})" if scope.accounts else "0 AND room = ?"
     tasks = await store.read(
         f"SELECT id, person FROM tasks WHERE private = {whose} AND parent IS NULL"
         " AND status IN ('done', 'joined', 'stopped', 'expired', 'limit', 'failed')"

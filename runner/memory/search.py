@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Sequence
 from typing import Literal
 
-from ..store import Row, Store, Tx
+from ..store import Row, Store, Tx, marks
 
 Searchable = Literal["facts", "passages"]
 
@@ -49,10 +49,6 @@ def terms(scope: str, text: str) -> str:
 def _tag(scope: str) -> str:
     """Starts each term, so that a search never pays for other scopes' rows. Digits leave stemming alone."""
     return f"{zlib.crc32(scope.encode()) % 10**6:06}"
-
-
-def marks(values: Sequence[object]) -> str:
-    return ", ".join("?" * len(values))
 
 
 async def find(store: Store, table: Searchable, scopes: Sequence[str], query: str, count: int) -> list[Row]:

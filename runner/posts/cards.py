@@ -1,13 +1,13 @@
 """What a card says, and where its copies go."""
 
 import json
-import unicodedata
 from typing import Any
 
-from ..channel import CARD_CHARACTERS, Button, File, Person, Place, Post
+from ..channel import CARD_CHARACTERS, Button, File, Place, Post
 from ..journal import Journal
 from ..journal.events import Choice, Decided
 from ..journal.tasks import Card, Task
+from ..text import clip, named, visible
 from . import outbox
 
 LONGEST_NOTES = 620
@@ -33,38 +33,16 @@ _VERDICTS = {
     "expired": "Expired",
     "closed": "Closed",
 }
-# Letters and symbols that draw as nothing; Unicode's categories find the other invisible characters.
-_BLANKS = set("\u034f\u115f\u1160\u17b4\u17b5\u2800\u3164\uffa0")
-
-
-def visible(text: str) -> str:
-    """The text with every invisible or direction-changing character spelt out."""
-
-    def hidden(c: str) -> bool:
-        selector = "\ufe00" <= c <= "\ufe0f" or "\U000e0100" <= c <= "\U000e01ef" or "\u180b" <= c <= "\u180f"
-        return c not in " \n\t" and (unicodedata.category(c)[0] in "CZ" or c in _BLANKS or selector)
-
-    return text.translate(
-        {ord(c): json.dumps(c)[1:-1] if c != "\x7f" else "\\u007f" for c in set(text) if hidden(c)}
-    )
 
 
 def as_json(args: dict[str, Any]) -> str:
     return visible(json.dumps(args, indent=2, ensure_ascii=False))
 
 
-def named(person: Person) -> str:
-    return clip(visible(" ".join(person.name.split())), 40) or person.id
-
-
-def clip(text: str, size: int) -> str:
-    return text if len(text) <= size else f"{text[: size - 1]}…"
-
-
 def body(card: Card) -> str:
     """All that there is to see: the exact arguments and any preview, or the question."""
     opened = card.opened
-    if opened.kind in ("question", "budget"):
+    if opened.kind not in ("call", "unknown"):
         return visible(opened.text)
     return "\n\n".join(filter(None, [as_json(opened.args), visible(opened.text)]))
 

@@ -74,7 +74,7 @@ async def install(rt: Runtime, configured: Mapping[str, ScheduleSettings]) -> No
     def run(tx: Tx) -> None:
         for (id,) in tx.run("SELECT id FROM schedules WHERE configured = 1"):
             if id not in named:
-                firing.delete(rt, tx, id)
+                firing.delete(tx, id)
         for id, settings in named.items():
             _configure(rt, tx, id, settings)
 
@@ -106,12 +106,12 @@ def _configure(rt: Runtime, tx: Tx, id: str, settings: ScheduleSettings) -> None
         due = before["due"]
     elif not due:
         log.warning("schedule %s will not run: %s has passed", id, settings.when)
-    firing.delete(rt, tx, id)
+    firing.delete(tx, id)
     kept = {key: before and before[key] for key in ("running", "paused")}
     tx.insert(
         "schedules", id=id, name="Schedule", guest=0, outside="[]", configured=1, since=now, **wanted, **kept
     )
-    firing.set_due(rt, tx, id, due)
+    firing.set_due(tx, id, due)
 
 
 def create(rt: Runtime, tx: Tx, ctx: Context, text: str, when: str, job: bool) -> str:
@@ -151,7 +151,7 @@ def create(rt: Runtime, tx: Tx, ctx: Context, text: str, when: str, job: bool) -
         timezone=zone.key,
         since=now,
     )
-    firing.set_due(rt, tx, id, due)
+    firing.set_due(tx, id, due)
     return f"Scheduled as {id}. Next run: {shown(due, timing.zone)}."
 
 
@@ -176,27 +176,27 @@ def changeable(rt: Runtime, tx: Tx, by: Person, id: str) -> Row | None:
     return row if row and (row["person"] == by.id or rt.people.is_owner(by)) else None
 
 
-def resume(rt: Runtime, tx: Tx, row: Row) -> None:
+def resume(tx: Tx, row: Row) -> None:
     """Runs that fell in the pause are dropped, unless it runs only once."""
     now, timing, due = time.time(), firing.timing(row), row["due"]
     tx.run("UPDATE schedules SET paused = NULL, failures = 0, since = ? WHERE id = ?", now, row["id"])
-    firing.set_due(rt, tx, row["id"], (due and due < now and timing.following(due, now)) or due)
+    firing.set_due(tx, row["id"], (due and due < now and timing.following(due, now)) or due)
 
 
-def set_timezone(rt: Runtime, tx: Tx, person: str, zone: str) -> None:
+def set_timezone(tx: Tx, person: str, zone: str) -> None:
     """Their cron schedules move with them, but for those that name a zone."""
     tx.set_note("timezone", person, zone)
     for before in tx.run("SELECT * FROM schedules WHERE person = ? AND configured = 0", person):
         row = tx.one("UPDATE schedules SET timezone = ? WHERE id = ? RETURNING *", zone, before["id"])
         timing = firing.timing(row)
         if timing.cron and timing.zone != firing.timing(before).zone:
-            firing.set_due(rt, tx, before["id"], timing.first(time.time()))
+            firing.set_due(tx, before["id"], timing.first(time.time()))
 
 
-def erase(rt: Runtime, tx: Tx, person: str) -> int:
+def erase(tx: Tx, person: str) -> int:
     """Delete a person's schedules and time zone. Returns how many schedules."""
     rows = tx.run("SELECT id FROM schedules WHERE person = ? AND configured = 0", person)
     for (id,) in rows:
-        firing.delete(rt, tx, id)
+        firing.delete(tx, id)
     tx.set_note("timezone", person, None)
     return len(rows)

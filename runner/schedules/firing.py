@@ -8,6 +8,7 @@ from .. import intake
 from ..channel import Message, NotSent, Person, Place, Post, Refused
 from ..config import OWNERS
 from ..journal import replay
+from ..journal.tasks import OPEN
 from ..people import TERMINAL
 from ..posts import outbox
 from ..runtime import Runtime
@@ -17,26 +18,25 @@ from .timing import Timing, shown
 MOST_FAILURES = 3  # in a row
 LATE_AFTER = 120  # seconds
 LOOK_AGAIN = 2  # seconds, while a platform is not there to ask
-OPEN = ("queued", "working", "background", "waiting")
 
 
 def timer(id: str) -> str:
     return f"schedule:{id}"
 
 
-def set_due(rt: Runtime, tx: Tx, id: str, due: float | None) -> None:
+def set_due(tx: Tx, id: str, due: float | None) -> None:
     paused = tx.value("UPDATE schedules SET due = ? WHERE id = ? RETURNING paused", due, id)
-    rt.engine.set_timer(tx, timer(id), None if paused else due)
+    tx.set_timer(timer(id), None if paused else due)
 
 
-def pause(rt: Runtime, tx: Tx, id: str, why: str) -> None:
+def pause(tx: Tx, id: str, why: str) -> None:
     tx.run("UPDATE schedules SET paused = ? WHERE id = ?", why, id)
-    rt.engine.set_timer(tx, timer(id), None)
+    tx.set_timer(timer(id), None)
 
 
-def delete(rt: Runtime, tx: Tx, id: str) -> None:
+def delete(tx: Tx, id: str) -> None:
     tx.run("DELETE FROM schedules WHERE id = ?", id)
-    rt.engine.set_timer(tx, timer(id), None)
+    tx.set_timer(timer(id), None)
 
 
 def timing(row: Row) -> Timing:
@@ -50,14 +50,14 @@ class Firing:
 
     def ended(self, task: str) -> None:
         if key := self._runs.pop(task, None):
-            self._rt.spawn(key, self._rt.store.transact(lambda tx: self._rt.engine.wake(tx, key)))
+            self._rt.spawn(key, self._rt.store.transact(lambda tx: tx.wake(key)))
 
     async def ring(self, key: str) -> None:
         rt, id = self._rt, key.partition(":")[2]
         groups_known = await rt.people.refresh()
         rows = await rt.store.read("SELECT conversation FROM schedules WHERE id = ?", id)
         if not rows:
-            return await rt.store.transact(lambda tx: rt.engine.set_timer(tx, key, None))
+            return await rt.store.transact(lambda tx: tx.set_timer(key, None))
         place = Place.parse(rows[0]["conversation"])
         if rt.closing or place.platform not in rt.channels:
             return  # it is left to a process that serves that platform
@@ -65,7 +65,7 @@ class Firing:
             if place.chat.startswith("@"):
                 place = await rt.channels[place.platform].direct(f"{place.platform}:{place.chat[1:]}")
         except NotSent:
-            return await rt.store.transact(lambda tx: rt.engine.set_timer(tx, key, time.time() + LOOK_AGAIN))
+            return await rt.store.transact(lambda tx: tx.set_timer(key, time.time() + LOOK_AGAIN))
         except Refused:
             return await rt.store.transact(lambda tx: self._give_up(tx, id, "its DM cannot be opened"))
         await rt.store.transact(lambda tx: self._tend(tx, id, place, groups_known))
@@ -77,16 +77,16 @@ class Firing:
         if not row or (row["running"] and not self._settle(tx, row)) or row["paused"]:
             return
         if row["due"] is None or row["due"] > now:
-            return rt.engine.set_timer(tx, timer(id), row["due"])
+            return tx.set_timer(timer(id), row["due"])
         if tx.note("paused"):
             return
         person = Person(row["person"], row["name"], bool(row["guest"]), timezone=row["timezone"])
         if not rt.people.admits(person) and not groups_known:
-            rt.engine.set_timer(tx, timer(id), now + LOOK_AGAIN)
+            tx.set_timer(timer(id), now + LOOK_AGAIN)
         elif not rt.people.admits(person):
-            pause(rt, tx, id, "its creator is no longer admitted")
+            pause(tx, id, "its creator is no longer admitted")
         elif not row["private"] and rt.people.blocks(place.room):
-            pause(rt, tx, id, "its channel is blocked")
+            pause(tx, id, "its channel is blocked")
         elif _refusals(tx, row, place) >= MOST_FAILURES:
             self._give_up(tx, id, "its posts cannot be delivered")
         else:
@@ -125,9 +125,9 @@ class Firing:
             tx.run("UPDATE schedules SET running = ? WHERE id = ?", task, id)
             self._runs[task] = timer(id)
         if (due := when.following(row["due"], now)) or row["configured"]:
-            set_due(rt, tx, id, due)
+            set_due(tx, id, due)
         else:
-            delete(rt, tx, id)
+            delete(tx, id)
 
     def _give_up(self, tx: Tx, id: str, why: str, detail: str = "") -> None:
         """Pause it, and tell its creator and one owner, each once and in their DM."""
@@ -135,7 +135,7 @@ class Firing:
         creator = tx.value("SELECT person FROM schedules WHERE id = ? AND paused IS NULL", id)
         if not creator:
             return
-        pause(rt, tx, id, why)
+        pause(tx, id, why)
         owners = [o for o in rt.people.expand([OWNERS]) - {TERMINAL} if o.partition(":")[0] in rt.channels]
         owner = creator if creator in owners else min(owners, default=creator)
         text = f"I paused schedule {id}: {why}. {detail}".strip() + f"\nTo go on: schedules resume {id}"

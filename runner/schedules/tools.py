@@ -46,7 +46,7 @@ local time: "2027-03-01 09:00", "in 20m", "every 2h" or cron "0 9 * * 1". Tell t
                     raise ToolError(
                         f"This person has made no schedule {id!r} here. list_schedules shows them."
                     )
-                firing.delete(rt, tx, id)
+                firing.delete(tx, id)
 
         await rt.store.transact(run)
         return "Cancelled."

@@ -3,7 +3,7 @@
 import secrets
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from typing import Any, Protocol, TypeVar
 
 T = TypeVar("T")
@@ -31,13 +31,24 @@ class Tx(ABC):
         return row[0] if row else None
 
     def insert(self, table: str, **row: object) -> None:
-        self.run(
-            f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", *row.values()
-        )
+        self.run(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks(row)})", *row.values())
 
     def signal(self, topic: str, key: str = "") -> None:
         """Tell the topic's listeners, once this has committed."""
         self.signals.append((topic, key))
+
+    def wake(self, key: str) -> None:
+        """Have the engine advance a conversation, or run a job, once this commits."""
+        self.signal("wake", key)
+
+    def set_timer(self, key: str, at: float | None) -> None:
+        """Replace the key's one timer, which keeps waking it from then on until replaced."""
+        if at == self.value("SELECT at FROM timers WHERE conversation = ?", key):
+            return
+        self.run("DELETE FROM timers WHERE conversation = ?", key)
+        if at is not None:
+            self.insert("timers", conversation=key, at=at)
+            self.signal("timers")
 
     def new_id(self, table: str) -> str:
         """Short enough to type."""
@@ -59,6 +70,11 @@ class Tx(ABC):
         self.run("DELETE FROM notes WHERE topic = ? AND key = ?", topic, key)
         if value is not None:
             self.insert("notes", topic=topic, key=key, value=value)
+
+
+def marks(values: Sized) -> str:
+    """A placeholder for each value."""
+    return ", ".join("?" * len(values))
 
 
 class Store(Protocol):

@@ -23,19 +23,6 @@ class Engine(ABC):
     @abstractmethod
     async def run(self, advance: Advance) -> None: ...
 
-    def wake(self, tx: Tx, conversation: str) -> None:
-        """Advance it once this commits."""
-        tx.signal("wake", conversation)
-
-    def set_timer(self, tx: Tx, conversation: str, at: float | None) -> None:
-        """Replace its one timer, which keeps waking it from then on until replaced."""
-        if at == tx.value("SELECT at FROM timers WHERE conversation = ?", conversation):
-            return
-        tx.run("DELETE FROM timers WHERE conversation = ?", conversation)
-        if at is not None:
-            tx.insert("timers", conversation=conversation, at=at)
-            tx.signal("timers")
-
     def runs_elsewhere(self, tx: Tx, task: str) -> bool:
         """Whether the task's background call is in another process, which is alive."""
         return False

@@ -16,7 +16,7 @@ from ..journal import Journal
 from ..journal.events import Failed, Noted, Prompted, Replied
 from ..journal.state import State
 from ..journal.tasks import Task
-from ..model import Call, Model, ModelError, Reply, Request, Usage
+from ..model import Call, Model, ModelError, Reply, Request
 from ..posts import outbox, progress
 from ..runtime import Runtime
 from . import compaction, prompt
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 QUICK_TRIES = 3  # before the fallback model is tried, or people are told of an outage
 FIRST_BACKOFF, LONGEST_BACKOFF = 0.5, 60.0
-CUT_OFF = "\n\n(Cut off at the output limit.)"
+CUT_OFF = "\n\n(Cut off at the output limit. An owner can raise `limits.output_tokens`.)"
 
 
 async def step(rt: Runtime, state: State, task: Task) -> None:
@@ -144,7 +144,7 @@ def _storable(rt: Runtime, call: Call, id: str) -> Call:
 
 def _failed(rt: Runtime, j: Journal, task: Task, model: Model, error: ModelError) -> None:
     assert task.prompted
-    budget.close(rt, j.tx, task.prompted.charge, model.name, None if error.kind == "lost" else Usage())
+    budget.close(rt, j.tx, task.prompted.charge, model.name, error.usage)
     reason, earlier = rt.redact(str(error)), list(task.failures)
     log.warning("task %s: %s failed: %s", task.id, model.name, reason)
     passing = error.kind in ("busy", "lost")

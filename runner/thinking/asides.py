@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from .. import budget
 from ..journal.tasks import Task
-from ..model import Model, ModelError, Reply, Request, Usage
+from ..model import Model, ModelError, Reply, Request
 from ..runtime import Runtime
 from . import prompt
 
@@ -37,7 +37,7 @@ async def ask(rt: Runtime, task: Task, model: Model, request: Request, purpose: 
         return reply
     except (ModelError, TimeoutError) as error:
         log.warning("task %s: the %s failed: %r", task.id, purpose, error)
-        usage = Usage() if isinstance(error, ModelError) and error.kind != "lost" else None
+        usage = error.usage if isinstance(error, ModelError) else None
         return None
     finally:
         await rt.store.transact(lambda tx: budget.close(rt, tx, charge, model.name, usage))

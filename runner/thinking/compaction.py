@@ -7,8 +7,8 @@ from ..journal.events import Shelved
 from ..journal.state import State
 from ..journal.tasks import Task
 from ..model import Request, Said
-from ..posts.cards import clip
 from ..runtime import Runtime
+from ..text import clip
 from . import asides, prompt
 
 INSTRUCTIONS = (

@@ -15,7 +15,7 @@ async def building(team):
     @tool(background=True)
     async def build(ctx: Context) -> str:
         try:
-            return f"agreed: {await ctx._host.confirm('an edit', {'file': 'a.py'})}"
+            return f"agreed: {await ctx._host.confirm('an edit', 'a.py')}"
         finally:
             ended.append(ctx.call_id)
 

@@ -58,12 +58,12 @@ class PostgresEngine(Engine):
         for job in done:
             queue.finish(tx, job["id"])
             if not kinds:  # it may have stopped short, since this process is closing
-                self.wake(tx, job["lock"])
+                tx.wake(job["lock"])
         return queue.take(tx, self._process, kinds, room)
 
     async def _ring(self, keys: list[str]) -> None:
         def wake(tx: Tx) -> None:
             for key in keys:
-                self.wake(tx, key)
+                tx.wake(key)
 
         await self._store.transact(wake)

@@ -36,7 +36,7 @@ def _fill(source: sqlite3.Connection, db: Connection) -> dict[str, int]:
     counts = {table: _copy(source, db, table) for table in tables}
     queue.hand_on(tx)
     for (conversation,) in tx.run(WITH_WORK):
-        tx.signal("wake", conversation)
+        tx.wake(conversation)
     publish(tx)
     return counts
 

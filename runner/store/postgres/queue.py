@@ -36,9 +36,9 @@ def hand_on(tx: Tx) -> None:
     )
     for job in tx.run("SELECT id, lock FROM procrastinate_jobs WHERE status = 'doing' AND worker_id IS NULL"):
         finish(tx, job["id"])
-        tx.signal("wake", job["lock"])
+        tx.wake(job["lock"])
     for (conversation,) in tx.run(f"{WITH_WORK} AND status = 'background'"):  # such a call holds no job
-        tx.signal("wake", conversation)
+        tx.wake(conversation)
 
 
 def defer(tx: Tx, key: str) -> None:
