@@ -3,17 +3,16 @@
 import asyncio
 from importlib.util import find_spec
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
+from ..runner.config import Table
 from ..runner.errors import import_extra
 from ..runner.tool import Tool, ToolError, tool
 
 MAX_PRINTED_BYTES = 500_000
 
 
-class PythonSettings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class PythonSettings(Table):
     enabled: bool = True
     seconds: float = Field(default=10, gt=0)
     memory_mb: int = Field(default=256, ge=16)

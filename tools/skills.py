@@ -6,21 +6,21 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, DirectoryPath
+from pydantic import DirectoryPath
 
+from ..runner.config import Table
 from ..runner.errors import SetupError
 from ..runner.tool import Result, Tool, ToolError, tool
-from .files.documents import convert, encoding_of, lines
+from .documents import convert, decode, lines
 from .files.workspace import MAX_BYTES, require_size
 
 MAX_DESCRIPTION = 1_024
 MAX_LISTED = 100
+SKILL_MD = "[Ss][Kk][Ii][Ll][Ll].[Mm][Dd]"
 FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 
 
-class SkillSettings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class SkillSettings(Table):
     folders: tuple[DirectoryPath, ...] = (Path("skills"),)  # the default need not exist
 
 
@@ -56,7 +56,7 @@ class Skill:
 def skill_tools(settings: SkillSettings) -> list[Tool]:
     skills: dict[str, Skill] = {}
     for folder in settings.folders:
-        for pattern in ("[Ss][Kk][Ii][Ll][Ll].[Mm][Dd]", "[!.]*/[Ss][Kk][Ii][Ll][Ll].[Mm][Dd]"):
+        for pattern in (SKILL_MD, f"[!.]*/{SKILL_MD}"):
             for skill in map(_load, sorted(folder.glob(pattern))):
                 if (first := skills.setdefault(skill.name, skill)).folder != skill.folder:
                     raise SetupError(
@@ -82,14 +82,14 @@ def _load(path: Path) -> Skill:
     import yaml
 
     try:
-        data = path.read_bytes()
-        text = "\n".join(lines(data.decode(encoding_of(data)).removeprefix("\ufeff")))
+        _, saved = decode(str(path), path.read_bytes())
+        text = "\n".join(lines(saved))
         front = FRONT_MATTER.match(text)
         fields = front and yaml.load(front[1], yaml.BaseLoader)  # every value stays text
     except OSError as error:
         raise SetupError(f"{path} cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise SetupError(f"{path} is in a legacy encoding. Save it as UTF-8.") from None
+    except ToolError:
+        raise SetupError(f"{path} is not plain text. Save it as UTF-8.") from None
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f" near its line {mark.line + 1}" if mark else ""

@@ -13,15 +13,10 @@ from aiohttp.test_utils import TestServer
 from PIL import Image
 
 from fakes import documents
-from fakes.context import call, make_context
+from fakes.context import call
 from sayso.runner.tool import ToolError
 from sayso.tools.files import read_file
 from sayso.tools.files.attachments import AttachmentSettings, attachment_reader
-
-
-@pytest.fixture
-def ctx(tmp_path):
-    return make_context(tmp_path)
 
 
 @pytest.fixture
@@ -72,10 +67,11 @@ async def test_csv_arrives_as_written(attach, encoding):
     assert body(result) == ["[line 1] name;sum", "[line 2] Müller;1.234,50 €"]
 
 
-async def test_a_legacy_encoding_is_pointed_out_and_not_guessed(attach):
-    notice, line = body(await attach("a.csv", "Müller".encode("cp1252")))
-    assert "not UTF-8" in notice
-    assert line == r"[line 1] M\xfcller"
+@pytest.mark.parametrize(("text", "encoding"), [("Müller;12 €", "cp1252"), ("Привет, как дела", "cp1251")])
+async def test_a_legacy_encoding_is_read_and_named(attach, text, encoding):
+    notice, line = body(await attach("a.csv", text.encode(encoding)))
+    assert f"Read as {encoding}" in notice
+    assert line == f"[line 1] {text}"
 
 
 async def test_a_pdf_has_page_references_whatever_its_name(attach):

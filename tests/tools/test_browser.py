@@ -11,7 +11,7 @@ import pytest
 from aiohttp import web
 
 from fakes.context import call, make_context
-from fakes.site import FORM, FakeSite, page_id, ref
+from fakes.site import FORM, page_id, ref
 from sayso.runner.errors import SetupError
 from sayso.runner.tool import ToolError
 from sayso.tools.browser import BrowserSettings, browser_tools
@@ -38,18 +38,6 @@ class Browser:
         while words not in (text := await self("read")):
             await asyncio.sleep(0.05)
         return text
-
-
-@pytest.fixture
-async def site():
-    async with FakeSite() as site:
-        yield site
-
-
-@pytest.fixture
-async def other():
-    async with FakeSite() as site:
-        yield site
 
 
 @pytest.fixture

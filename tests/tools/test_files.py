@@ -9,7 +9,7 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 from fakes import documents
-from fakes.context import call, make_context
+from fakes.context import call
 from sayso.runner.channel import File, Post
 from sayso.runner.tool import ToolError
 from sayso.tools.files import file_tools
@@ -25,11 +25,6 @@ ARGS = {
     "delete_file": {},
     "send_file": {},
 }
-
-
-@pytest.fixture
-def ctx(tmp_path):
-    return make_context(tmp_path)
 
 
 @pytest.fixture
@@ -156,7 +151,13 @@ async def test_an_edit_changes_no_other_byte(ctx, use, before, after):
 
 @pytest.mark.parametrize(
     ("data", "old", "reason"),
-    [(b"aaa", "aa", "more than once"), (b"a", "b", "not in"), (b"a", "", "empty"), (b"a\xe9", "a", "UTF-8")],
+    [
+        (b"aaa", "aa", "more than once"),
+        (b"a", "b", "not in"),
+        (b"a", "", "empty"),
+        (b"a\xe9", "a", "UTF-8"),
+        (codecs.BOM_UTF8 + b"a\xe9", "a", "damaged"),
+    ],
 )
 async def test_an_unclear_edit_is_refused(ctx, use, data, old, reason):
     (ctx.workspace / "a").write_bytes(data)

@@ -8,17 +8,12 @@ import time
 import psutil
 import pytest
 
-from fakes.context import call, make_context
+from fakes.context import call
 from sayso.runner.tool import ToolError
 from sayso.tools.files import read_file, write_file
 from sayso.tools.shell import ShellSettings, shell_tools
 
 sandboxed = pytest.mark.slow  # needs bubblewrap
-
-
-@pytest.fixture
-def ctx(tmp_path):
-    return make_context(tmp_path)
 
 
 def in_sandbox(private=(), **settings):

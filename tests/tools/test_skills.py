@@ -26,6 +26,7 @@ def offer(tmp_path):
         "\ufeff" + SKILL.replace("\n", "\r\n"),
         SKILL.replace("\n", "\r"),
         SKILL.encode("utf-16"),
+        SKILL.encode("cp1252"),
         "\n" + SKILL.replace("---\nname", "---  \nname"),
         SKILL.replace("name: refunds", "allowed-tools: shell\nmetadata:\n  version: 1.0"),
         SKILL.replace("Café refunds.", ">\n  Café\n  refunds."),
@@ -62,7 +63,7 @@ async def test_only_a_skills_own_visible_files_can_be_read(offer, tmp_path):
         ("---\nname: a\n---\n", "`description`"),
         ("---\nname: [a]\ndescription: b\n---\n", "`name`"),
         ("---\ndescription: Use when: asked\n---\n", "Put quotes"),
-        (SKILL.encode("cp1252"), "UTF-8"),
+        (SKILL.encode("utf-32"), "UTF-8"),
     ],
 )
 def test_a_broken_skill_stops_the_start_with_its_file_and_the_cause(offer, data, reason):

@@ -1,6 +1,5 @@
 import asyncio
 import gzip
-import io
 import socket
 from urllib.parse import quote
 
@@ -8,21 +7,10 @@ import pytest
 from aiohttp import web
 
 from fakes.context import call, make_context
+from fakes.documents import pdf
 from fakes.site import FakeSite
 from sayso.runner.tool import ToolError
 from sayso.tools.web import WebSettings, web_tools
-
-
-@pytest.fixture
-async def site():
-    async with FakeSite() as site:
-        yield site
-
-
-@pytest.fixture
-async def other():
-    async with FakeSite() as site:
-        yield site
 
 
 @pytest.fixture
@@ -36,26 +24,6 @@ def fetch(site, tmp_path):
 
 def redirect(site, to):
     return site.url(f"/redirect?to={quote(to, safe='')}")
-
-
-def pdf(*pages):
-    from pypdf import PdfWriter
-    from pypdf.generic import DictionaryObject, NameObject, StreamObject
-
-    def named(**items):
-        return DictionaryObject(
-            {NameObject(f"/{k}"): NameObject(v) if isinstance(v, str) else v for k, v in items.items()}
-        )
-
-    writer = PdfWriter()
-    for text in pages:
-        page = writer.add_blank_page(200, 200)
-        page[NameObject("/Resources")] = named(Font=named(F=named(Subtype="/Type1", BaseFont="/Helvetica")))
-        content = StreamObject()
-        content.set_data(f"BT /F 12 Tf 10 100 Td ({text}) Tj ET".encode())
-        page.replace_contents(content)
-    writer.write(data := io.BytesIO())
-    return data.getvalue()
 
 
 async def test_a_page_comes_back_as_clean_text_with_its_source(site, fetch):

@@ -7,28 +7,21 @@ from contextlib import aclosing, asynccontextmanager, suppress
 from importlib.util import find_spec
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from ...runner.channel import File, Post
 from ...runner.errors import SetupError
 from ...runner.tool import Args, Context, Result, Tool, ToolError, tool
 from ..web.addresses import AddressRules, parse_url
+from .settings import BrowserSettings
 from .tab import Tab
 from .tabs import Tabs
 from .view import View
 
+__all__ = ["BrowserSettings", "browser_tools"]
+
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome")
 _REVEALED = ("browser_read", "browser_screenshot", "browser_click", "browser_type")
-
-
-class BrowserSettings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    chromium: str | None = None
-    sandbox: bool = True
-    seconds: float = Field(20, gt=0)
-    idle_seconds: float = Field(1800, gt=0)
-    max_open: int = Field(4, gt=0)
 
 
 @asynccontextmanager

@@ -63,7 +63,8 @@ class Proxy:
 async def _connect(addresses: list[str], port: int) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
     for address in addresses:
         with suppress(OSError):
-            return await asyncio.wait_for(asyncio.open_connection(address, port), _CONNECT_SECONDS)
+            async with asyncio.timeout(_CONNECT_SECONDS):
+                return await asyncio.open_connection(address, port)
     raise ConnectionError
 
 

@@ -24,6 +24,8 @@ _REACTION_SECONDS = 0.3  # for scripts to respond to an action
 _SETTLE_MS = 3_000  # for a page's requests to finish
 _READ_MS = 6_000  # a frame that never loads is waited for this long, then left out
 _SAVE_SECONDS = 5
+_PRESSED = ("checkbox", "radio", "button")  # editable, to Playwright
+NO_PAGE = "No page is open. Nothing was done. Use browser_open."
 _CHANGED = "The page has changed since it was read. Nothing was done. Use browser_read."
 
 
@@ -126,11 +128,7 @@ class Tab:
         choices = set()
         for ref, element in elements.items():
             with explained(f"Nothing was typed. {ref} is not a field"):
-                if not await element.is_editable() or view.elements[ref]["role"] in (
-                    "checkbox",
-                    "radio",
-                    "button",
-                ):
+                if not await element.is_editable() or view.elements[ref]["role"] in _PRESSED:
                     raise ToolError(f"Nothing was typed. {ref} does not take text.")
                 if await element.evaluate("element => element.tagName") == "SELECT":
                     choices.add(ref)
@@ -138,9 +136,10 @@ class Tab:
                         raise ToolError(f"Nothing was typed. {ref} has no such option.")
         async with self._acting():
             for ref, element in elements.items():
-                await (
-                    element.select_option(label=fields[ref]) if ref in choices else element.fill(fields[ref])
-                )
+                if ref in choices:
+                    await element.select_option(label=fields[ref])
+                else:
+                    await element.fill(fields[ref])
             if enter:
                 await element.press("Enter")
 
@@ -148,7 +147,7 @@ class Tab:
     def _page(self) -> "Page":
         """The newest, since a link may open another window."""
         if not self._context.pages:
-            raise ToolError("No page is open any more. Nothing was done. Use browser_open.")
+            raise ToolError(NO_PAGE)
         return self._context.pages[-1]
 
     async def _read(self) -> View:
@@ -184,7 +183,8 @@ class Tab:
 
     async def _save(self) -> None:
         with suppress(ToolError, OSError), explained("The last saved profile stays"):
-            state = await asyncio.wait_for(self._context.storage_state(), _SAVE_SECONDS)
+            async with asyncio.timeout(_SAVE_SECONDS):
+                state = await self._context.storage_state()
             self._profile.parent.mkdir(parents=True, exist_ok=True)
             draft = self._profile.with_suffix(".new")
             draft.touch(mode=0o600)

@@ -12,13 +12,12 @@ from typing import TYPE_CHECKING
 from ...runner.tool import ToolError
 from ..web.addresses import AddressRules
 from .proxy import Proxy
-from .tab import Tab, explained
+from .settings import BrowserSettings
+from .tab import NO_PAGE, Tab, explained
 from .view import View
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser
-
-    from . import BrowserSettings
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +36,7 @@ _FLAGS = (
 
 
 class Tabs:
-    def __init__(self, program: str, settings: "BrowserSettings", rules: AddressRules) -> None:
+    def __init__(self, program: str, settings: BrowserSettings, rules: AddressRules) -> None:
         self._program = program
         self._settings = settings
         self._rules = rules
@@ -59,7 +58,7 @@ class Tabs:
                 await self._close_all()
             if sidecar not in self._tabs:
                 if not create:
-                    raise ToolError("No page is open any more. Nothing was done. Use browser_open.")
+                    raise ToolError(NO_PAGE)
                 await self._add(sidecar)
             tab = self._tabs[sidecar]
             tab.users += 1

@@ -1,24 +1,23 @@
 """Tools for the files in a conversation's workspace."""
 
 import asyncio
-import difflib
 import os
 import re
 import stat
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import islice, takewhile
+from itertools import islice
 from pathlib import PurePosixPath
 
 from ...runner.channel import File, Post
 from ...runner.tool import Args, Context, Result, Tool, ToolError, tool
-from .documents import convert, decode, encoding_of, lines
+from ..documents import convert, decode, lines
+from .edits import changed_lines, edited
 from .workspace import Workspace, relative
 
 MAX_LISTED = 1_000
 MAX_MATCHES = 200
 MAX_SEARCHED_BYTES = 200 * 2**20
-MAX_DIFF_LINES = 300
 
 
 def file_tools() -> list[Tool]:
@@ -79,7 +78,7 @@ def search_files(text: str, ctx: Context, path: str = ".") -> Result:
             try:
                 data = workspace.read(name)
                 searched += len(data)
-                content = decode(name, data)
+                _, content = decode(name, data)
             except ToolError:
                 skipped += stat.S_ISREG(info.st_mode)
                 continue
@@ -100,7 +99,7 @@ def search_files(text: str, ctx: Context, path: str = ".") -> Result:
 
 
 def _preview_edit(args: Args, ctx: Context) -> str:
-    return _preview(args["path"], ctx, lambda before: _edited(before, args["old"], args["new"]))
+    return _preview(args["path"], ctx, lambda before: edited(before, args["old"], args["new"]))
 
 
 @tool(own_space="confirm", preview=_preview_edit)
@@ -109,12 +108,13 @@ def edit_file(path: str, old: str, new: str, ctx: Context) -> str:
     workspace = Workspace(ctx)
     with workspace.marks() as marks:
         data = workspace.read(path)
-        decode(path, data)  # refuses what is not text
-        encoding = encoding_of(data)
+        encoding, _ = decode(path, data)
+        if not encoding.startswith("utf"):
+            raise ToolError(f"{path} is not UTF-8, so an edit could garble it. Write a new file.")
         try:
-            after = _edited(data.decode(encoding), old, new).encode(encoding)
-        except UnicodeDecodeError:
-            raise ToolError(f"{path} is not UTF-8, so an edit could garble it. Write a new file.") from None
+            after = edited(data.decode(encoding), old, new).encode(encoding)  # keeps the byte order mark
+        except UnicodeError:
+            raise ToolError(f"{path} is damaged: it is not valid {encoding.upper()}. Write a new file.") from None
         sources = [*marks.sources([relative(path)]), *ctx._host.outside]
         workspace.store(marks, path, after, sources)
     return f"Edited {relative(path)}."
@@ -141,56 +141,16 @@ async def send_file(path: str, ctx: Context) -> str:
     return f"Queued {relative(path)} ({len(data):,} bytes) for this chat."
 
 
-def _edited(text: str, old: str, new: str) -> str:
-    """A line break in `old` matches any kind, and those in `new` become the file's own."""
-    if not old:
-        raise ToolError("`old` is empty. Quote the text to replace.")
-    plain, old, new = (part.replace("\r\n", "\n") for part in (text, old, new))
-    start = plain.find(old)
-    if start < 0:
-        raise ToolError("`old` is not in the file. Read it, and quote it exactly.")
-    if plain.find(old, start + 1) >= 0:
-        raise ToolError("`old` occurs more than once. Quote more of the text around it.")
-
-    def in_text(index: int) -> int:
-        for crlf in re.finditer("\r\n", text):
-            if crlf.start() >= index:
-                break
-            index += 1
-        return index
-
-    ending = "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
-    return text[: in_text(start)] + new.replace("\n", ending) + text[in_text(start + len(old)) :]
-
-
 def _preview(path: str, ctx: Context, change: Callable[[str], str]) -> str:
     """The changed lines alone, since an approver may have no right to the rest of the file."""
     workspace = Workspace(ctx)
     try:
         exists = workspace.exists(relative(path))
-        before = decode(path, workspace.read(path)) if exists else ""
+        before = decode(path, workspace.read(path))[1] if exists else ""
         old, new = lines(before), lines(change(before))
     except ToolError as error:
         return f"No diff: {error}"
-    # Diffing is quadratic at best, so it gets only the start of the part that differs.
-    same = _alike(old, new)
-    old, new = old[same:], new[same:]
-    tail = _alike(old[::-1], new[::-1])
-    old, new = old[: len(old) - tail], new[: len(new) - tail]
-    rows = [f"{'Changes' if exists else 'Creates'} {relative(path)}"]
-    matcher = difflib.SequenceMatcher(None, old[:MAX_DIFF_LINES], new[:MAX_DIFF_LINES])
-    for kind, start, end, new_start, new_end in matcher.get_opcodes():
-        if kind != "equal":
-            rows.append(f"@@ line {same + start + 1}")
-            rows += [f"-{line}" for line in old[start:end]] + [f"+{line}" for line in new[new_start:new_end]]
-    if max(len(old), len(new)) > MAX_DIFF_LINES:
-        rows.append(f"[Cut short. In all, {len(old):,} lines become {len(new):,}.]")
-    return "\n".join(rows)
-
-
-def _alike(old: list[str], new: list[str]) -> int:
-    """How many lines both begin with."""
-    return sum(takewhile(bool, map(str.__eq__, old, new)))
+    return "\n".join([f"{'Changes' if exists else 'Creates'} {relative(path)}", *changed_lines(old, new)])
 
 
 def _describe(name: str, info: os.stat_result) -> str:

@@ -8,10 +8,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from pydantic import BaseModel, ConfigDict, Field, HttpUrl, SecretStr
+from pydantic import Field, HttpUrl, SecretStr
 
+from ...runner.config import Table
 from ...runner.tool import Context, Result, ToolError
-from .documents import convert, parse
+from ..documents import convert, parse
 from .workspace import Workspace, require_size
 
 AUDIO_SUFFIXES = {".flac", ".m4a", ".mp3", ".oga", ".ogg", ".opus", ".wav"}
@@ -21,9 +22,7 @@ SUFFIX_OF = {"audio/ogg": ".ogg", "audio/mpeg": ".mp3", "audio/mp4": ".m4a", "au
 Reader = Callable[[str, str, bytes, Context], Awaitable[Result]]
 
 
-class AttachmentSettings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class AttachmentSettings(Table):
     transcribe_url: HttpUrl | None = None  # an OpenAI-compatible API, up to /v1; unset: local Whisper
     transcribe_key: SecretStr | None = None
     transcribe_model: str = "whisper-1"

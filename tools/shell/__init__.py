@@ -11,7 +11,9 @@ from pathlib import Path
 
 from ...runner.tool import Context, Result, Tool, ToolError, tool
 from ..files.workspace import Stamps, Workspace
-from .sandbox import ShellSettings, bubblewrap, run, sandbox_fault
+from .process import run
+from .sandbox import bubblewrap, sandbox_fault
+from .settings import ShellSettings
 
 __all__ = ["ShellSettings", "sandbox_fault", "shell_tools"]
 

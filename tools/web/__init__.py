@@ -1,27 +1,14 @@
 """web_fetch and web_search."""
 
-from typing import Annotated, Self
+from typing import Annotated
 
-from pydantic import Field, HttpUrl, SecretStr, model_validator
+from pydantic import Field
 
 from ...runner.tool import Context, Result, Tool, tool
-from .addresses import AddressRules, parse_url, was_given
+from .addresses import parse_url, was_given
+from .settings import WebSettings
 
-
-class WebSettings(AddressRules):
-    max_bytes: int = Field(10_000_000, gt=0)
-    seconds: float = Field(25, gt=0)
-    redirects: int = Field(5, ge=0)
-    searxng_url: HttpUrl | None = None
-    brave_key: SecretStr | None = None
-    brave_url: HttpUrl = HttpUrl("https://api.search.brave.com")
-    search_usd: float = Field(0.0, ge=0)
-
-    @model_validator(mode="after")
-    def _one_search_engine(self) -> Self:
-        if self.searxng_url and self.brave_key:
-            raise ValueError("set searxng_url or brave_key, not both")
-        return self
+__all__ = ["WebSettings", "web_tools"]
 
 
 def web_tools(settings: WebSettings) -> list[Tool]:

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator
 from yarl import URL
 
+from ...runner.config import Table
 from ...runner.tool import Args, Context, Host, ToolError
 
 URL_CHARACTERS = 8_000
@@ -100,9 +101,7 @@ def _listed(entries: Iterable[str], host: str | None, port: int | None) -> bool:
 _Entries = tuple[Annotated[str, AfterValidator(_checked)], ...]
 
 
-class AddressRules(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class AddressRules(Table):
     private: _Entries = ()  # may be reached although not public
     domains: _Entries = ()  # fetched unasked, even after outside text
     trusted: _Entries = ()  # the same, and their text is not outside text

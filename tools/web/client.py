@@ -7,24 +7,18 @@ import asyncio
 import html
 import json
 import socket
-import sys
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from subprocess import DEVNULL, PIPE
-from typing import TYPE_CHECKING
 
 import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
 from yarl import URL
 
 from ...runner.tool import Result, ToolError
-from ..files import documents
-from . import page_text
+from ..documents import parse
 from .addresses import parse_url
-
-if TYPE_CHECKING:
-    from . import WebSettings
+from .settings import WebSettings
 
 HITS = 8
 _HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; sayso)"}
@@ -32,7 +26,7 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 _TEXT_SUFFIXES = ("json", "xml", "yaml", "toml", "javascript")
 
 
-async def fetch(url: URL, settings: "WebSettings", confined: bool) -> Result:
+async def fetch(url: URL, settings: WebSettings, confined: bool) -> Result:
     """Read a page. If `confined`, follow no redirect that leaves the owner's domain list."""
     hops = [url]
     cookies = aiohttp.CookieJar()
@@ -49,7 +43,7 @@ async def fetch(url: URL, settings: "WebSettings", confined: bool) -> Result:
     raise ToolError(f"The page redirects more than {settings.redirects} times.")
 
 
-async def search(query: str, settings: "WebSettings") -> Result:
+async def search(query: str, settings: WebSettings) -> Result:
     if settings.brave_key:
         url = URL(str(settings.brave_url)) / "res/v1/web/search"
         url %= {"q": query, "count": HITS, "result_filter": "web", "text_decorations": "false"}
@@ -131,7 +125,7 @@ class _Pinned(AbstractResolver):
 
 @asynccontextmanager
 async def _get(
-    url: URL, settings: "WebSettings", cookies: aiohttp.CookieJar
+    url: URL, settings: WebSettings, cookies: aiohttp.CookieJar
 ) -> AsyncIterator[aiohttp.ClientResponse]:
     assert url.raw_host and url.port
     connector = aiohttp.TCPConnector(resolver=_Pinned(await settings.resolve(url.raw_host, url.port)))
@@ -161,25 +155,16 @@ async def _read(response: aiohttp.ClientResponse, limit: int) -> bytes:
     return bytes(body)
 
 
-async def _text(response: aiohttp.ClientResponse, settings: "WebSettings") -> str:
+async def _text(response: aiohttp.ClientResponse, settings: WebSettings) -> str:
     if response.status >= 300:
         raise ToolError(f"The server answered HTTP {response.status}.")
     body = await _read(response, settings.max_bytes)
     kind = response.content_type
     if body.startswith(b"%PDF-"):  # whatever its type: many are sent as application/octet-stream
-        return (await documents.parse("The PDF", body, "pdf", seconds=settings.seconds)).decode()
+        return (await parse("The PDF", body, "pdf", seconds=settings.seconds)).decode()
     if body and not (kind.startswith("text/") or kind.endswith(_TEXT_SUFFIXES)):
         raise ToolError("This is not a web page, text or a valid PDF.")
 
     content_type = response.headers.get("Content-Type", "").lower()
-    command = (sys.executable, "-P", page_text.__file__, content_type, str(response.url))
-    process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
-    try:
-        text, _ = await process.communicate(body)
-    finally:
-        with suppress(ProcessLookupError):
-            process.kill()
-        await process.communicate()
-    if process.returncode:
-        raise ToolError("The page is too complex to turn into text.")
+    text = await parse("The page", body, "page", content_type, str(response.url), seconds=settings.seconds)
     return text.decode().strip() or "(No text. It may need a browser to run its scripts.)"

@@ -1,17 +1,18 @@
-"""Turns a file's bytes into what a model can read."""
+"""Turns the bytes of a file or a web page into what a model can read."""
 
 import asyncio
-import codecs
 import re
 import sys
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
+from subprocess import DEVNULL, PIPE
 from weakref import WeakKeyDictionary
 
 from ...runner.model import Image
 from ...runner.tool import Result, ToolError
 
 PARSE_SECONDS = 25
+AT_ONCE = 4
 PARSER = Path(__file__).with_name("parsers.py")
 
 # A file's first bytes say what it is. Its name only says what it is a corrupt copy of.
@@ -24,17 +25,14 @@ KINDS = {
 _slots: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakKeyDictionary()
 
 
-def encoding_of(data: bytes) -> str:
-    """These codecs leave a byte order mark in the text, so that encoding it again gives the same bytes."""
-    return {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}.get(data[:2], "utf-8")
+def decode(name: str, data: bytes) -> tuple[str, str]:
+    """A text file's encoding, found as a browser finds it, and its text without a byte order mark."""
+    from w3lib.encoding import html_to_unicode
 
-
-def decode(name: str, data: bytes) -> str:
-    """Bytes in a legacy encoding are shown as escapes, since any guess at it can silently misread."""
-    text = data.decode(encoding_of(data), "backslashreplace").removeprefix("\ufeff")
+    encoding, text = html_to_unicode(None, data)
     if "\0" in text or _kind(name, data):
         raise ToolError(f"{name} is not text. Text, images, .pdf, .docx and .xlsx can be read.")
-    return text
+    return encoding, text
 
 
 def lines(text: str) -> list[str]:
@@ -54,15 +52,14 @@ async def convert(name: str, data: bytes, numbered: bool = False) -> Result:
     return Result(f"The image {name}.", images=(Image(media_type, parsed),))
 
 
-async def parse(name: str, data: bytes, *command: str, seconds: float = PARSE_SECONDS) -> bytes:
+async def parse(name: str, data: bytes, kind: str, *args: str, seconds: float = PARSE_SECONDS) -> bytes:
     """Parse in a process of its own, which unlike a thread can be bounded in memory and stopped."""
-    async with _slots.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(4)):
-        pipe, nowhere = asyncio.subprocess.PIPE, asyncio.subprocess.DEVNULL
-        child = await asyncio.create_subprocess_exec(
-            sys.executable, "-P", PARSER, *command, stdin=pipe, stdout=pipe, stderr=nowhere
-        )
+    async with _slots.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(AT_ONCE)):
+        command = (sys.executable, "-P", PARSER, str(seconds), kind, *args)
+        child = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
         try:
-            output, _ = await asyncio.wait_for(child.communicate(data), seconds)
+            async with asyncio.timeout(seconds):
+                output, _ = await child.communicate(data)
         except TimeoutError:
             raise ToolError(
                 f"{name} took more than {seconds:g} seconds to read. Send a part of it."
@@ -70,7 +67,7 @@ async def parse(name: str, data: bytes, *command: str, seconds: float = PARSE_SE
         finally:
             with suppress(ProcessLookupError):
                 child.kill()
-            await child.wait()
+            await child.communicate()  # `wait` would hang on output that nobody has read
     if child.returncode:
         stated = output.decode() if child.returncode == 1 else ""
         raise ToolError(f"{name} cannot be read: {stated or 'it is corrupt, or needs too much memory.'}")
@@ -85,11 +82,9 @@ def _kind(name: str, data: bytes) -> str | None:
 
 
 def _text(name: str, data: bytes, numbered: bool) -> str:
-    text = decode(name, data)
+    encoding, text = decode(name, data)
     if numbered:
         text = "\n".join(f"[line {n}] {line}" for n, line in enumerate(lines(text), 1) if line.strip())
-    try:
-        data.decode(encoding_of(data))
-    except UnicodeDecodeError:
-        return f"[This file is not UTF-8. Bytes that could not be decoded are shown as \\xNN.]\n{text}"
-    return text
+    if encoding.startswith("utf"):
+        return text
+    return f"[Not UTF-8. Read as {encoding}, which may be a wrong guess.]\n{text}"

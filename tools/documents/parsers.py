@@ -1,11 +1,13 @@
-"""A program that parses one untrusted file: `parsers.py KIND < file > result`.
+"""A program that parses one untrusted file: `parsers.py SECONDS KIND [ARGS] < file > result`.
 
 It exits with 1 and a reason if it cannot. A reason never quotes the file, whose text has to carry the
 outside mark. It imports nothing of sayso, so as to start quickly.
 """
 
 import io
+import re
 import resource
+import signal
 import sys
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
@@ -20,10 +22,34 @@ MAX_PIXELS = 120_000_000
 MAX_SIDE = 1_568
 MAX_IMAGE_BYTES = 2**20
 MAX_AUDIO_MINUTES = 30
+SPARE_SECONDS = 5
+HTML_TYPES = ("text/html", "application/xhtml+xml")
+META_TAGS = re.compile(r"\A---\n(?:[^\n]+\n)+?---\n")  # the converter lists them all as front matter
 
 
 class Unreadable(Exception):
     pass
+
+
+def page(file: io.BytesIO, content_type: str, url: str) -> bytes:
+    from w3lib.encoding import html_to_unicode
+
+    _, text = html_to_unicode(content_type, file.getvalue(), url=url)
+    if not content_type.startswith(HTML_TYPES):
+        return _joined([text])
+
+    from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
+
+    options = ConversionOptions(
+        base_url=url,
+        compact_tables=True,
+        skip_images=True,
+        preprocessing=PreprocessingOptions(remove_forms=False),  # some sites wrap the whole page in one
+    )
+    converted = convert(text, options)
+    title = converted.metadata.document.title if converted.metadata else None
+    body = META_TAGS.sub("", converted.content or "").strip()
+    return _joined([f"Title: {title}\n", body] if title and body else [body])
 
 
 def pdf(file: io.BytesIO) -> bytes:
@@ -34,8 +60,8 @@ def pdf(file: io.BytesIO) -> bytes:
         raise Unreadable("it needs a password. Send a copy without one.")
 
     def pages() -> Iterator[str]:
-        for number, page in enumerate(reader.pages, 1):
-            yield f"[page {number}]\n{page.extract_text().strip() or '(No text. It may be a scan.)'}"
+        for number, sheet in enumerate(reader.pages, 1):
+            yield f"[page {number}]\n{sheet.extract_text().strip() or '(No text. It may be a scan.)'}"
         for name, field in (reader.get_fields() or {}).items():
             if field.value:
                 yield f"[form field {name}] {field.value}"
@@ -164,25 +190,23 @@ def _joined(parts: Iterable[str]) -> bytes:
     for part in parts:
         text.write(f"{part[: MAX_CHARACTERS - text.tell()]}\n")
         if text.tell() >= MAX_CHARACTERS:
-            text.write(f"[Cut at {MAX_CHARACTERS:,} characters. The rest was not read.]")
+            text.write(f"[Cut at {MAX_CHARACTERS:,} characters.]")
             break
     return text.getvalue().rstrip().encode(errors="replace")
 
 
-def main(kind: str, *args: str) -> int:
-    parsers: dict[str, Callable[..., bytes]] = {
-        "pdf": pdf,
-        "office": office,
-        "image": image,
-        "speech": speech,
-    }
+PARSERS: dict[str, Callable[..., bytes]] = {f.__name__: f for f in (page, pdf, office, image, speech)}
+
+
+def main(seconds: str, kind: str, *args: str) -> int:
+    signal.setitimer(signal.ITIMER_REAL, float(seconds) + SPARE_SECONDS)  # ends it if the bot was killed
     if kind != "speech":  # whose memory depends on the owner's choice of model
         sys.modules["numpy"] = None  # type: ignore[assignment]  # optional, and reserves memory per core
         with suppress(ValueError):  # macOS refuses
             resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     try:
-        sys.stdout.buffer.write(parsers[kind](io.BytesIO(sys.stdin.buffer.read()), *args))
+        sys.stdout.buffer.write(PARSERS[kind](io.BytesIO(sys.stdin.buffer.read()), *args))
         return 0
     except Unreadable as error:
         reason = str(error)
@@ -192,7 +216,7 @@ def main(kind: str, *args: str) -> int:
     except MemoryError:
         reason = "it needs too much memory."
     except Exception:
-        reason = "it is corrupt, or not what its name says."
+        reason = "it is corrupt, or not the kind of file that it claims to be."
     sys.stdout.buffer.write(reason.encode())
     return 1
 

@@ -1,0 +1,16 @@
+"""The `[shell]` table."""
+
+from pydantic import DirectoryPath, Field
+
+from ...runner.config import Table
+
+
+class ShellSettings(Table):
+    enabled: bool = True
+    network: bool = False
+    seconds: float = Field(default=120, gt=0)
+    memory_mb: int = Field(default=1024, ge=16)
+    processes: int = Field(default=256, ge=8)
+    file_mb: int = Field(default=1024, ge=1)
+    read_only: tuple[DirectoryPath, ...] = ()  # further folders to show, such as a toolchain
+    path: str = "/usr/local/bin:/usr/bin:/bin"
