@@ -12,6 +12,7 @@ from authres import AuthenticationResultsHeader, AuthResError
 from ...runner.channel import Person
 from .settings import ADDRESS, EmailSettings
 
+HEAD_BYTES = 131_072
 LONGEST_FIELD = 8_192  # of those that are parsed, which can take quadratic time
 
 _ID = re.compile(r"<[!-;=?-~]{1,500}>")
@@ -112,6 +113,19 @@ class Head:
 
     def _first(self, name: str) -> str:
         return next(iter(self._all(name)), "")
+
+
+def vet(raw: bytes, settings: EmailSettings) -> tuple[Head, Person]:
+    """A mail's headers and its proven author. Raises nothing but `Dropped`."""
+    if len(raw) >= HEAD_BYTES:
+        raise Dropped(f"its headers are over {HEAD_BYTES:,} bytes")
+    try:
+        head = Head(raw)
+        return head, head.sender(settings)
+    except Dropped:
+        raise
+    except Exception as error:  # one bad mail must not hold up those behind it
+        raise Dropped(f"its headers cannot be read ({type(error).__name__})") from None
 
 
 def _vouch_for(domain: str, results: list[dict[str, str]]) -> bool:

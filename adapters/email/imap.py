@@ -15,14 +15,22 @@ from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
 
 from ...runner.channel import Refused
+from .head import HEAD_BYTES
 from .settings import EmailSettings
 
 T = TypeVar("T")
 
 SILENT_SECONDS = 30
-HEAD_BYTES = 131_072
 
 logging.getLogger("imapclient").setLevel(logging.WARNING)  # or it would log every mail in full
+
+
+class BadLogin(Refused):
+    pass
+
+
+class NoFolder(Refused):
+    pass
 
 
 @dataclass(frozen=True)
@@ -94,13 +102,19 @@ class Mailbox:
         self._client.normalise_times = False
         if security == "starttls":
             self._client.starttls(self._tls)
-        try:
-            self._client.login(*settings.login)
-        except (LoginError, UnicodeError):  # neither text is passed on, as it may hold the password
-            raise Refused(f"{settings.imap_host} refused the username or password under [email].") from None
+        self._sign_in()
         try:
             self.validity = self._client.select_folder(settings.folder)[b"UIDVALIDITY"]
         except IMAPClientAbortError:
             raise
         except IMAPClientError as error:
-            raise Refused(f"Cannot open the folder {settings.folder!r} under [email]: {error}") from None
+            raise NoFolder(f"Cannot open the folder {settings.folder!r} under [email]: {error}") from None
+
+    def _sign_in(self) -> None:
+        host, login = self._settings.imap_host, self._settings.login
+        try:  # the LOGIN command takes only ASCII
+            (self._client.login if "".join(login).isascii() else self._client.plain_login)(*login)
+        except LoginError as error:  # its text is not passed on, as it may hold the password
+            if "[UNAVAILABLE]" in str(error) or isinstance(error.__context__, IMAPClientAbortError):
+                raise ConnectionError(f"{host} cannot sign anyone in at present") from None
+            raise BadLogin(f"{host} refused the username or password under [email].") from None

@@ -9,12 +9,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from functools import lru_cache
 
-from ...runner.channel import Attachment, Inbox, Message, NotSent, Person, Place, Post, Refused
+from ...runner.channel import Attachment, Inbox, Message, NotSent, Place, Post, Refused
 from . import smtp
 from .body import Body, without_history
 from .drawing import draw
-from .head import Dropped, Head, digest, our_id
-from .imap import HEAD_BYTES, Listing, Mailbox
+from .head import Dropped, Head, digest, our_id, vet
+from .imap import Listing, Mailbox
 from .settings import ADDRESS, EmailSettings
 
 log = logging.getLogger(__name__)
@@ -84,7 +84,7 @@ class Session:
         return await asyncio.to_thread(lambda: Body(raw).files[number][1].data)
 
     async def _deliver(self, uid: int, listing: Listing) -> None:
-        head, sender = await asyncio.to_thread(self._vet, listing.head)
+        head, sender = await asyncio.to_thread(vet, listing.head, self._settings)
         place = Place("email", sender.id.removeprefix("email:"), head.thread)
         text, attachments = await self._read(uid, listing.size)
         known = self._threads.get(_key(place), uid) != uid
@@ -103,17 +103,6 @@ class Session:
         await self._remember(_key(place), uid)
         await self._inbox.receive(Message(place, head.id, sender, text, True, attachments=attachments))
         await self._mailbox.mark_read(uid)
-
-    def _vet(self, raw: bytes) -> tuple[Head, Person]:
-        if len(raw) >= HEAD_BYTES:
-            raise Dropped(f"its headers are over {HEAD_BYTES:,} bytes")
-        try:
-            head = Head(raw)
-            return head, head.sender(self._settings)
-        except Dropped:
-            raise
-        except Exception as error:  # one bad mail must not hold up those behind it
-            raise Dropped(f"its headers cannot be read ({type(error).__name__})") from None
 
     async def _read(self, uid: int, size: int) -> tuple[str, tuple[Attachment, ...]]:
         """A mail that cannot be read is delivered as the reason, so that its sender is told."""

@@ -9,10 +9,11 @@ import pytest
 
 from fakes.chat import FakeChat, obey
 from fakes.email_servers import BOT, PASSWORD, SERVER, FakeEmail, address, letter
+from fakes.email_servers import settings as mail_settings
 from fakes.inbox import RecordingInbox, deliver, listening
 from fakes.platform import until
 from sayso import tool
-from sayso.adapters.email import session
+from sayso.adapters.email import checkup, session
 from sayso.bot import app, settings
 from sayso.runner.channel import Button, NotSent, Place, Post, Refused
 from sayso.runner.posts import progress
@@ -158,7 +159,7 @@ async def test_starttls_works_both_ways():
         await mail.sees("Hi", place)
 
 
-async def test_bad_settings_are_named(mail):
+async def test_bad_settings_are_named(mail, caplog):
     with pytest.raises(Refused, match="username or password"):
         await mail.channel(password="wrong").listen(RecordingInbox())
     with pytest.raises(Refused, match="folder 'Nowhere'"):
@@ -168,6 +169,42 @@ async def test_bad_settings_are_named(mail):
     async with listening(mail.channel(username="other")) as inbox:  # Dovecot takes any name here
         with pytest.raises(NotSent, match="Cannot sign in"):
             await deliver(inbox.channel, Place("email", address(1)), Post(text="Hi"))
+    assert "Cannot sign in" in caplog.text and PASSWORD not in caplog.text
+
+
+async def test_a_password_may_be_in_any_script():
+    async with FakeEmail(password="pässwörd") as mail, listening(mail.channel(password="pässwörd")) as inbox:
+        await deliver(inbox.channel, Place("email", address(1)), Post(text="Hi"))
+        await mail.sees("Hi")
+
+
+async def test_a_send_that_ends_before_its_data_leaves_no_doubt(mail, inbox):
+    mail.faults = ["hang up"]
+    with pytest.raises(NotSent):
+        await deliver(inbox.channel, Place("email", address(1)), Post(text="Hi"))
+    with pytest.raises(Refused, match="550"):
+        await deliver(inbox.channel, Place("email", "nobody@example.org"), Post(text="Hi"))
+
+
+async def test_the_checkup_names_the_setting_behind_each_fault_and_touches_no_mail(mail):
+    async def trouble(**changes):
+        findings = await checkup.check(mail_settings(**mail.table | changes))
+        assert PASSWORD not in repr(findings)
+        return {finding.id: finding.setting for finding in findings if finding.status != "ok"}
+
+    senders = {"email senders": "email.receiving_server"}
+    assert await trouble() == senders
+    await mail.say(1, "hello")
+    assert await trouble() == {}
+    assert await trouble(receiving_server="mx.other.example") == senders
+    assert await trouble(folder="Nowhere") == {"email imap": "email.folder"}
+    login = "email.username, email.password"
+    assert await trouble(password="wrong") == {"email imap": login, "email smtp": login}
+    assert await trouble(ca_file=None) == {
+        "email imap": "email.imap_host, email.ca_file",
+        "email smtp": "email.smtp_host, email.ca_file",
+    }
+    assert (await mail.unread(), mail.mails) == (1, [])
 
 
 async def test_a_slow_answer_is_mailed_once_and_nobody_else_reaches_its_thread(mail, bot, monkeypatch):

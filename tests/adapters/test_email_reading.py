@@ -34,6 +34,8 @@ def drawn(post, answered=None):
         PASS,
         "MX.Bot.Example;\r\n\tspf=none;\r\n\tdmarc=pass (p=NONE) header.from=Example.org;",
         f"{SERVER}; dkim=pass (2048-bit key; unprotected) header.d=example.org; dmarc=none",
+        f'{SERVER}; dkim=pass header.i=@example.org header.b="a/b+"; arc=pass (i=1 spf=pass); '
+        "spf=pass smtp.mailfrom=SRS0=a=b@fwd.example; dmarc=pass (p=NONE dis=NONE) header.from=example.org",
         f"{SERVER}; dkim=fail header.i=@other.example; dkim=pass header.i=@example.org",
     ],
 )
@@ -49,6 +51,7 @@ def test_dmarc_or_aligned_dkim_proves_the_sender(results):
         None,
         "???",
         f"{SERVER}; none",
+        "spf=pass smtp.mailfrom=example.org; dmarc=pass action=none header.from=example.org",
         "mx.other.example; dmarc=pass header.from=example.org",
         f"{SERVER}.other.example; dmarc=pass header.from=example.org",
         f"{SERVER}; spf=pass smtp.mailfrom=person1@example.org",

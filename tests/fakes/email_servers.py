@@ -103,9 +103,9 @@ def free_ports():
 class FakeEmail(FakePlatform):
     name = "email"
 
-    def __init__(self, rate_limits=True, security="tls"):
+    def __init__(self, rate_limits=True, security="tls", password=PASSWORD):
         super().__init__(rate_limits)
-        self.security = security
+        self.security, self.password = security, password
         self.mails = []  # what the bot sent, parsed
         self._threads = {}  # the id of a thread's first mail -> the thread
         self._links = set()  # the bot's open IMAP connections
@@ -201,7 +201,9 @@ class FakeEmail(FakePlatform):
         plain, tls = free_ports()
         self._port = tls if self.security == "tls" else plain
         config.write_text(
-            CONFIG.format(folder=self.folder, user=user, group=group, password=PASSWORD, plain=plain, tls=tls)
+            CONFIG.format(
+                folder=self.folder, user=user, group=group, password=self.password, plain=plain, tls=tls
+            )
         )
         process = await asyncio.create_subprocess_exec(DOVECOT, "-F", "-c", config)
         stack.push_async_callback(process.wait)
@@ -214,7 +216,7 @@ class FakeEmail(FakePlatform):
                     break
                 await asyncio.sleep(0.01)
         stack.callback(self._owner.shutdown)
-        await self.imap(lambda imap: imap.login(BOT, PASSWORD))
+        await self.imap(lambda imap: imap.authenticate("PLAIN", lambda _: f"\0{BOT}\0{self.password}"))
 
     async def _relay(self, reader, writer):
         """Stands between the bot and Dovecot, to have a connection to cut."""
@@ -234,7 +236,7 @@ class FakeEmail(FakePlatform):
 
     def _smtp(self, tls):
         def authenticate(server, session, envelope, mechanism, given):
-            return AuthResult(success=tuple(given) == (BOT.encode(), PASSWORD.encode()), handled=False)
+            return AuthResult(success=tuple(given) == (BOT.encode(), self.password.encode()), handled=False)
 
         upgrade = self.security == "starttls"
         return SMTP(
@@ -245,6 +247,15 @@ class FakeEmail(FakePlatform):
             auth_require_tls=upgrade,  # it does not know of TLS that began before it did
             authenticator=authenticate,
         )
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if self.faults[:1] == ["hang up"]:
+            self.faults.pop(0)
+            server.transport.abort()
+        if address.startswith("nobody@"):
+            return "550 No such mailbox"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
         if not session.authenticated:
