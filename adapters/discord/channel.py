@@ -6,15 +6,14 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 
-import aiohttp
 import discord
 import yarl
 from aiolimiter import AsyncLimiter
 from discord.gateway import DiscordWebSocket
-from discord.http import Route, handle_message_parameters
+from discord.http import Route
 
 from ...runner.channel import Attachment, Inbox, Message, NotSent, Place, Post, Refused
-from . import drawing
+from . import drawing, errors
 from .client import Client
 from .incoming import files_of
 
@@ -22,8 +21,6 @@ UNKNOWN_CHANNEL, THREAD_ARCHIVED, THREAD_EXISTS = 10003, 50083, 160004
 NONCE_SECONDS = 60  # Discord remembers a nonce for "a few minutes"
 CLOCK_SLACK_SECONDS = 2
 MEMBERS_PER_PAGE = 1_000
-PORTAL = "on the Bot page of the Discord developer portal"
-BAD_TOKEN = f"Discord refused DISCORD_BOT_TOKEN. Reset the token {PORTAL}."
 
 
 class DiscordChannel:
@@ -44,16 +41,9 @@ class DiscordChannel:
         if self._gateway_url:
             DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(self._gateway_url)
         try:
-            async with Client(inbox) as self._client:
-                await self._client.start(self._token)
-        except discord.LoginFailure:
-            raise Refused(BAD_TOKEN) from None
-        except discord.PrivilegedIntentsRequired:
-            raise Refused(f"Turn on Message Content Intent {PORTAL}.") from None
-        except discord.ConnectionClosed as error:  # discord.py reconnects after all but the fatal codes
-            raise Refused(
-                BAD_TOKEN if error.code == 4004 else f"Discord refused to connect: {error}"
-            ) from None
+            with errors.of_the_gateway():
+                async with Client(inbox) as self._client:
+                    await self._client.start(self._token)
         finally:
             self._client = None
 
@@ -65,22 +55,21 @@ class DiscordChannel:
         await self._overall.acquire()
 
     async def send(self, place: Place, part: Post, key: str) -> str:
-        with self._calling() as client:
-            if place.thread not in client.thread_names:
-                try:
-                    return await _post(client, place.thread or place.chat, part, key)
-                except discord.NotFound as error:
-                    if not place.thread or error.code != UNKNOWN_CHANNEL:
-                        raise
-            if await _start_thread(client, place):
-                return await _post(client, place.thread, part, key)
-            # A reply needs its message to be in the channel, so a deleted private thread cannot spill there.
-            asked = discord.MessageReference(message_id=int(place.thread), channel_id=int(place.chat))
-            return await _post(client, place.chat, part, key, asked)
+        client = self._connected()
+        server_errors = client.server_errors
+        try:
+            with errors.of_a_request():
+                return await _send(client, place, part, key)
+        except NotSent as error:
+            if client.server_errors == server_errors:
+                raise
+            raise ConnectionError(f"{error}, after a try that may have arrived") from None
 
     async def find(self, place: Place, part: Post, key: str, since: float) -> str | None:
         with self._calling() as client:
             if time.time() - since < NONCE_SECONDS:
+                # This fails while Discord is down, so that an outage does not use up the post's tries.
+                await client.http.get_channel(place.chat)
                 return None  # a resend returns the first message
             after = datetime.fromtimestamp(since - CLOCK_SLACK_SECONDS, UTC)
             if place.thread:
@@ -125,7 +114,7 @@ class DiscordChannel:
                     page = await client.http.get_members(guild.id, MEMBERS_PER_PAGE, after)
                 except discord.Forbidden:
                     raise Refused(
-                        f"To list a role's members, turn on Server Members Intent {PORTAL}."
+                        f"To list a role's members, turn on Server Members Intent {errors.PORTAL}."
                     ) from None
                 people |= {
                     f"discord:{member['user']['id']}"
@@ -147,26 +136,29 @@ class DiscordChannel:
                 raise Refused(f"{attachment.name} is larger than {limit:,} bytes.")
             return await file.read()
 
-    @contextmanager
-    def _calling(self) -> Iterator[Client]:
-        """The connected client, with its errors put in the runner's terms."""
+    def _connected(self) -> Client:
         if not (self._client and self._client.has_connected):
             raise NotSent("Discord is not connected")
+        return self._client
+
+    @contextmanager
+    def _calling(self) -> Iterator[Client]:
+        with errors.of_a_request():
+            yield self._connected()
+
+
+async def _send(client: Client, place: Place, part: Post, key: str) -> str:
+    if place.thread not in client.thread_names:  # or we know that it has yet to be started
         try:
-            yield self._client
-        except discord.RateLimited as error:
-            raise NotSent("Discord's rate limit", error.retry_after) from None
-        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
-            raise NotSent(f"cannot reach Discord: {error}") from None
-        except discord.HTTPException as error:
-            if error.status == 429:
-                retry_after = float(error.response.headers.get("Retry-After", 60))
-                raise NotSent("Discord's rate limit", retry_after) from None
-            if error.status == 401:  # the post can wait for a new token
-                raise NotSent(BAD_TOKEN) from None
-            if error.status < 500:
-                raise Refused(f"Discord answered {error}") from None
-            raise
+            return await _post(client, place.thread or place.chat, part, key)
+        except discord.NotFound as error:
+            if not place.thread or error.code != UNKNOWN_CHANNEL:
+                raise
+    if await _start_thread(client, place):
+        return await _post(client, place.thread, part, key)
+    # A reply needs its message to be in the channel, so a deleted thread cannot spill there.
+    asked = discord.MessageReference(message_id=int(place.thread), channel_id=int(place.chat))
+    return await _post(client, place.chat, part, key, asked)
 
 
 async def _post(
@@ -183,15 +175,17 @@ async def _post(
 
 async def _start_thread(client: Client, place: Place) -> bool:
     """Whether the thread exists now."""
-    name = client.thread_names.pop(place.thread, "") or "Conversation"
+    name = client.thread_names.get(place.thread) or "Conversation"
     try:
         await client.http.start_thread_with_message(
             place.chat, place.thread, name=name, auto_archive_duration=1440
         )
     except discord.HTTPException as error:
-        if error.status >= 500:
+        if not errors.is_final(error):
             raise
-        return error.code == THREAD_EXISTS
+        if error.code != THREAD_EXISTS:
+            return False
+    client.thread_names.pop(place.thread, None)
     return True
 
 
@@ -210,11 +204,8 @@ async def _change(client: Client, channel: str, message: str, part: Post | None)
         with suppress(discord.NotFound):
             await client.http.delete_message(channel, message)
         return
-    # `PartialMessage.edit` cannot set flags, which change when a card grows into an embed.
-    drawn = drawing.draw(part)
-    flags = discord.MessageFlags(suppress_embeds=drawn.pop("suppress_embeds"))
-    with handle_message_parameters(**drawn, flags=flags) as params:
-        await client.http.edit_message(channel, message, params=params)
+    path = "/channels/{channel_id}/messages/{message_id}"
+    await drawing.redraw(client, Route("PATCH", path, channel_id=channel, message_id=message), part)
 
 
 def _guild_with(client: Client, role: int) -> discord.Guild:

@@ -3,28 +3,35 @@
 import asyncio
 import logging
 from collections.abc import Coroutine
+from http import HTTPStatus
 from typing import Any
 
+import aiohttp
 import discord
 
-from ...runner.channel import Inbox, Person, Place
+from ...runner.channel import Command, Inbox, Person, Place
 from ..thumbs import THUMBS, Thumbs
-from . import incoming, interactions
+from . import commands, incoming, interactions
 from .feed import Feed, source_of
 
 log = logging.getLogger(__name__)
 
 MOST_THREAD_NAMES = 1_000
+THREAD_NAME_CHARACTERS = 60
 
 
 class Client(discord.Client):
     def __init__(self, inbox: Inbox) -> None:
         discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # we join no calls
+        trace = aiohttp.TraceConfig()
+        trace.on_request_end.append(self._count_server_error)
         super().__init__(
             intents=discord.Intents(guilds=True, messages=True, reactions=True, message_content=True),
             max_messages=None,
             max_ratelimit_timeout=30,
+            http_trace=trace,
         )
+        self.server_errors = 0  # discord.py tries again after one, and reports only its last try
         self.has_connected = False
         self.thread_names: dict[str, str] = {}  # for the threads that our first answer will start
         self._inbox = inbox
@@ -36,7 +43,16 @@ class Client(discord.Client):
     async def setup_hook(self) -> None:
         saved = await self._inbox.load()
         await self._feed.start(saved)
-        await interactions.sync_commands(self, self._inbox, saved)
+        await commands.register(self, self._inbox, saved)
+
+    async def connect(self, *, reconnect: bool = True) -> None:
+        try:
+            await super().connect(reconnect=reconnect)
+        except AttributeError:
+            if self.ws:
+                raise
+            # When its very first try fails, discord.py goes on to resume a session that it never had.
+            raise ConnectionError("cannot reach Discord's gateway") from None
 
     async def close(self) -> None:
         for task in self._work:
@@ -107,12 +123,24 @@ class Client(discord.Client):
             self._spawn(self._feed.retry(source))
 
     async def _deliver(self, raw: discord.Message) -> None:
-        if message := await incoming.read(self, raw):
-            if message.place.thread == message.id and isinstance(raw.channel, discord.TextChannel):
-                self.thread_names[message.id] = " ".join(message.text.split())[:50]
-                if len(self.thread_names) > MOST_THREAD_NAMES:
-                    del self.thread_names[next(iter(self.thread_names))]
-            await self._inbox.receive(message)
+        message = await incoming.read(self, raw)
+        if not message:
+            return
+        if text := commands.typed(raw.content):
+            await self._inbox.command(
+                Command(message.place, message.id, message.sender, text, message.private, discreet=False)
+            )
+            return
+        if message.place.thread == message.id and isinstance(raw.channel, discord.TextChannel):
+            self.thread_names[message.id] = _thread_name(message.text)
+            if len(self.thread_names) > MOST_THREAD_NAMES:
+                del self.thread_names[next(iter(self.thread_names))]
+        await self._inbox.receive(message)
+
+    async def _count_server_error(
+        self, session: object, context: object, request: aiohttp.TraceRequestEndParams
+    ) -> None:
+        self.server_errors += request.response.status >= HTTPStatus.INTERNAL_SERVER_ERROR
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         """discord.py would leave its handlers running after `close`."""
@@ -127,3 +155,10 @@ class Client(discord.Client):
         self._work.discard(task)
         if not task.cancelled() and (error := task.exception()):
             log.warning("Could not handle a Discord event: %s: %s", type(error).__name__, error)
+
+
+def _thread_name(request: str) -> str:
+    name = " ".join(request.split())
+    if len(name) <= THREAD_NAME_CHARACTERS:
+        return name
+    return name[:THREAD_NAME_CHARACTERS].rsplit(" ", 1)[0] + "…"

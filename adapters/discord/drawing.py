@@ -2,26 +2,24 @@
 
 import io
 import re
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
 import discord
+from discord.http import Route, handle_message_parameters
 
 from ...runner.channel import Post
 from ..markdown import split_markdown
+from .markup import from_markdown, literal, monospace
 
 MESSAGE_CHARACTERS = 2_000
+BUTTONS_IN_A_ROW = 4  # Discord takes five, which would part the two that grant a tool
 STYLES = {
     "plain": discord.ButtonStyle.secondary,
     "primary": discord.ButtonStyle.primary,
     "danger": discord.ButtonStyle.danger,
 }
-
-# Escaping the colon keeps a URL from becoming a link, inside which the other escapes would show.
-_MARKUP = re.compile(r"[\\*_~|`<>#\[\]:@+-]|(?<=\d)\.(?=\s)")
-_CODE_OR_MENTION = re.compile(r"(?s)(```.*?```|`[^`\n]*`|\\.)|<@[!&]?\d+>|(?<![\w/])@(?:everyone|here)")
-# Short enough to fit a message even if every character needs an escape.
-_CHUNK = re.compile(r"(?s).{1,990}(?:\s|\Z)|.{1,990}")
 
 
 def split(post: Post) -> list[Post]:
@@ -29,23 +27,19 @@ def split(post: Post) -> list[Post]:
         return [post]
     blank = replace(post, text="", title="", verbatim="", notes=(), buttons=(), notify=())
     parts = [replace(blank, text=text) for text in _texts(post)]
-
-    def add(field: str, value: str) -> None:
-        last = parts[-1] if parts else blank
-        change: dict[str, Any] = {field: (*last.notes, value) if field == "notes" else value}
-        joined = replace(last, **change)
-        if (field == "notes" or not getattr(last, field)) and len(_markup(joined)) <= MESSAGE_CHARACTERS:
-            parts[-1:] = [joined]
+    pieces = [
+        *(replace(blank, title=chunk) for chunk in _chunks(post.title, literal)),
+        *(replace(blank, verbatim=chunk) for chunk in _chunks(post.verbatim, monospace)),
+        *(replace(blank, notes=(chunk,)) for note in post.notes for chunk in _chunks(note, literal)),
+    ]
+    for piece in pieces:
+        if parts and (joined := _joined(parts[-1], piece)):
+            parts[-1] = joined
         else:
-            parts.append(blank)
-            add(field, value)
-
-    for field, values in (("title", [post.title]), ("verbatim", [post.verbatim]), ("notes", post.notes)):
-        for value in values:
-            for chunk in _CHUNK.findall(value):
-                add(field, chunk)
+            parts.append(piece)
     if post.buttons or post.notify:
-        parts[-1:] = [replace(parts[-1] if parts else blank, buttons=post.buttons, notify=post.notify)]
+        last = parts.pop() if parts else blank
+        parts.append(replace(last, buttons=post.buttons, notify=post.notify))
     return parts
 
 
@@ -71,6 +65,17 @@ def draw(part: Post) -> dict[str, Any]:
     return drawn
 
 
+async def redraw(client: discord.Client, route: Route, part: Post) -> None:
+    """discord.py's own edits cannot set flags, which decide whether links get a preview."""
+    drawn = draw(part)
+    flags = discord.MessageFlags(suppress_embeds=drawn.pop("suppress_embeds"))
+    with handle_message_parameters(**drawn, flags=flags) as params:
+        if params.files:
+            await client.http.request(route, files=params.files, form=params.multipart)
+        else:
+            await client.http.request(route, json=params.payload)
+
+
 def shows(message: discord.Message, part: Post) -> bool:
     """Whether a message looks as this part would."""
     drawn = draw(part)
@@ -86,33 +91,51 @@ def shows(message: discord.Message, part: Post) -> bool:
 
 def _texts(post: Post) -> list[str]:
     if post.plain:
-        return [chunk for chunk in _CHUNK.findall(post.text) if chunk.strip()]
-    inert = _CODE_OR_MENTION.sub(lambda match: match[1] or _escape(match[0]), post.text)
-    return split_markdown(inert, MESSAGE_CHARACTERS)
+        return list(filter(str.strip, _chunks(post.text, literal)))
+    return split_markdown(from_markdown(post.text), MESSAGE_CHARACTERS)
+
+
+def _chunks(text: str, marked_up: Callable[[str], str]) -> Iterator[str]:
+    """Pieces of literal text that fit a message each."""
+    room = MESSAGE_CHARACTERS - 20  # for a code block's fences and the like
+    for chunk in _cut(text, room):
+        # Half fits even if every character needs an escape.
+        yield from [chunk] if len(marked_up(chunk)) <= room + 10 else _cut(chunk, room // 2)
+
+
+def _cut(text: str, size: int) -> list[str]:
+    """At the end of a line, or else of a word, or else anywhere."""
+    most = f".{{1,{size}}}"
+    return re.findall(rf"(?s){most}\Z|{most}\n|{most}\s|{most}", text)
+
+
+def _joined(first: Post, second: Post) -> Post | None:
+    """Both in one message, if they fit."""
+    if (first.title and second.title) or (first.verbatim and second.verbatim):
+        return None
+    both = replace(
+        first,
+        title=first.title or second.title,
+        verbatim=first.verbatim or second.verbatim,
+        notes=first.notes + second.notes,
+    )
+    return both if len(_markup(both)) <= MESSAGE_CHARACTERS else None
 
 
 def _markup(part: Post) -> str:
     lines = [
-        _escape(part.text) if part.plain else part.text,
-        part.title.strip() and f"**{_escape(part.title.strip())}**",
-        part.verbatim and _verbatim(part.verbatim),
-        *(f"-# {_escape(note)}" for note in part.notes if note.strip()),
+        literal(part.text) if part.plain else part.text,
+        part.title.strip() and f"**{literal(part.title.strip())}**",
+        part.verbatim and monospace(part.verbatim),
+        *(f"-# {literal(note)}" for note in part.notes if note.strip()),
     ]
     return "\n".join(filter(None, lines))
 
 
-def _verbatim(text: str) -> str:
-    # Three backticks end a code block, and nothing inside one can be escaped. Exactness beats monospace.
-    return _escape(text) if "```" in text else f"```\n{text}\n```"
-
-
-def _escape(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", text)
-
-
 def _buttons(part: Post) -> discord.ui.View:
     view = discord.ui.View(timeout=None)
-    for button in part.buttons:
-        view.add_item(discord.ui.Button(custom_id=button.id, label=button.label, style=STYLES[button.style]))
+    for number, button in enumerate(part.buttons):
+        style, row = STYLES[button.style], number // BUTTONS_IN_A_ROW
+        view.add_item(discord.ui.Button(custom_id=button.id, label=button.label, style=style, row=row))
     view.stop()  # so that discord.py keeps nothing: presses are routed by id alone, and survive restarts
     return view

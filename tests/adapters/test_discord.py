@@ -6,7 +6,7 @@ import time
 from unittest.mock import AsyncMock
 
 import pytest
-from discord import Client
+from discord import Client, DiscordServerError
 
 from fakes import discord as fake
 from fakes.discord import BOT, BOT_ROLE, FakeDiscord
@@ -120,6 +120,40 @@ async def test_a_card_in_an_archived_thread_is_still_updated(discord, channel, t
     discord.archive(thread)
     await channel.edit(thread, sent, Post(title="Approved"))
     assert [(shown.text, shown.buttons) for shown in discord.shown] == [("Approved", {})]
+
+
+async def test_a_locked_thread_refuses_posts_and_edits(discord, channel, thread):
+    [sent] = await deliver(channel, thread, CARD)
+    discord.archive(thread, lock=True)
+    with pytest.raises(Refused, match="locked"):
+        await channel.edit(thread, sent, Post(title="Approved"))
+    with pytest.raises(Refused, match="locked"):
+        await deliver(channel, thread, Post(text="Done"))
+
+
+async def test_a_forum_post_is_a_thread_and_is_caught_up(discord):
+    post = discord.forum_post()
+    async with listening(discord.channel()) as inbox:
+        pass
+    await discord.say(1, "missed", place=post)
+    discord.archive(post)
+    async with listening(discord.channel(), inbox):
+        assert (await inbox.heard("missed")).place == post
+        await deliver(inbox.channel, post, Post(text="Here"))
+    await discord.sees("Here", post)
+
+
+@pytest.mark.parametrize("refusal", [(429, 0), (401, 0), (400, 20029)])
+async def test_a_thread_that_cannot_be_started_yet_is_started_later_under_its_name(
+    discord, channel, inbox, refusal
+):
+    place = await discord.say(1, "launching " * 10, chat=7)
+    await inbox.heard("launching")
+    discord.refusals["threads"] = [refusal]
+    with pytest.raises(NotSent):
+        await deliver(channel, place, Post(text="Sure"))
+    await deliver(channel, place, Post(text="Sure"))
+    assert discord.channels[place.thread]["name"] == ("launching " * 6).strip() + "…"
 
 
 async def test_mentions_become_names_and_our_role_addresses_us(discord, inbox):
@@ -277,6 +311,24 @@ async def test_a_long_rate_limit_is_left_to_the_outbox(discord, channel, thread)
     assert error.value.retry_after == 120
 
 
+async def test_opening_dms_too_fast_is_no_refusal(discord, channel, inbox):
+    discord.refusals["channels"] = [(400, 40003)]
+    with pytest.raises(NotSent):
+        await channel.direct(discord.person(1))
+
+
+async def test_a_send_stays_in_doubt_when_the_sdks_own_retry_is_turned_away(discord, channel, thread):
+    discord.faults, discord.retry_after = ["500", "429"], 120
+    with pytest.raises(ConnectionError, match="may have arrived"):
+        await deliver(channel, thread, Post(text="once"))
+
+
+async def test_no_resend_is_called_safe_while_discord_is_down(discord, channel, thread):
+    discord.down = True
+    with pytest.raises(DiscordServerError):
+        await channel.find(thread, CARD, new_key(), time.time())
+
+
 async def test_a_card_can_grow_into_an_embed_and_back(discord, channel, thread):
     [sent] = await deliver(channel, thread, CARD)
     await channel.edit(thread, sent, HUGE_CARD)
@@ -300,13 +352,42 @@ async def test_commands_are_registered_only_when_they_change(discord):
             assert discord.syncs == syncs
 
 
-@pytest.mark.parametrize(("count", "last"), [(25, "c24"), (60, "other")])
+@pytest.mark.parametrize(("count", "last"), [(25, "c24"), (49, "other")])
 async def test_every_command_can_be_reached_past_the_cap(discord, channel, count, last):
     inbox = RecordingInbox()
     inbox.commands = [(f"c{number}", "Help " * 30) for number in range(count)]
     async with listening(channel, inbox):
         assert [option["name"] for option in discord.commands[0]["options"]][23:] == ["c23", last]
         assert await discord.command(1, f"c{count - 1} a b") == f"Did c{count - 1} a b"
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("/sayso allow <@12>", "allow discord:12"),
+        ("/sayso other block <#34>", "block discord:34"),
+        ("/sayso allow <@&56>", "allow discord:role:56"),
+        ('/sayso edit k3x9 {"to": "a <@12>"}', 'edit k3x9 {"to": "a <@12>"}'),
+        ("/sayso", "help"),
+    ],
+)
+async def test_a_command_that_misses_the_menu_works_as_a_message(discord, inbox, written, meant):
+    await discord.say(1, "/saysomething", chat=7, mention=False)
+    place = await discord.say(1, written, chat=7, mention=False)
+    await discord.sees("Did ", place)
+    assert [(c.text, c.private, c.discreet) for c in inbox.commanded] == [(meant, False, False)]
+    assert texts(inbox) == ["/saysomething"]
+
+
+async def test_the_menu_is_offered_only_where_the_bot_is_and_takes_a_mention(discord, inbox):
+    assert await discord.command(1, "deny <@12>") == "Did deny discord:12"
+    assert (discord.commands[0]["integration_types"], discord.commands[0]["contexts"]) == ([0], [0, 1])
+
+
+async def test_a_command_can_answer_with_a_file(discord, inbox):
+    inbox.on_command = lambda command: Post(file=File("card.txt", b"abc"))
+    await discord.command(1, "help")
+    assert [answer["files"] for answer in discord.interactions.values()] == [["card.txt"]]
 
 
 async def test_a_command_in_a_thread_belongs_to_it_and_a_long_answer_arrives_whole(discord, inbox, thread):
@@ -366,6 +447,13 @@ async def test_a_bad_token_is_refused_without_being_shown(discord):
     with pytest.raises(Refused, match="DISCORD_BOT_TOKEN") as error:
         await DiscordChannel("wrong-secret", *addresses).listen(RecordingInbox())
     assert "wrong-secret" not in str(error.value)
+
+
+async def test_a_gateway_that_cannot_be_reached_is_named(discord, monkeypatch):
+    monkeypatch.setattr("discord.backoff.ExponentialBackoff.delay", lambda self: 0)
+    token, api, gateway = discord.env.values()
+    with pytest.raises(ConnectionError, match="gateway"):
+        await DiscordChannel(token, api, f"{gateway}/nowhere").listen(RecordingInbox())
 
 
 async def test_a_missing_intent_is_named(discord, channel):

@@ -50,8 +50,28 @@ def test_any_markdown_fits_and_keeps_its_letters(text):
 
 def test_mentions_are_shown_as_typed_and_code_is_left_alone():
     [part] = split(Post(text="@everyone <@&123> `<@1>` me@here.org"))
-    assert part.text == r"\@everyone \<\@&123\> `<@1>` me@here.org"
+    assert part.text == r"\@everyone \<@&123> `<@1>` me@here.org"
     assert split(part) == [part]
+
+
+def test_ids_and_dates_can_be_copied_but_nothing_starts_a_list_a_link_or_an_emoji():
+    clean = "discord:12 own-5tnz 2026-12-25 09:30 Why: kim@example.org a>b"
+    assert draw(Post(text=clean, plain=True))["content"] == clean
+    drawn = draw(Post(text="- a\n # b\n> c\n1. d :tada: https://e", plain=True))
+    assert drawn["content"] == "\\- a\n \\# b\n\\> c\n1\\. d \\:tada: https\\://e"
+
+
+def test_a_table_becomes_a_list_and_a_deep_heading_the_deepest_there_is():
+    table = "| **Item** | Note | Cost |\n|---|:-:|--:|\n| `a|b` |  | 3 |\n| c | <@1> | 40 | "
+    [part] = split(Post(text=f"#### Plan\n{table}\n\n```\n{table}\n```"))
+    listed = "**Item · Note · Cost**\n- `a|b` · \N{EN DASH} · 3\n- c · \\<@1> · 40"
+    assert part.text == f"### Plan\n{listed}\n\n```\n{table}\n```"
+
+
+def test_a_long_listing_fills_its_messages_and_is_cut_between_rows():
+    rows = [f"row {number:03}  " + "cell " * 20 + "end" for number in range(30)]
+    messages = seen(Post(verbatim="\n".join(rows)))
+    assert (len(messages), "\n".join(messages).split("\n")) == (2, rows)
 
 
 def test_arguments_are_monospace_unless_they_would_end_the_block():

@@ -120,6 +120,8 @@ class FakeDiscord(FakePlatform):
         self.permissions = VIEW | SEND | EMBED | HISTORY | THREADS  # set before the bot connects
         self.content_intent = self.members_intent = True  # the portal's toggles
         self.resumable = True  # whether a cut session can be resumed
+        self.down = False  # every request is answered with a 503
+        self.refusals = {}  # the end of a path -> the status and code that each next POST there gets
         self.retry_after = 0.05  # of the "429" fault
         self.channels = {}  # id -> channel, DM or thread
         self.messages = defaultdict(dict)  # channel id -> message id -> message
@@ -158,6 +160,7 @@ class FakeDiscord(FakePlatform):
             ("PUT", message + "/reactions/{emoji_name}/@me", self._react),
             ("POST", "/interactions/{interaction_id}/{interaction_token}/callback", self._callback),
             ("POST", webhook, self._follow_up),
+            ("PATCH", webhook + "/messages/@original", self._edit_original),
             ("DELETE", webhook + "/messages/@original", lambda _, token: self._answered(token, "")),
         ]:
             app.router.add_route(method, "/api/v10" + path, functools.partial(self._serve, path, handler))
@@ -217,11 +220,11 @@ class FakeDiscord(FakePlatform):
     async def command(self, person, text, *, chat=None, place=None):
         name, _, rest = text.partition(" ")
         await until(lambda: self.commands)
-        native = [option["name"] for option in self.commands[0]["options"]]
-        if name not in native:
-            assert "other" in native, f"/sayso {name} is not among {native}"
-            name, rest = "other", text
+        menu = {option["name"]: option["options"] for option in self.commands[0]["options"]}
         options = [{"type": 3, "name": "arguments", "value": rest}] if rest else []
+        if name not in menu:
+            assert name in [choice["value"] for choice in menu["other"][0]["choices"]], f"no /sayso {name}"
+            name, options = "other", [{"type": 3, "name": "command", "value": name}, *options]
         data = {
             "id": "1",
             "type": 1,
@@ -272,7 +275,8 @@ class FakeDiscord(FakePlatform):
         self._session = session
         self.emit("GUILD_CREATE", self._guild())
 
-    def archive(self, place):
+    def archive(self, place, lock=False):
+        self.channels[place.thread]["thread_metadata"]["locked"] = lock
         self._set_archived(self.channels[place.thread], True)
 
     def emit(self, name, data):
@@ -281,7 +285,13 @@ class FakeDiscord(FakePlatform):
 
     def expect(self, token):
         """Get ready for the answer to an interaction."""
-        self.interactions[token] = {"texts": [], "at": time.monotonic(), "response": None, "done": False}
+        self.interactions[token] = {
+            "texts": [],
+            "files": [],
+            "at": time.monotonic(),
+            "response": None,
+            "done": False,
+        }
         return self.interactions[token]
 
     async def _interact(self, person, channel, type, data, **extra):
@@ -319,6 +329,13 @@ class FakeDiscord(FakePlatform):
             self.channels[id] = {"id": id, "type": 0, "guild_id": GUILD, "name": "general", "position": 0}
             self.emit("CHANNEL_CREATE", self.channels[id])
         return self.channels[id]
+
+    def forum_post(self):
+        """Opens an empty post in a new forum, and returns its place."""
+        id = str(CHANNELS + 900)
+        self.channels[id] = {"id": id, "type": 15, "guild_id": GUILD, "name": "forum", "position": 1}
+        self.emit("CHANNEL_CREATE", self.channels[id])
+        return self._place(self._new_thread(id, self._new_id(), "Post")["id"])
 
     def private_thread(self, place):
         """Opens one in the channel of `place`, and returns its id."""
@@ -385,7 +402,7 @@ class FakeDiscord(FakePlatform):
             "unavailable": False,
             "roles": roles,
             "members": [MEMBER | {"user": ME, "roles": [BOT_ROLE]}],
-            "channels": [channel for channel in everything if channel["type"] == 0],
+            "channels": [channel for channel in everything if channel["type"] in (0, 15)],
             "threads": [t for t in everything if t["type"] == 11 and not self._is_archived(t)],
         }
 
@@ -448,6 +465,11 @@ class FakeDiscord(FakePlatform):
 
     async def _serve(self, path, handler, request):
         """Call a handler with the path's values, then the body or the query if there is one."""
+        if self.down:
+            return reply({"code": 0, "message": "503: Service Unavailable"}, 503)
+        if request.method == "POST" and (refusals := self.refusals.get(path.rpartition("/")[2])):
+            status, code = refusals.pop(0)
+            return reply({"code": code, "message": "Not now"}, status)
         if path.startswith(("/interactions", "/webhooks")):
             limits = {}
         elif request.headers.get("Authorization") != f"Bot {TOKEN}":
@@ -557,8 +579,13 @@ class FakeDiscord(FakePlatform):
         return self.messages[channel_id][id]
 
     def _reopen(self, id, body):
+        self._check_unlocked(self._channel(id))
         self._set_archived(self._channel(id), body["archived"])
         return self.channels[id]
+
+    def _check_unlocked(self, channel):
+        if channel.get("thread_metadata", {}).get("locked"):
+            raise Failure(403, 160005, "Thread is locked")
 
     def _typing(self, id):
         self.signs_of_life.append(self._place(self._channel(id)["id"]))
@@ -636,6 +663,9 @@ class FakeDiscord(FakePlatform):
 
     def _send(self, channel_id, body):
         channel, fields = self._channel(channel_id), self._fields(body)
+        self._check_unlocked(channel)
+        if channel["type"] == 15:
+            raise Failure(400, 50008, "Cannot send messages in a non-text channel")
         self._require(len(body.get("nonce", "")) <= 25, "nonce over 25 characters")
         if body.get("enforce_nonce") and body["nonce"] in self.nonces:
             return self.nonces[body["nonce"]]
@@ -690,8 +720,17 @@ class FakeDiscord(FakePlatform):
         return {"interaction": {"id": id, "type": 2}}
 
     def _follow_up(self, _, token, body):
+        answer = self.interactions[token]
+        self._require(
+            answer["response"] != 5 or answer["done"], "a follow-up in place of an edit (deprecated)"
+        )
         self._require(body.get("flags", 0) & EPHEMERAL, "an answer that everyone can see")
+        return self._edit_original(BOT, token, body)
+
+    def _edit_original(self, _, token, body):
         message = self._compose(str(DMS), ME, self._fields(body))
+        self._require(message["embeds"] or message["flags"] & SUPPRESS_EMBEDS, "links would get a preview")
+        self.interactions[token]["files"] += [file["filename"] for file in message["attachments"]]
         self._answered(token, self._visible(message))
         return message
 
