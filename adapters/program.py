@@ -1,4 +1,4 @@
-"""A platform that is only other Python in this process, which follows the posts that answer its messages."""
+"""A platform that is only other Python in this process, so no send is limited, split or in doubt."""
 
 import asyncio
 from collections.abc import Iterator
@@ -8,9 +8,10 @@ from ..runner.channel import Attachment, Inbox, Message, Place, Post, Refused
 
 
 class ProgramChannel:
+    """Every post passes through `edit`, which gives it to whoever follows the message that it answers."""
+
     def __init__(self, name: str) -> None:
         self.name = name
-        self.files: dict[str, bytes] = {}  # attachments, by ref
         self._followers: dict[str, asyncio.Queue[Post]] = {}
 
     @contextmanager
@@ -39,8 +40,8 @@ class ProgramChannel:
         return None
 
     async def edit(self, place: Place, message: str, part: Post | None) -> None:
-        for answered in part.answers if part else ():
-            if part and answered in self._followers:
+        if part:
+            for answered in self._followers.keys() & part.answers:
                 self._followers[answered].put_nowait(part)
 
     async def acknowledge(self, message: Message) -> None:
@@ -53,6 +54,4 @@ class ProgramChannel:
         return set()
 
     async def download(self, attachment: Attachment, limit: int) -> bytes:
-        if attachment.ref not in self.files:
-            raise Refused("it is no longer there")
-        return self.files[attachment.ref]
+        raise Refused("messages from a program have no attachments")

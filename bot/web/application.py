@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from aiohttp import web
+from aiohttp.typedefs import Handler
 
-from . import approvals, conversations, openapi, oversight, tasks, webhooks
-from .routes import LARGEST_BODY, Route, Site, Visit
+from . import approvals, commands, console, openapi, oversight, tasks, webhooks
+from .routes import LARGEST_BODY, Refusal, Route, Site, Visit
 
 STATIC = Path(__file__).parent / "static"
 _HEADERS = {
@@ -19,19 +20,32 @@ _HEADERS = {
 }
 
 
-async def describe(visit: Visit) -> dict[str, Any]:
+async def get_openapi(visit: Visit) -> dict[str, Any]:
     """This document."""
-    return openapi.document(ROUTES)
+    return openapi.document(PUBLIC)
 
 
-ROUTES: list[Route] = [
+PUBLIC: list[Route] = [
     *tasks.ROUTES,
     *approvals.ROUTES,
-    *conversations.ROUTES,
+    *commands.ROUTES,
     *oversight.ROUTES,
     *webhooks.ROUTES,
-    Route("GET", "/api/openapi.json", describe, dict[str, Any]),
+    Route("GET", "/api/openapi.json", get_openapi, gives=dict[str, Any]),
 ]
+ROUTES = [*PUBLIC, *console.ROUTES]
+
+
+@web.middleware
+async def _refusing_in_json(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except web.HTTPNotFound:
+        return Refusal(404, "There is no such route. GET /api/openapi.json lists them.").response()
+    except web.HTTPMethodNotAllowed as error:
+        response = Refusal(405, f"This route takes {' or '.join(sorted(error.allowed_methods))}.").response()
+        response.headers["Allow"] = error.headers["Allow"]
+        return response
 
 
 def application(site: Site) -> web.Application:
@@ -44,7 +58,7 @@ def application(site: Site) -> web.Application:
     async def harden(request: web.Request, response: web.StreamResponse) -> None:
         response.headers.update(_HEADERS)
 
-    app = web.Application(client_max_size=LARGEST_BODY)
+    app = web.Application(client_max_size=LARGEST_BODY, middlewares=[_refusing_in_json])
     app.add_routes([web.route(route.method, route.path, partial(serve, route)) for route in ROUTES])
     app.add_routes([web.get("/", page), web.static("/static", STATIC)])
     app.on_response_prepare.append(harden)

@@ -1,5 +1,8 @@
 """Listing and deciding cards."""
 
+import json
+from typing import get_args
+
 from ...runner import approvals, decisions
 from ...runner.channel import Form, Person
 from ...runner.decisions import Declined
@@ -9,66 +12,100 @@ from ...runner.posts import cards
 from ...runner.runtime import Runtime
 from ...runner.store import Tx
 from .routes import Refusal, Route, Visit
-from .shapes import Approval, Choice, Decided, Decision
+from .shapes import Action, Approval, Approvals, Decision, moment
+
+MOST_OWN = 200
 
 
-def _decides(rt: Runtime, person: Person, task: Task, card: Card) -> bool:
+def decides(rt: Runtime, person: Person, task: Task, card: Card) -> bool:
     return person.id in approvals.approvers(rt, task, card.opened.terms, card.escalated)
 
 
+def action_of(button: str) -> str:
+    return button.partition(":")[0]
+
+
+def _actions(task: Task, card: Card) -> list[str]:
+    """Its buttons, less those that are only another action with a field filled in."""
+    offered = (action_of(button.id) for button in cards.draw(task, card).buttons)
+    return [action for action in offered if action in get_args(Action)]
+
+
 def described(rt: Runtime, viewer: Person, task: Task, card: Card) -> Approval:
-    opened, post = card.opened, cards.draw(task, card)
-    offered = post.buttons if _decides(rt, viewer, task, card) else ()
+    opened = card.opened
     return Approval(
         id=card.id,
         kind=opened.kind,
-        tool=opened.tool,
-        args=opened.args,
-        requester=task.person.id,
         task=task.id,
-        opened=opened.at,
-        expires=opened.expires,
-        title=post.title,
-        body=cards.body(card),
-        notes=[note for note in post.notes if not note.startswith("Shortened")],
-        actions=[Choice(id=b.id.partition(":")[0], label=b.label, style=b.style) for b in offered],
+        person=task.person.id,
+        created=moment(opened.at),
+        expires=moment(opened.expires),
+        tool=opened.tool or None,
+        args=opened.args,
+        text=opened.text or None,
+        choices=list(opened.choices),
+        reasons=list(opened.why),
+        quorum=opened.terms.quorum,
+        votes=[vote.id for vote in card.votes],
+        actions=_actions(task, card) if decides(rt, viewer, task, card) else [],
+        grants=list(opened.grants),
+        decision=card.choice,
     )
 
 
-async def list_approvals(visit: Visit) -> list[Approval]:
-    """The open cards that the `pending` command shows the caller, oldest first."""
-    rows = (await visit.command("pending")).data or ()
-
-    def read(tx: Tx) -> list[Approval]:
-        tasks = [(replay(tx, row["task"]), row["id"]) for row in rows]
-        return [described(visit.rt, visit.person, task, task.card(id)) for task, id in tasks]
-
-    return await visit.rt.store.transact(read)
+def _find(tx: Tx, id: str) -> tuple[Task, Card]:
+    if not (found := tx.value("SELECT task FROM cards WHERE id = ?", id)):
+        raise Refusal(404, "There is no such card.")
+    task = replay(tx, found)
+    return task, task.card(id)
 
 
-async def decide(visit: Visit) -> Decided:
-    """Decide a card."""
-    rt, decision = visit.rt, await visit.body(Decision)
+async def waiting(visit: Visit) -> list[tuple[Task, Card]]:
+    """Oldest first: for an approver what `pending` lists, and for anyone else the cards of their tasks."""
+    if visit.rt.people.may_approve(visit.person):
+        ids = [row["id"] for row in (await visit.command("pending")).data or ()]
+    else:
+        rows = await visit.rt.store.read(
+            "SELECT cards.id FROM cards JOIN tasks ON tasks.id = cards.task"
+            " WHERE verdict IS NULL AND tasks.person = ? ORDER BY cards.created DESC LIMIT ?",
+            *(visit.person.id, MOST_OWN),
+        )
+        ids = [id for (id,) in reversed(rows)]
+    return await visit.rt.store.transact(lambda tx: [_find(tx, id) for id in ids])
+
+
+async def decide(visit: Visit, id: str, action: str, text: str | None) -> str | Form:
+    """As `decisions.decide`, with a status for each way of being declined."""
     try:
-        said = await decisions.decide(rt, visit.person, visit.id, decision.action, decision.text)
+        return await decisions.decide(visit.rt, visit.person, id, action, text)
     except Declined as reason:
-        raise Refusal(await rt.store.transact(lambda tx: _status(tx, visit)), str(reason)) from None
-    if isinstance(said, Form):
-        raise Refusal.for_want_of(said)
-    [(verdict,)] = await rt.store.read("SELECT verdict FROM cards WHERE id = ?", visit.id)
-    return Decided(text=said, verdict=verdict)
+        task, card = await visit.rt.store.transact(lambda tx: _find(tx, id))
+        if card.decided:
+            raise Refusal(409, str(reason)) from None
+        raise Refusal(400 if decides(visit.rt, visit.person, task, card) else 403, str(reason)) from None
 
 
-def _status(tx: Tx, visit: Visit) -> int:
-    """The HTTP status of a declined decision."""
-    row = tx.one("SELECT task, verdict FROM cards WHERE id = ?", visit.id)
-    if not row or row["verdict"]:
-        return 409 if row else 404
-    task = replay(tx, row["task"])
-    return 409 if _decides(visit.rt, visit.person, task, task.card(visit.id)) else 403
+async def list_approvals(visit: Visit) -> Approvals:
+    """The open cards that the caller may see, oldest first."""
+    return Approvals(approvals=[described(visit.rt, visit.person, *found) for found in await waiting(visit)])
+
+
+async def decide_approval(visit: Visit) -> Approval:
+    """Decide a card."""
+    store, decision = visit.rt.store, await visit.body(Decision)
+    task, card = await store.transact(lambda tx: _find(tx, visit.id))
+    # A typed `approve` also means "run it again" and "spend more". A program must say which it means.
+    if not card.decided and decision.action not in (offered := _actions(task, card)):
+        raise Refusal(400, f"This card offers {', '.join(offered)}.")
+    text = json.dumps(decision.args) if decision.action == "edit" else decision.text or ""
+    said = await decide(visit, visit.id, decision.grant or decision.action, text)
+    task, card = await store.transact(lambda tx: _find(tx, visit.id))
+    if card.choice == "expired":
+        raise Refusal(409, str(said))
+    return described(visit.rt, visit.person, task, card)
 
 
 ROUTES = [
-    Route("GET", "/api/approvals", list_approvals, list[Approval]),
-    Route("POST", "/api/approvals/{id}", decide, Decided, Decision),
+    Route("GET", "/api/approvals", list_approvals, gives=Approvals),
+    Route("POST", "/api/approvals/{id}", decide_approval, takes=Decision, gives=Approval),
 ]

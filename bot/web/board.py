@@ -1,44 +1,48 @@
-"""The messages of web conversations, in the store, and word of every change."""
+"""The web as a platform. It has nobody else to keep its messages, so they go on a board in the store."""
 
 import asyncio
 import base64
 import time
-from contextlib import suppress
-from functools import cache
-from typing import TYPE_CHECKING
-from weakref import WeakValueDictionary
+from dataclasses import replace
 
-from ...runner.channel import File, Place, Post
+from pydantic import BaseModel, ConfigDict
+
+from ...adapters.program import ProgramChannel
+from ...runner.channel import Attachment, File, Inbox, NotSent, Place, Post, Refused
 from ...runner.store import Store, Tx
-from .shapes import Shown, buttons
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-
+PLATFORM = "web"
+CHANGED = "web post"  # the store's signal
 MOST_SHOWN = 200
-LONGEST_MARKDOWN = 100_000  # characters; beyond that, text is shown as it is
 
 
-@cache
-def _markdown() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    # HTML stays text, and no image is drawn, since fetching one would carry its address out unapproved.
-    return MarkdownIt("js-default", {"breaks": True}).disable("image")
+def place_of(person: str, conversation: str = "") -> Place:
+    """Each web conversation belongs to one person, from any platform. The unnamed one is their DM."""
+    return Place(PLATFORM, person, conversation)
 
 
-def html(post: Post) -> str:
-    return "" if post.plain or len(post.text) > LONGEST_MARKDOWN else _markdown().render(post.text)
+class Kept(BaseModel):
+    """A message as it is stored. A file's content has a column of its own, which a listing leaves alone."""
+
+    model_config = ConfigDict(defer_build=True)
+    post: Post
+    mine: bool = False  # the person sent it
 
 
-def keep(tx: Tx, place: Place, shown: Shown, file: File | None = None) -> None:
+def keep(tx: Tx, place: Place, message: str, post: Post, mine: bool = False) -> None:
+    kept = Kept(post=replace(post, file=post.file and File(post.file.name, b"")), mine=mine)
     tx.run(
         "INSERT INTO web_posts (message, conversation, person, at, post, file) VALUES (?, ?, ?, ?, ?, ?)"
         " ON CONFLICT (message) DO UPDATE SET post = excluded.post",
-        *(shown.id, str(place), place.chat, time.time(), shown.model_dump_json(exclude_defaults=True)),
-        file and base64.b64encode(file.data).decode(),
+        *(message, str(place), place.chat, time.time(), kept.model_dump_json(exclude_defaults=True)),
+        post.file and base64.b64encode(post.file.data).decode(),
     )
-    tx.signal("web post")
+    tx.signal(CHANGED)
+
+
+def _remove(tx: Tx, message: str) -> None:
+    tx.run("DELETE FROM web_posts WHERE message = ?", message)
+    tx.signal(CHANGED)
 
 
 class Board:
@@ -46,65 +50,57 @@ class Board:
         self._store = store
 
     async def put(self, place: Place, message: str, post: Post | None) -> None:
-        if post:
-            shown = await asyncio.to_thread(_drawn, message, post)
-            return await self._store.transact(lambda tx: keep(tx, place, shown, post.file))
+        """Keep or replace a message, or with None remove it."""
+        await self._store.transact(
+            lambda tx: keep(tx, place, message, post) if post else _remove(tx, message)
+        )
 
-        def remove(tx: Tx) -> None:
-            tx.run("DELETE FROM web_posts WHERE message = ?", message)
-            tx.signal("web post")
-
-        await self._store.transact(remove)
-
-    async def latest(self, place: Place) -> list[Shown]:
+    async def latest(self, place: Place) -> dict[str, Kept]:
+        """By message, oldest first."""
         rows = await self._store.read(
-            "SELECT post FROM web_posts WHERE conversation = ? ORDER BY id DESC LIMIT ?",
+            "SELECT message, post FROM web_posts WHERE conversation = ? ORDER BY id DESC LIMIT ?",
             *(str(place), MOST_SHOWN),
         )
-        return [Shown.model_validate_json(post) for (post,) in reversed(rows)]
+        return {message: Kept.model_validate_json(post) for message, post in reversed(rows)}
 
-    async def file(self, person: str, message: str) -> File | None:
-        for post, data in await self._store.read(
-            "SELECT post, file FROM web_posts WHERE message = ? AND person = ? AND file IS NOT NULL",
+    async def file(self, message: str, person: str | None = None) -> bytes | None:
+        """The content of a message's file. Given a person, only if the message is theirs."""
+        rows = await self._store.read(
+            "SELECT file FROM web_posts"
+            " WHERE message = ? AND person = COALESCE(?, person) AND file IS NOT NULL",
             *(message, person),
-        ):
-            return File(Shown.model_validate_json(post).file, base64.b64decode(data))
-        return None
+        )
+        return base64.b64decode(rows[0]["file"]) if rows else None
 
 
-def _drawn(message: str, post: Post) -> Shown:
-    return Shown(
-        id=message,
-        text=post.text,
-        html=html(post),
-        title=post.title,
-        verbatim=post.verbatim,
-        notes=post.notes,
-        buttons=buttons(post),
-        file=post.file.name if post.file else "",
-        task=post.task,
-    )
+class WebChannel(ProgramChannel):
+    def __init__(self) -> None:
+        super().__init__(PLATFORM)
+        self._board: Board | None = None
+        self._attached = asyncio.Event()
 
+    def attach(self, board: Board) -> None:
+        """Channels are made before the store that the board needs."""
+        self._board = board
+        self._attached.set()
 
-class Changes:
-    def __init__(self, store: Store) -> None:
-        self.count = 0
-        self._awaited: WeakValueDictionary[str, asyncio.Event] = WeakValueDictionary()
-        for topic in ("event", "web post"):
-            store.listen(topic, self._happened)
+    @property
+    def board(self) -> Board:
+        if not self._board:
+            raise NotSent("the web server has not started")
+        return self._board
 
-    def next(self, task: str = "") -> asyncio.Event:
-        """Set at the next change to a task, or to anything. Take it before reading, so as to miss none."""
-        return self._awaited.setdefault(task, asyncio.Event())
+    async def listen(self, inbox: Inbox) -> None:
+        await self._attached.wait()
+        await super().listen(inbox)
 
-    def _happened(self, task: str) -> None:
-        self.count += 1
-        for key in (task, ""):
-            if event := self._awaited.pop(key, None):
-                event.set()
+    async def edit(self, place: Place, message: str, part: Post | None) -> None:
+        await self.board.put(place, message, part)
 
+    async def direct(self, person: str) -> Place:
+        return place_of(person)
 
-async def within(seconds: float, change: asyncio.Event) -> None:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            await change.wait()
+    async def download(self, attachment: Attachment, limit: int) -> bytes:
+        if (data := await self.board.file(attachment.ref)) is None:
+            raise Refused("it is no longer there")
+        return data

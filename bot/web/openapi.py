@@ -25,7 +25,8 @@ def document(routes: Sequence[Route]) -> dict[str, Any]:
 
     paths: dict[str, Any] = {}
     for route in routes:
-        parameters = dict.fromkeys(re.findall(r"{(\w+)}", route.path), "path") | dict(route.parameters)
+        parameters = dict.fromkeys(re.findall(r"{(\w+)}", route.path), "path")
+        parameters |= dict.fromkeys(route.headers, "header")
         body = {"requestBody": {"required": True, "content": content(route.takes)}} if route.takes else {}
         paths.setdefault(route.path, {})[route.method.lower()] = body | {
             "operationId": route.handler.__name__,
@@ -36,6 +37,7 @@ def document(routes: Sequence[Route]) -> dict[str, Any]:
             ],
             "responses": {
                 str(route.status): {"description": "Done", "content": content(route.gives)},
+                **{str(status): {"description": meaning} for status, meaning in route.others.items()},
                 "default": {"description": "Refused, with the reason", "content": content(Problem)},
             },
         }

@@ -3,50 +3,54 @@
 import asyncio
 import csv
 import io
-from collections.abc import Iterable
+from dataclasses import dataclass, fields
 from datetime import datetime
-from typing import Any
 from zoneinfo import ZoneInfo
 
 from aiohttp import web
 
 from ...runner.journal import audit
-from ...runner.posts.cards import visible
+from ...runner.runtime import Runtime
+from ...runner.text import visible
 from .. import observe
-from .board import within
 from .routes import Route, Visit, as_json, owners
-from .shapes import Changed, Deed
-
-MOST_DEEDS = 500
-LONGEST_WAIT = 10  # seconds
+from .shapes import Health
 
 
-def _deed(visit: Visit, entry: audit.Entry) -> Deed:
-    time = datetime.fromtimestamp(entry.at, ZoneInfo(visit.rt.config.timezone)).isoformat(timespec="seconds")
-    return Deed(time=time, person=entry.person, action=entry.action, detail=visible(entry.detail))
+@dataclass(frozen=True)
+class AuditRow:
+    time: str
+    person: str
+    action: str
+    detail: str
 
 
-async def audit_log(visit: Visit) -> list[Deed]:
-    """The newest 500 entries of the audit log."""
-    return [_deed(visit, entry) for entry in (await audit.entries(visit.rt.store))[:MOST_DEEDS]]
+async def audit_rows(rt: Runtime, most: int | None = None) -> list[AuditRow]:
+    """Newest first."""
+    entries, zone = await audit.entries(rt.store), ZoneInfo(rt.config.timezone)
+
+    def row(entry: audit.Entry) -> AuditRow:
+        time = datetime.fromtimestamp(entry.at, zone).isoformat(timespec="seconds")
+        return AuditRow(time, entry.person, entry.action, visible(entry.detail))
+
+    return await asyncio.to_thread(lambda: [row(entry) for entry in entries[:most]])
 
 
-async def audit_csv(visit: Visit) -> web.Response:
-    """The whole audit log, for a spreadsheet."""
-    deeds = (_deed(visit, entry) for entry in await audit.entries(visit.rt.store))
+async def get_audit_log(visit: Visit) -> web.Response:
+    """The whole audit log, newest first."""
     return web.Response(
-        body=await asyncio.to_thread(_csv, deeds),
+        body=await asyncio.to_thread(_csv, await audit_rows(visit.rt)),
         content_type="text/csv",
         charset="utf-8",
         headers={"Content-Disposition": 'attachment; filename="audit.csv"'},
     )
 
 
-def _csv(deeds: Iterable[Deed]) -> bytes:
+def _csv(rows: list[AuditRow]) -> bytes:
     out = io.StringIO()
     writer = csv.writer(out, quoting=csv.QUOTE_ALL)
-    writer.writerow(Deed.model_fields)
-    writer.writerows([deed.time, *map(_as_text, (deed.person, deed.action, deed.detail))] for deed in deeds)
+    writer.writerow(field.name for field in fields(AuditRow))
+    writer.writerows([row.time, *map(_as_text, (row.person, row.action, row.detail))] for row in rows)
     return out.getvalue().encode("utf-8-sig")
 
 
@@ -55,30 +59,20 @@ def _as_text(cell: str) -> str:
     return cell if not cell or cell[0].isalpha() else f"'{cell}"
 
 
-async def changes(visit: Visit) -> Changed:
-    """Wait up to 10 seconds for the count of changes to differ from `seen`."""
-    changes = visit.site.changes
-    if visit.request.query.get("seen") == str(changes.count):
-        await within(LONGEST_WAIT, changes.next())
-    return Changed(count=changes.count)
+async def get_health(visit: Visit) -> web.Response:
+    """The state of the database and of each platform."""
+    report = Health.model_validate(await observe.health(visit.site.runner))
+    return as_json(report, 200 if report.ok else 503)
 
 
-async def health(visit: Visit) -> web.Response:
-    """The state of each part. The status is 503 unless all is well."""
-    report = await observe.health(visit.site.runner)
-    return as_json(report, 200 if report["ok"] else 503)
-
-
-async def metrics(visit: Visit) -> web.Response:
+async def get_metrics(visit: Visit) -> web.Response:
     """Prometheus metrics."""
     text = await observe.metrics(visit.site.runner)
     return web.Response(text=text, headers={"Content-Type": "text/plain; version=0.0.4; charset=utf-8"})
 
 
 ROUTES = [
-    Route("GET", "/api/audit", audit_log, list[Deed], admit=owners),
-    Route("GET", "/api/audit.csv", audit_csv, "text/csv", admit=owners),
-    Route("GET", "/api/changes", changes, Changed, admit=owners, parameters={"seen": "query"}),
-    Route("GET", "/health", health, dict[str, Any], admit=owners),
-    Route("GET", "/metrics", metrics, "text/plain", admit=owners),
+    Route("GET", "/api/audit.csv", get_audit_log, owners, gives="text/csv"),
+    Route("GET", "/health", get_health, owners, gives=Health, others={503: "The same, when not ok"}),
+    Route("GET", "/metrics", get_metrics, owners, gives="text/plain"),
 ]

@@ -1,38 +1,40 @@
 """What a route is, and the one door that every request for data passes."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
 
 from aiohttp import web
 from pydantic import ValidationError
 from pydantic_core import to_json
 
-from ...adapters.http import place_of
-from ...runner.channel import Command, Form, NotSent, Person, Post
-from ...runner.decisions import Declined
-from ...runner.posts.cards import clip
+from ...runner.channel import Command, NotSent, Person, Post
 from ...runner.runner import Runner
 from ...runner.runtime import Runtime
 from ...runner.store import StoreError
+from ...runner.text import clip
 from ..commands.dispatch import Commands, may_use
 from ..commands.table import TABLE
 from ..settings import Settings
 from . import tokens
-from .board import Board, Changes
-from .shapes import Problem, Shape
+from .board import Board, place_of
+from .changes import Changes
+from .shapes import Body, Problem
 
 LARGEST_BODY = 1_000_000  # bytes
-S = TypeVar("S", bound=Shape)
+_ADVICE = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "60"}}
+B = TypeVar("B", bound=Body)
 
 
 class Refusal(Exception):
-    def __init__(self, status: int, reason: str, form: Form | None = None) -> None:
-        self.status, self.problem = status, Problem(error=reason, form=asdict(form) if form else None)
+    def __init__(self, status: int, reason: str) -> None:
+        super().__init__(reason)
+        self.status = status
 
-    @classmethod
-    def for_want_of(cls, form: Form) -> "Refusal":
-        return cls(422, f"This needs text: {form.label}", form)
+    def response(self) -> web.Response:
+        response = as_json(Problem(error=str(self)), self.status)
+        response.headers.update(_ADVICE.get(self.status, {}))
+        return response
 
 
 @dataclass(frozen=True)
@@ -59,24 +61,31 @@ class Visit:
     def id(self) -> str:
         return self.request.match_info["id"].lower()
 
-    async def body(self, shape: type[S]) -> S:
+    async def body(self, shape: type[B], largest: int = LARGEST_BODY) -> B:
         try:
-            return shape.model_validate_json(await self.request.read())
+            return shape.model_validate_json(await read(self.request.clone(client_max_size=largest)))
         except ValidationError as error:
             fault = error.errors()[0]
             where = clip(".".join(map(str, fault["loc"])), 60) or "The body"
-            raise Refusal(400, f"{where}: {fault['msg']}.") from None
+            raise Refusal(400, f"{where}: {fault['msg'].removeprefix('Value error, ')}.") from None
 
     async def command(self, text: str, conversation: str = "") -> Post:
         """Use the command table, as this person."""
-        entry = TABLE.get("".join(text.lower().split(maxsplit=1)[:1]).lstrip("/"))
+        entry = TABLE.get(text.split()[0].lower().lstrip("/")) if text.strip() else None
         place = place_of(self.person.id, conversation)
         commands = Commands(self.site.runner, self.site.settings)
         post, _ = await commands(Command(place, "", self.person, text, private=True, discreet=True))
         post = replace(post, text=self.rt.redact(post.text), verbatim=self.rt.redact(post.verbatim))
         if post.outcome == "failed":
-            raise Refusal(403 if entry and not may_use(self.rt, self.person, entry) else 409, post.text)
+            raise Refusal(403 if entry and not may_use(self.rt, self.person, entry) else 400, post.text)
         return post
+
+
+async def read(request: web.Request) -> bytes:
+    try:
+        return await request.read()
+    except web.HTTPRequestEntityTooLarge:
+        raise Refusal(413, f"The body is over the limit of {request.client_max_size:,} bytes.") from None
 
 
 def bearer(request: web.Request) -> str:
@@ -104,14 +113,17 @@ async def owners(site: Site, request: web.Request) -> Person:
 
 @dataclass(frozen=True)
 class Route:
+    """The fields from `gives` on are for the OpenAPI document, as are the handler's name and docstring."""
+
     method: Literal["GET", "POST"]
     path: str
-    handler: Callable[[Visit], Awaitable[object]]  # its docstring goes into the OpenAPI document
-    gives: Any  # a type, or the media type of what is not JSON
-    takes: type[Shape] | None = None
+    handler: Callable[[Visit], Awaitable[object]]
     admit: Callable[[Site, web.Request], Awaitable[Person]] = anyone
     status: int = 200
-    parameters: Mapping[str, Literal["query", "header"]] = field(default_factory=dict)
+    gives: Any = None  # a type, or the media type of what is not JSON
+    takes: Any = None
+    headers: tuple[str, ...] = ()
+    others: Mapping[int, str] = field(default_factory=dict)  # statuses that are no refusal
 
     async def serve(self, site: Site, request: web.Request) -> web.StreamResponse:
         try:
@@ -120,22 +132,14 @@ class Route:
             answer = await self.handler(Visit(site, request, await self.admit(site, request)))
             return answer if isinstance(answer, web.StreamResponse) else as_json(answer, self.status)
         except Refusal as refusal:
-            status, problem = refusal.status, refusal.problem
-        except Declined as reason:
-            status, problem = 409, Problem(error=str(reason))
-        except web.HTTPRequestEntityTooLarge:
-            status, problem = 413, Problem(error=f"The body is over the limit of {LARGEST_BODY:,} bytes.")
+            return refusal.response()
         except (StoreError, NotSent) as error:
             cause = site.runner.rt.redact(str(error))
-            status, problem = 503, Problem(error=f"Nothing was done ({cause}). Try again.")
-        response = as_json(problem.model_dump(exclude_none=True), status)
-        if status == 401:
-            response.headers["WWW-Authenticate"] = "Bearer"
-        return response
+            return Refusal(503, f"Nothing was done ({cause}). Try again.").response()
 
 
 def as_json(value: object, status: int = 200) -> web.Response:
-    return web.Response(body=to_json(value), status=status, content_type="application/json")
+    return web.Response(body=to_json(value) + b"\n", status=status, content_type="application/json")
 
 
 def _from_another_site(request: web.Request) -> bool:

@@ -9,13 +9,13 @@ from ipaddress import ip_address
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from ...adapters.http import NAME, HttpChannel
 from ...adapters.terminal import write_privately
 from ...runner.channel import Channel
 from ...runner.errors import SetupError
 from ...runner.runner import Runner
 from ..settings import Settings
 from . import tokens
+from .board import PLATFORM, Board, WebChannel
 from .settings import ConsoleSettings
 
 log = logging.getLogger(__name__)
@@ -28,19 +28,19 @@ _faults.addFilter(
 
 
 def channels() -> list[Channel]:
-    return [HttpChannel()]
+    return [WebChannel()]
 
 
 @asynccontextmanager
 async def serving(runner: Runner, settings: Settings) -> AsyncIterator[None]:
     # Imported here, as every terminal command loads this module.
     from .application import application
-    from .board import Board, Changes
+    from .changes import Changes
     from .routes import Site
 
     rt, console = runner.rt, settings.toml.console
-    channel, board, served = rt.channels[NAME], Board(rt.store), rt.home / tokens.CONSOLE_ADDRESS
-    assert isinstance(channel, HttpChannel)
+    channel, board, served = rt.channels[PLATFORM], Board(rt.store), rt.home / tokens.CONSOLE_ADDRESS
+    assert isinstance(channel, WebChannel)
     channel.attach(board)
     if not console.enabled:
         if settings.toml.webhooks:

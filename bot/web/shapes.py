@@ -1,71 +1,89 @@
-"""What the API takes and gives. The OpenAPI document is made from these."""
+"""What the public routes take and give. Each name here is a promise, and goes into the OpenAPI document."""
 
-from typing import Annotated, Any
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from ...runner.channel import Post
-
-CONVERSATION = r"[A-Za-z0-9_-]{1,64}"
-Conversation = Annotated[str, Field(pattern=f"^{CONVERSATION}$")]
+Conversation = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
+Action = Literal["approve", "deny", "edit", "answer", "again", "ran", "skip", "extend"]
 
 
-class Shape(BaseModel):
+def moment(at: float) -> datetime:
+    return datetime.fromtimestamp(at, UTC)
+
+
+class Body(BaseModel):
+    """A request's. An unknown field is refused, as it may be a slip."""
+
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
 
-class NewTask(Shape):
-    text: str = Field(pattern=r"\S")
+class Shape(BaseModel):
+    """A response's. A later release may add fields and values, so the document closes neither."""
+
+    model_config = ConfigDict(defer_build=True)
+
+
+class NewTask(Body):
+    text: str
     conversation: Conversation | None = Field(None, description="Tasks in one share its history.")
-    join: bool = Field(False, description="Become part of a running task there, as a chat message would.")
 
 
-class Decision(Shape):
-    action: str = Field(description="One of the card's actions, such as approve, deny or edit.")
-    text: str | None = Field(None, description="The reason, the answer, or the new arguments as JSON.")
+class Decision(Body):
+    action: Action = Field(description="One of the card's actions.")
+    text: str | None = Field(None, description="With deny, the reason. With answer, the answer.")
+    args: dict[str, Any] | None = Field(None, description="With edit, all the new arguments.")
+    grant: Literal["task", "hour"] | None = Field(None, description="With approve, one of the card's grants.")
+
+    @model_validator(mode="after")
+    def _fits_its_action(self) -> Self:
+        """To ignore a field would approve something other than what the caller meant."""
+        if (self.args is not None) != (self.action == "edit"):
+            raise ValueError("edit needs args, and no other action takes them")
+        if self.grant and self.action != "approve":
+            raise ValueError("only approve takes a grant")
+        if self.text and self.action not in ("deny", "answer"):
+            raise ValueError("only deny and answer take text")
+        if not self.text and self.action == "answer":
+            raise ValueError("answer needs text")
+        return self
 
 
-class Pressed(Shape):
-    button: str
-    text: str | None = Field(None, description="What was typed into the button's form.")
-
-
-class Typed(Shape):
-    text: str = Field(description='A command as in chat, such as "cost model 7".')
-    conversation: Conversation | None = None
-
-
-class Choice(Shape):
-    id: str
-    label: str
-    style: str
-
-
-def buttons(post: Post) -> list[Choice]:
-    return [Choice(id=button.id, label=button.label, style=button.style) for button in post.buttons]
+class NewCommand(Body):
+    text: str = Field(description='As in chat, such as "cost model 7".')
+    conversation: Conversation | None = Field(None, description="For those that act on one, such as new.")
 
 
 class Approval(Shape):
     id: str
-    kind: str
-    tool: str
-    args: dict[str, Any]
-    requester: str
+    kind: str = Field(description="call, step, unknown, question or budget.")
     task: str
-    opened: float
-    expires: float
-    title: str
-    body: str = Field(description="The arguments and any preview, with invisible characters spelt out.")
-    notes: list[str]
-    actions: list[Choice] = Field(description="Empty if the caller cannot decide this card.")
+    person: str = Field(description="Who asked for the task.")
+    created: datetime
+    expires: datetime
+    tool: str | None
+    args: dict[str, Any]
+    text: str | None = Field(description="The preview or the question.")
+    choices: list[str] = Field(description="The answers that a question suggests.")
+    reasons: list[str] = Field(description="Why it asks.")
+    quorum: int
+    votes: list[str] = Field(description="Who has approved so far.")
+    actions: list[str] = Field(description="What the caller may do. Empty if they cannot decide it.")
+    grants: list[str] = Field(description="For how long an approval may also allow the tool.")
+    decision: str | None = Field(description="The action that closed it. Null while it is open.")
 
 
-class CallState(Shape):
+class Approvals(Shape):
+    approvals: list[Approval]
+
+
+class Call(Shape):
     tool: str
-    status: str
+    status: str = Field(description="proposed or running; then done, failed, denied, skipped or unknown.")
 
 
-class TaskState(Shape):
+class Task(Shape):
     id: str
     status: str = Field(
         description="queued, working, background or waiting; then done, stopped, expired, limit, failed "
@@ -73,56 +91,40 @@ class TaskState(Shape):
     )
     over: bool
     person: str
-    conversation: str
-    created: float
+    conversation: str | None = Field(description="The name that it was started with, if any.")
+    created: datetime
     usd: float
     hidden: bool = Field(description="It is someone else's private task, so its content is left out.")
-    calls: list[CallState]
-    approvals: list[Approval]
-    answer: str | None
-    joined: str | None = Field(description="The task that this one became part of.")
+    calls: list[Call]
+    approvals: list[Approval] = Field(description="Its open cards.")
+    answer: str | None = Field(description="Once it is over: the answer, or why there is none.")
 
 
-class Shown(Shape):
-    id: str
-    mine: bool = False
-    text: str = ""
-    html: str = Field("", description="The text, where it is Markdown.")
-    title: str = ""
-    verbatim: str = ""
-    notes: tuple[str, ...] = ()
-    buttons: list[Choice] = Field(default_factory=list)
-    file: str = Field("", description="The name of what /api/files/{id} gives.")
-    task: str = ""
-
-
-class Answer(Shape):
+class Progress(Shape):
     text: str
-    html: str = Field("", description="The text, where it is Markdown.")
-    notes: tuple[str, ...] = ()
-    rows: tuple[dict[str, Any], ...] | None = None
 
 
-class Decided(Shape):
-    text: str
-    verdict: str | None = Field(description="Null while the card is still open, as for a quorum.")
+class CommandResult(Shape):
+    text: str = Field(description="For people. Its wording may change.")
+    rows: list[dict[str, Any]] | None = Field(description="A listing's rows, as --json prints them.")
+
+
+class Platform(Shape):
+    ok: bool
+    since: datetime
+    fault: str | None
+
+
+class Health(Shape):
+    ok: bool
+    database: str = Field(description="ok, or else the fault.")
+    paused: bool | None = Field(description="Null if the database cannot say.")
+    platforms: dict[str, Platform]
 
 
 class Accepted(Shape):
-    id: str
-
-
-class Changed(Shape):
-    count: int
-
-
-class Deed(Shape):
-    time: str
-    person: str
-    action: str
-    detail: str
+    id: str = Field(description="The task's.")
 
 
 class Problem(Shape):
-    error: str
-    form: dict[str, str] | None = Field(None, description="What to ask for, where an action needs text.")
+    error: str = Field(description="For people. Its wording may change.")

@@ -6,15 +6,17 @@ import re
 import secrets
 from functools import cache
 from typing import Any
+from urllib.parse import parse_qs
 
 from aiohttp import web
 
-from ...adapters.http import place_of
 from ...runner.channel import Message, Person, Place, Refused
 from ...runner.people import TERMINAL
 from ...runner.runtime import Runtime
-from . import tasks, tokens
-from .routes import Refusal, Route, Site, Visit, bearer
+from ...runner.store import Tx
+from . import starting, tokens
+from .board import place_of
+from .routes import Refusal, Route, Site, Visit, bearer, read
 from .settings import WebhookSettings
 from .shapes import Accepted
 
@@ -26,7 +28,7 @@ async def sender(site: Site, request: web.Request) -> Person:
     if hook := site.settings.toml.webhooks.get(request.match_info["name"]):
         offered, expected = bearer(request), hook.secret.get_secret_value()
         if signature := request.headers.get("X-Hub-Signature-256"):
-            signed = hmac.digest(expected.encode(), await request.read(), "sha256")
+            signed = hmac.digest(expected.encode(), await read(request), "sha256")
             offered, expected = signature, f"sha256={signed.hex()}"
         if hmac.compare_digest(tokens.digest(offered), tokens.digest(expected)):
             return Person(hook.person)
@@ -44,7 +46,7 @@ def filled(template: str, body: str) -> str:
                 found = found[int(key) if isinstance(found, list) else key]
             return json.dumps(found, ensure_ascii=False)
         except (ValueError, LookupError, TypeError, RecursionError):
-            raise Refusal(422, f"The template needs a JSON body that has {match[1][1:]}.") from None
+            raise Refusal(400, f"The template needs a JSON body that has {match[1][1:]}.") from None
 
     return _PLACEHOLDER.sub(value, template)
 
@@ -68,19 +70,30 @@ async def _destination(rt: Runtime, hook: WebhookSettings) -> tuple[Place, bool]
     return named or direct, (named or direct).room == direct.room
 
 
-async def webhook(visit: Visit) -> Accepted:
+async def _body(request: web.Request) -> str:
+    """Unless told otherwise, GitHub wraps its JSON in a form."""
+    body = (await read(request)).decode(errors="replace")
+    if "X-GitHub-Event" in request.headers and request.content_type == "application/x-www-form-urlencoded":
+        return parse_qs(body).get("payload", [body])[0]
+    return body
+
+
+async def call_webhook(visit: Visit) -> Accepted | web.Response:
     """Start a task from a webhook's template. The token is that webhook's secret."""
     rt, request, name = visit.rt, visit.request, visit.request.match_info["name"]
-    hook, body = visit.site.settings.toml.webhooks[name], (await request.read()).decode(errors="replace")
+    if request.headers.get("X-GitHub-Event") == "ping":
+        return web.Response(status=204)
+    hook, body = visit.site.settings.toml.webhooks[name], await _body(request)
     text, source = filled(hook.template, body), f"the webhook {name}"
     await rt.people.refresh()
     place, private = await _destination(rt, hook)
     message = Message(place, secrets.token_hex(8), visit.person, text, private)
     key = request.headers.get("Idempotency-Key") or request.headers.get("X-GitHub-Delivery")
-    details = {"alone": True, "unattended": True, "outside": (source,)}
-    id = await rt.store.transact(
-        lambda tx: tasks.once(tx, source, key, body, lambda: tasks.start(rt, tx, message, **details))
-    )
+
+    def begin(tx: Tx) -> str:
+        return starting.start(rt, tx, message, alone=True, unattended=True, outside=(source,))
+
+    id = await rt.store.transact(lambda tx: starting.once(tx, source, key, body, lambda: begin(tx)))
     return Accepted(id=id)
 
 
@@ -88,10 +101,12 @@ ROUTES = [
     Route(
         "POST",
         "/hooks/{name}",
-        webhook,
-        Accepted,
-        admit=sender,
+        call_webhook,
+        sender,
         status=202,
-        parameters={"Idempotency-Key": "header", "X-Hub-Signature-256": "header"},
+        takes="*/*",
+        gives=Accepted,
+        headers=("Idempotency-Key", "X-Hub-Signature-256", "X-GitHub-Delivery", "X-GitHub-Event"),
+        others={204: "GitHub's ping, which starts nothing"},
     )
 ]

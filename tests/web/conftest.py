@@ -1,4 +1,7 @@
 import asyncio
+import base64
+import csv
+import io
 import json
 import sys
 
@@ -49,6 +52,18 @@ class ServedBot(Bot):
     async def submit(self, text, token=None, key=None, status=202, **fields):
         headers = {"Idempotency-Key": key} if key else {}
         return await self.post("/api/tasks", {"text": text} | fields, token, status, headers=headers)
+
+    async def say(self, text, token=None, files=(), status=200):
+        """In the console's chat. Returns the task."""
+        uploads = [{"name": n, "media_type": t, "data": base64.b64encode(d).decode()} for n, t, d in files]
+        answer = await self.post("/console/messages", {"text": text, "files": uploads}, token, status)
+        return {"id": answer["task"]} if status == 200 else answer
+
+    async def cards(self, token=None):
+        return (await self.get("/api/approvals", token))["approvals"]
+
+    async def audit(self):
+        return list(csv.DictReader(io.StringIO((await self.get("/api/audit.csv")).decode("utf-8-sig"))))
 
     async def events(self, task, token=None):
         async with self.request("GET", f"/api/tasks/{task['id']}/events", token) as response:

@@ -2,28 +2,21 @@ import asyncio
 import json
 
 import pytest
-from jsonschema import Draft202012Validator
 
 from fakes.platform import until
-from sayso import Context, tool
-from sayso.runner.channel import File, Post
+from fakes.shop import Shop
 
 PAY = 'do pay {"who": "shop"}'
 
 
-async def test_a_result_and_its_messages_outlast_a_restart(served):
+async def test_a_result_outlasts_a_restart(served):
     bot = await served()
     token = await bot.token(4)
-    task = await bot.submit("hello", token, conversation="c")
-    assert (await bot.reaches("done", task, token))["answer"] == "Heard: hello"
-    await bot.delivered()
+    task = await bot.reaches("done", await bot.submit("hello", token, conversation="c"), token)
     await bot.restart()
-
-    state = await bot.get(f"/api/tasks/{task['id']}", token)
-    assert (state["answer"], state["person"], state["over"]) == ("Heard: hello", "chat:4", True)
-    shown = await bot.get("/api/messages?conversation=c", token)
-    assert [(each["mine"], each["text"]) for each in shown] == [(True, "hello"), (False, "Heard: hello")]
-    assert await bot.get("/api/messages?conversation=c") == []
+    assert await bot.get(f"/api/tasks/{task['id']}", token) == task
+    assert (task["answer"], task["person"], task["conversation"]) == ("Heard: hello", "chat:4", "c")
+    assert (await bot.submit("hello"))["conversation"] is None
 
 
 async def test_an_idempotency_key_starts_one_task_for_each_person(served):
@@ -67,52 +60,77 @@ async def test_an_owner_lists_edits_and_approves_a_users_card(served):
     owner, user = await bot.token(1), await bot.token(4)
     task = await bot.submit(PAY, user)
     assert (await bot.reaches("waiting", task, user))["approvals"][0]["actions"] == []
-    [card] = await bot.get("/api/approvals", owner)
-    assert (card["tool"], card["args"]["who"], card["requester"]) == ("pay", "shop", "chat:4")
+    [card] = await bot.cards(owner)
+    assert (card["tool"], card["args"]["who"], card["person"]) == ("pay", "shop", "chat:4")
+    assert card["actions"] == ["approve", "deny", "edit"]
 
     path = f"/api/approvals/{card['id']}"
     await bot.post(path, {"action": "approve"}, user, 403)
     await bot.post("/api/approvals/nocard", {"action": "approve"}, owner, 404)
-    assert '"shop"' in (await bot.post(path, {"action": "edit"}, owner, 422))["form"]["value"]
-    assert "not JSON" in (await bot.post(path, {"action": "edit", "text": "{"}, owner, 409))["error"]
-    await bot.post(path, {"action": "edit", "text": '{"who": "bank", "cents": 5}'}, owner)
+    edit = {"action": "edit", "args": {"who": "bank", "cents": 5}}
+    assert (await bot.post(path, edit, owner))["decision"] == "edit"
     await bot.post(path, {"action": "approve"}, owner, 409)
     assert bot.paid == []
 
     [edited] = (await bot.reaches("waiting", task, user))["approvals"]
     decided = await bot.post(f"/api/approvals/{edited['id']}", {"action": "approve"}, owner)
-    assert decided["verdict"] == "Approved by chat:1"
+    assert (decided["decision"], decided["votes"], decided["actions"]) == ("approve", ["chat:1"], [])
     assert (await bot.reaches("done", task, user))["calls"] == [{"tool": "pay", "status": "done"}]
     assert bot.paid == [("bank", 5)]
+
+
+async def test_a_decision_that_does_not_fit_leaves_the_card_open(served):
+    bot = await served()
+    [card] = (await bot.reaches("waiting", await bot.submit(PAY)))["approvals"]
+    for decision, reason in [
+        ({"action": "approve", "args": {"who": "bank"}}, "no other action takes them"),
+        ({"action": "approve", "text": "but only half"}, "take text"),
+        ({"action": "approve", "grant": "hour"}, "does not offer"),
+        ({"action": "deny", "grant": "hour"}, "only approve"),
+        ({"action": "edit"}, "needs args"),
+        ({"action": "edit", "args": {"who": "bank", "cents": "many"}}, "cents"),
+        ({"action": "answer"}, "needs text"),
+        ({"action": "extend"}, "offers approve, deny, edit"),
+        ({"action": "yes"}, "action"),
+    ]:
+        assert reason in (await bot.post(f"/api/approvals/{card['id']}", decision, status=400))["error"]
+    assert await bot.cards() == [card] and bot.paid == []
+
+
+async def test_a_denial_gives_its_reason_and_an_approval_can_grant(served):
+    bot = await served(tools=Shop().tools)
+    for decision, answer in [
+        ({"action": "deny", "text": "not today"}, "not today"),
+        ({"action": "approve", "grant": "hour"}, "Result: ship"),
+    ]:
+        task = await bot.reaches("waiting", await bot.submit("do ship"))
+        await bot.post(f"/api/approvals/{task['approvals'][0]['id']}", decision)
+        assert answer in (await bot.reaches("done", task))["answer"]
+    [grant] = (await bot.post("/api/commands", {"text": "grants"}))["rows"]
+    assert grant["tool"] == "ship"
+
+
+async def test_a_user_lists_and_decides_a_card_that_is_their_own_affair(served):
+    bot = await served()
+    user = await bot.token(4)
+    task = await bot.submit('do write_file {"path": "a.txt", "text": "hi"}', user)
+    await bot.reaches("waiting", task, user)
+    assert await bot.cards() == await bot.cards(await bot.token(5)) == []
+    [card] = await bot.cards(user)
+    await bot.post(f"/api/approvals/{card['id']}", {"action": "approve"}, user)
+    assert (await bot.reaches("done", task, user))["calls"] == [{"tool": "write_file", "status": "done"}]
 
 
 async def test_the_console_and_the_terminal_count_once_in_a_quorum(served):
     bot = await served(toml='[[rules]]\ntool = "pay"\ndecision = "ask"\nquorum = 2')
     await bot.chat.say(4, PAY, chat=7)
     shown = await bot.chat.card()
-    [card] = await bot.get("/api/approvals")
+    [card] = await bot.cards()
     for token in (None, await bot.token("terminal:owner")):
         decided = await bot.post(f"/api/approvals/{card['id']}", {"action": "approve"}, token)
-        assert decided == {"text": "Your approval is counted: 1 of 2.", "verdict": None}
+        assert (decided["decision"], decided["votes"], decided["quorum"]) == (None, ["terminal:owner"], 2)
     await bot.chat.press(1, shown, "Approve")
     await until(lambda: bot.paid)
-
-
-async def test_a_file_goes_to_its_conversations_person_alone(served):
-    @tool(risk="read")
-    async def report(ctx: Context) -> str:
-        """Send a report."""
-        await ctx._host.post(Post(file=File('a "b"\n.html', b"<script>\xff")))
-        return "sent"
-
-    bot = await served(tools=[report])
-    token = await bot.token(4)
-    await bot.reaches("done", await bot.submit("do report", token, conversation="c"), token)
-    await bot.delivered()
-    files = [shown for shown in await bot.get("/api/messages?conversation=c", token) if shown["file"]]
-    async with bot.request("GET", f"/api/files/{files[0]['id']}", token) as response:
-        assert (response.content_type, await response.read()) == ("application/octet-stream", b"<script>\xff")
-    await bot.get(f"/api/files/{files[0]['id']}", status=404)
 
 
 async def test_bad_input_gets_a_reason_and_starts_nothing(served):
@@ -131,28 +149,14 @@ async def test_bad_input_gets_a_reason_and_starts_nothing(served):
         assert reason in (await bot.post("/api/tasks", data=body, status=status))["error"]
     assert await bot.rt.store.read("SELECT 1 FROM tasks") == []
     await bot.submit("one")
-    await bot.submit("two", status=429)
+    async with bot.request("POST", "/api/tasks", json={"text": "two"}) as response:
+        assert (response.status, response.headers["Retry-After"]) == (429, "60")
+    assert "POST" in (await bot.get("/api/tasks", status=405))["error"]
+    await bot.post("/api/commands", {"text": "nonsense"}, status=400)
 
 
 @pytest.mark.parametrize("id", ["nothing", "%ff", "%00", "a%20content"])
 async def test_an_unknown_id_is_not_found(served, id):
     bot = await served()
-    for path in (f"/api/tasks/{id}", f"/api/tasks/{id}/events", f"/api/files/{id}"):
-        await bot.get(path, status=404)
-
-
-async def test_answers_match_the_openapi_document(served):
-    bot = await served()
-    document = await bot.get("/api/openapi.json")
-    task = await bot.reaches("waiting", await bot.submit(PAY, conversation="c"))
-    answers = {
-        ("/api/tasks/{id}", "get"): task,
-        ("/api/approvals", "get"): await bot.get("/api/approvals"),
-        ("/api/messages", "get"): await bot.get("/api/messages?conversation=c"),
-        ("/api/commands", "post"): await bot.post("/api/commands", {"text": "tasks"}),
-    }
-    for (path, method), answer in answers.items():
-        schema = document["paths"][path][method]["responses"]["200"]["content"]["application/json"]["schema"]
-        validator = Draft202012Validator(schema | {"components": document["components"]})
-        validator.validate(answer)
-        assert not validator.is_valid([{}] if isinstance(answer, list) else {})
+    for path in (f"/api/tasks/{id}", f"/api/tasks/{id}/events", f"/console/files/{id}", f"/api/{id}"):
+        assert (await bot.get(path, status=404))["error"]

@@ -1,6 +1,3 @@
-import csv
-import io
-
 from fakes.platform import until
 from sayso.runner.journal import audit
 
@@ -31,7 +28,7 @@ async def test_private_content_is_shown_only_on_the_record(served):
     own = await bot.chat.ask(1, "my dentist")
 
     async def views():
-        return [(d["person"], d["detail"]) for d in await bot.get("/api/audit") if d["action"] == "view"]
+        return [(d["person"], d["detail"]) for d in await bot.audit() if d["action"] == "view"]
 
     hidden = await bot.chat.answer_to(1, f"trace {theirs.task}")
     assert "doctor" not in repr(hidden) and "pay: denied" in hidden.verbatim
@@ -54,7 +51,7 @@ async def test_a_delegated_task_is_traced_and_as_private_as_its_parent(served):
 async def test_erasing_a_person_takes_their_web_messages_and_leaves_the_trace(served):
     bot = await served()
     token = await bot.token(4)
-    task = await bot.reaches("done", await bot.submit("my doctor", token), token)
+    task = await bot.reaches("done", await bot.say("my doctor", token), token)
     await bot.delivered()
     await bot.post("/api/commands", {"text": "erase chat:4 confirm"})
     assert "doctor" not in repr([tuple(row) for row in await bot.rt.store.read("SELECT * FROM web_posts")])
@@ -70,7 +67,7 @@ async def test_the_audit_log_has_votes_decisions_and_changes_newest_first(served
         await bot.chat.press(owner, card, "Approve")
     for text in ("tasks", "budget", "status", "pending", "budget daily 3"):
         await bot.post("/api/commands", {"text": text})
-    assert [(deed["person"], deed["action"]) for deed in await bot.get("/api/audit")] == [
+    assert [(deed["person"], deed["action"]) for deed in await bot.audit()] == [
         ("terminal:owner", "budget"),
         ("chat:1 chat:2", "approve"),
         ("chat:2", "vote"),
@@ -83,5 +80,5 @@ async def test_text_stays_text_in_the_export(served):
     risky, plain = ["=1+1", "+1", "-1", "@A1", "\t=1", " =1", "＝1", "007", "1-2"], ['a,"b"\n=1', "é"]
     for detail in risky + plain:
         await bot.rt.store.transact(lambda tx, detail=detail: audit.record(tx, "chat:1", "allow", detail))
-    rows = csv.DictReader(io.StringIO((await bot.get("/api/audit.csv")).decode("utf-8-sig")))
+    rows = await bot.audit()
     assert sorted(row["detail"] for row in rows) == sorted([f"'{text}" for text in risky] + plain)

@@ -32,8 +32,7 @@ def sayso_token(capsys):
 
 async def test_every_route_refuses_a_caller_without_the_right_token(served):
     bot = await served(toml=HOOK)
-    paths = (await bot.get("/api/openapi.json"))["paths"]
-    assert sum(map(len, paths.values())) == len(ROUTES) > 15
+    assert len(ROUTES) > 15
     for route in ROUTES:
         url = bot.url + re.sub(r"{\w+}", "x", route.path)
         other_kind = bot.console if route.path.startswith("/hooks") else SECRET
@@ -52,7 +51,7 @@ async def test_every_route_refuses_a_caller_without_the_right_token(served):
 async def test_a_token_carries_only_its_persons_rights(served):
     bot = await served()
     owner, user, other, stranger = [await bot.token(number) for number in (1, 4, 5, 9)]
-    for path in ("/health", "/metrics", "/api/audit", "/api/audit.csv", "/api/changes", "/api/approvals"):
+    for path in ("/health", "/metrics", "/api/audit.csv", "/console/audit"):
         await bot.get(path, user, 403)
         await bot.get(path, owner)
     await bot.post("/api/commands", {"text": "pause"}, user, 403)
@@ -103,7 +102,7 @@ async def test_tokens_are_made_and_revoked_whether_or_not_the_bot_runs(served, s
     old = bot.console
     await sayso_token("revoke", "console")
     await bot.get("/health", old, 401)
-    assert [deed["action"] for deed in await bot.get("/api/audit")] == ["token"] * 4
+    assert [deed["action"] for deed in await bot.audit()] == ["token"] * 4
 
 
 def _copy(path):

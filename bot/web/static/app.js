@@ -1,7 +1,7 @@
 // Signing in, moving between pages, and keeping the open one up to date.
 
-import { command, get, token } from "./api.js";
-import { chat } from "./chat.js";
+import { get, token } from "./api.js";
+import { chat, dropDraft } from "./chat.js";
 import { $, h, show } from "./dom.js";
 import { inbox } from "./inbox.js";
 import { audit, grants, health, memory, schedules, undelivered } from "./lists.js";
@@ -12,15 +12,21 @@ import { task, tasks } from "./tasks.js";
 const OFTEN = { inbox, tasks, chat, spending };
 const SELDOM = { schedules, memory, grants, undelivered, health, audit };
 const PAGES = { ...OFTEN, ...SELDOM, task };
+const FOR_APPROVERS = ["inbox", "grants"];
+const FOR_USERS = [...FOR_APPROVERS, "chat", "schedules", "memory"];
 
 let visit; // the open page, and whatever it keeps between draws
-let waiting = 0;
+let overview; // who is signed in, and the cards that wait
 let draws = 0;
 
 const titled = (name) => name[0].toUpperCase() + name.slice(1);
 const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 
+const mayOpen = (name) => overview.owner || (overview.admitted ? FOR_USERS : FOR_APPROVERS).includes(name);
+
 function drawNavigation() {
+  const waiting = overview.cards.length;
+  const links = (pages) => Object.keys(pages).filter(mayOpen).map(link);
   const here = visit.name === "task" ? "tasks" : visit.name;
   const link = (name) =>
     h(
@@ -40,43 +46,61 @@ function drawNavigation() {
     icon("more"),
     "More",
   );
-  show($("#often"), Object.keys(OFTEN).map(link), more);
+  show($("#often"), links(OFTEN), more);
   show(
     $("#seldom"),
-    Object.keys(SELDOM).map(link),
+    links(SELDOM),
+    h("p.note", {}, `Signed in as ${overview.person}`),
     h("button", { onclick: () => signOut() }, icon("out"), "Sign out"),
   );
   document.title = `${waiting ? `(${waiting}) ` : ""}${titled(visit.name)} · sayso`;
 }
 
+async function content() {
+  if (!mayOpen(visit.name)) return empty("more", "Not for this account", "An owner can open this page.");
+  return PAGES[visit.name](visit, overview).catch(
+    (error) => error.status !== 0 && empty("more", "Cannot show this", error.message),
+  );
+}
+
 async function draw() {
   if (!token.get()) return;
   const mine = ++draws;
-  const page = PAGES[visit.name](visit).catch(
-    (error) => error.status !== 0 && empty("more", "Cannot show this", error.message),
-  );
   try {
-    const [content, status, pending] = await Promise.all([page, command("status"), command("pending")]);
+    const latest = await get("console/overview");
     if (mine !== draws) return;
-    waiting = pending.rows.length;
-    const paused = status.rows[0].state === "paused";
+    overview = latest;
+    const page = await content();
+    if (mine !== draws) return;
+    const resume = overview.owner && commandButton("Resume", "resume");
+    const focused = document.activeElement;
     show(
       $("#banner"),
-      paused &&
-        h("div.notice.split", {}, "Paused. No task takes another step.", commandButton("Resume", "resume")),
+      overview.paused && h("div.notice.split", {}, "Paused. No task takes another step.", resume),
     );
-    if (content) show($("main"), content);
+    if (page) show($("main"), page);
     drawNavigation();
+    // The button that was pressed may be gone. Left alone, the keyboard would start again from the top.
+    if (!focused.isConnected || !visit.drawn) focusPage();
+    visit.drawn = true;
   } catch (error) {
     if (mine !== draws) return;
     if (error.status === 401) signOut("That token is not valid.");
-    else if (error.status === 403) signOut("The console is for owners and approvers.");
+    else if (error.status === 403) signOut(error.message);
     else show($("#banner"), h("div.notice.bad", {}, error.message));
   }
 }
 
+/** On a touch screen, focus in the message box would cover the page with a keyboard. */
+function focusPage() {
+  const box = matchMedia("(pointer: fine)").matches && $("#say");
+  (box || $("main")).focus({ preventScroll: true });
+}
+
 function signOut(reason = "") {
   draws++;
+  overview = null;
+  dropDraft();
   token.forget();
   open();
   $("#sign-in .fault").textContent = reason;
@@ -94,7 +118,7 @@ function open() {
   $("dialog").close();
   $("main").dataset.page = visit.name;
   show($("main"));
-  drawNavigation();
+  if (overview) drawNavigation();
   draw();
 }
 
@@ -103,7 +127,7 @@ async function watch() {
   for (let seen; ; await sleep(visit.name === "chat" ? 150 : 1_000)) {
     if (document.hidden || !token.get()) continue;
     try {
-      seen = (await get(`api/changes?seen=${seen}`)).count;
+      seen = (await get(`console/changes?seen=${seen}`)).count;
     } catch {
       seen = await sleep(2_000);
     }
@@ -117,11 +141,8 @@ $("#sign-in").onsubmit = (event) => {
   event.target.reset();
   open();
 };
-$("#skip").onclick = () => $("main").focus();
-addEventListener("hashchange", () => {
-  open();
-  $("main").focus({ preventScroll: true });
-});
+$("#skip").onclick = focusPage;
+addEventListener("hashchange", open);
 addEventListener("refresh", draw);
 open();
 watch();

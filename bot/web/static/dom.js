@@ -1,7 +1,7 @@
 // Building and updating the page. Strings always become text nodes.
 
 const SVG = new Set(["svg", "path", "rect", "g", "title"]);
-const HANDLERS = ["onclick", "onkeydown", "onsubmit"];
+const HANDLERS = ["onchange", "onclick", "oninput", "onkeydown", "onsubmit"];
 
 export const $ = (selector) => document.querySelector(selector);
 

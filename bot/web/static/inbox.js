@@ -1,35 +1,54 @@
-import { get, post } from "./api.js";
 import { h } from "./dom.js";
 import { choice, empty, heading, notes, relative, taskLink } from "./parts.js";
 
-export async function inbox() {
-  const cards = await get("api/approvals");
+export const inbox = async (visit, { cards, owner }) => [
+  heading("Inbox", "Nothing here runs without a say-so."),
+  cards.length
+    ? h(
+        "div.cards",
+        {},
+        cards.map((each) => card(each, owner)),
+      )
+    : empty("done", "All clear", "When the agent wants to change something, it asks here."),
+];
+
+function terms({ quorum, votes, not_requester }) {
+  const soFar = votes.length ? ` So far: ${votes.join(", ")}.` : "";
   return [
-    heading("Inbox", "Nothing here runs without a say-so."),
-    cards.length
-      ? h("div.cards", {}, cards.map(card))
-      : empty("done", "All clear", "When the agent wants to change something, it asks here."),
-  ];
+    quorum > 1 && `Needs ${quorum} approvals.${soFar}`,
+    not_requester && "The requester cannot approve it.",
+  ].filter(Boolean);
 }
 
-export function card({ id, title, body, notes: lines, actions, task, opened, expires }) {
-  const decide = (action) =>
-    choice(action, (text) => post(`api/approvals/${id}`, { action: action.id, text }));
+export function card(waiting, withTimeline) {
+  const { id, task, title, body, reasons, person, room, created, expires, buttons } = waiting;
   return h(
     "article.panel.card",
     { "data-key": id, "aria-label": `${title} Card ${id}` },
-    h("div.split", {}, h("h2", {}, title), h("span.note", {}, relative(opened))),
+    h(
+      "div.split",
+      {},
+      h("h2", {}, title),
+      h("span.note", {}, `Asked by ${person} in ${room ?? "private"}, ${relative(created)}`),
+    ),
     h("pre", {}, body),
-    notes(lines),
+    notes([...reasons, ...terms(waiting)]),
     h(
       "footer.split",
       {},
       h(
         "div.tools",
         {},
-        actions.length ? actions.map(decide) : h("span.note", {}, "Someone else must decide this."),
+        buttons.length
+          ? buttons.map((each) => choice(each, id))
+          : h("span.note", {}, "Someone else must decide this."),
       ),
-      h("span.note", {}, `Expires ${relative(expires)} · `, taskLink(task, "Timeline")),
+      h(
+        "span.note",
+        {},
+        `Card ${id} expires ${relative(expires)}`,
+        withTimeline && [" · ", taskLink(task, "Timeline")],
+      ),
     ),
   );
 }

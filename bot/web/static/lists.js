@@ -2,11 +2,22 @@
 
 import { command, download, get } from "./api.js";
 import { h } from "./dom.js";
-import { ask, badge, button, commandButton, empty, heading, notes, relative, table } from "./parts.js";
+import {
+  ask,
+  badge,
+  button,
+  commandButton,
+  empty,
+  heading,
+  moment,
+  notes,
+  relative,
+  table,
+} from "./parts.js";
 
-const listing = (name, answer, actions, columns) =>
-  answer.rows?.length
-    ? [table(answer.rows, { actions, columns }), notes(answer.notes)]
+const listing = (name, answer, columns, actions) =>
+  answer.rows.length
+    ? [table(answer.rows, columns, actions), notes(answer.notes)]
     : empty(name, "Nothing here", answer.text);
 
 const forGood = (verb, what, text) =>
@@ -21,23 +32,21 @@ const forGood = (verb, what, text) =>
 
 const SCHEDULE_COLUMNS = {
   what: (row) => [row.text, h("p.note", {}, `${row.kind} ${row.id}`)],
-  when: (row) => [row.when, h("p.note", {}, row.status)],
+  when: (row) => [
+    row.when,
+    h("p.note", {}, row.paused ? `Paused: ${row.paused}` : row.next && `Next run: ${moment(row.next)}`),
+  ],
   by: (row) => row.by,
 };
 
 export const schedules = async () => [
-  heading("Schedules", "Reminders, and jobs that run by the clock."),
-  listing(
-    "schedules",
-    await command("schedules"),
-    ({ id, status }) => [
-      status.startsWith("Paused")
-        ? commandButton("Resume", `schedules resume ${id}`)
-        : commandButton("Pause", `schedules pause ${id}`),
-      forGood("Delete", "this schedule", `schedules delete ${id}`),
-    ],
-    SCHEDULE_COLUMNS,
-  ),
+  heading("Schedules", "Reminders, and jobs that run by the clock. To add one, ask the agent."),
+  listing("schedules", await command("schedules"), SCHEDULE_COLUMNS, ({ id, paused }) => [
+    paused
+      ? commandButton("Resume", `schedules resume ${id}`)
+      : commandButton("Pause", `schedules pause ${id}`),
+    forGood("Delete", "this schedule", `schedules delete ${id}`),
+  ]),
 ];
 
 export async function memory(visit) {
@@ -54,7 +63,7 @@ export async function memory(visit) {
     ],
     for: (row) => row.for,
     by: (row) => row.by,
-    when: (row) => [row.when, row.expires && h("p.note", {}, `until ${row.expires}`)],
+    when: (row) => [moment(row.when), row.expires && h("p.note", {}, `until ${moment(row.expires)}`)],
   };
   const actions = (row) => [
     button("Correct", () => correct(row)),
@@ -67,18 +76,33 @@ export async function memory(visit) {
       page > 1 && h("a", { href: `#memory/${page - 1}` }, "Newer"),
       more.length > 0 && h("a", { href: `#memory/${page + 1}` }, "Older"),
     ),
-    rows.length ? table(rows, { columns, actions }) : empty("memory", "Nothing here", text),
+    rows.length ? table(rows, columns, actions) : empty("memory", "Nothing here", text),
   ];
 }
 
+const GRANT_COLUMNS = {
+  tool: (row) => row.tool,
+  for: (row) => [row.person, h("p.note", {}, `in ${row.conversation}`)],
+  "given by": (row) => row.given_by,
+  until: (row) => (row.task ? `task ${row.task} ends` : moment(row.expires)),
+};
+
 export const grants = async () => [
   heading("Grants", "Tools that may run without asking, for one task or one hour."),
-  listing("grants", await command("grants"), ({ id }) => commandButton("Revoke", `revoke ${id}`, "danger")),
+  listing("grants", await command("grants"), GRANT_COLUMNS, ({ id }) =>
+    commandButton("Revoke", `revoke ${id}`, "danger"),
+  ),
 ];
+
+const UNDELIVERED_COLUMNS = {
+  to: (row) => row.place,
+  when: (row) => moment(row.when),
+  reason: (row) => row.reason,
+};
 
 export const undelivered = async () => [
   heading("Undelivered", "Messages that a platform refused. They are kept until you decide."),
-  listing("undelivered", await command("undelivered"), ({ id }) => [
+  listing("undelivered", await command("undelivered"), UNDELIVERED_COLUMNS, ({ id }) => [
     commandButton("Retry", `undelivered retry ${id}`),
     forGood("Drop", "this message", `undelivered drop ${id}`),
   ]),
@@ -105,14 +129,14 @@ export async function health() {
   const pause = !paused && commandButton("Pause everything", "pause", "danger");
   return [
     heading("Health", ok ? "All is well." : "Something needs your attention.", pause),
-    table(rows, { columns }),
+    table(rows, columns),
   ];
 }
 
 export async function audit(visit) {
-  const rows = (visit.rows ??= await get("api/audit"));
+  const rows = (visit.rows ??= await get("console/audit"));
   const columns = {
-    time: (row) => row.time.slice(0, 19).replace("T", " "),
+    time: (row) => moment(row.time),
     person: (row) => row.person,
     action: (row) => badge(row.action),
     detail: (row) => row.detail,
@@ -124,7 +148,7 @@ export async function audit(visit) {
       button("Export CSV", () => download("api/audit.csv", "audit.csv")),
     ),
     rows.length
-      ? table(rows, { columns })
+      ? table(rows, columns)
       : empty("audit", "Nothing yet", "The first decision will be recorded here."),
   ];
 }

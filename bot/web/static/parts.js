@@ -1,6 +1,6 @@
 // What several pages are made of.
 
-import { command } from "./api.js";
+import { command, post } from "./api.js";
 import { $, h, show } from "./dom.js";
 
 const ICONS = {
@@ -14,6 +14,7 @@ const ICONS = {
   undelivered: "M3 5h18v14H3zM3 6l9 7 9-7",
   health: "M12 20l-7.5-7.5a4.8 4.8 0 0 1 7.5-6 4.8 4.8 0 0 1 7.5 6z",
   audit: "M6 3h8l5 5v13H6zM10 12h5M10 16h5",
+  attach: "M20 11.5l-8 8a5 5 0 0 1-7-7l8-8a3.4 3.4 0 0 1 4.8 4.8l-8 8a1.7 1.7 0 0 1-2.4-2.4L15 7.3",
   more: "M4 7h16M4 12h16M4 17h16",
   out: "M10 4H5v16h5M10 12h10M16 8l4 4-4 4",
   done: "M5 12.5l4.5 4.5L19 7",
@@ -40,11 +41,24 @@ export function dollars(usd) {
 }
 
 export function relative(time) {
-  const seconds = time - Date.now() / 1000;
+  const seconds = (Date.parse(time) - Date.now()) / 1000;
   const units = Object.entries({ day: 86_400, hour: 3_600, minute: 60 });
   const [unit, size] = units.find(([, size]) => Math.abs(seconds) >= size) ?? [];
   if (!unit) return seconds > 0 ? "within a minute" : "just now";
   return new Intl.RelativeTimeFormat("en").format(Math.round(seconds / size), unit);
+}
+
+/** In the browser's time zone. The year is left out if it is this one. */
+export function moment(time) {
+  const date = new Date(time);
+  const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
+  return date.toLocaleString(undefined, {
+    year,
+    month: "short",
+    day: "numeric",
+    hour: "2-digit",
+    minute: "2-digit",
+  });
 }
 
 export const heading = (title, about, ...tools) =>
@@ -57,13 +71,9 @@ export const notes = (lines) => lines.map((line) => h("p.note", {}, line));
 
 export const taskLink = (id, label) => h(label ? "a" : "a.id", { href: `#task/${id}` }, label ?? id);
 
-const asText = (value) => (typeof value === "object" ? value && JSON.stringify(value) : String(value));
-
-/** `columns` maps each heading to a function of the row. Without it, the rows' own fields are shown. */
-export function table(rows, { columns, actions } = {}) {
-  const fields = () =>
-    Object.keys(rows[0]).map((name) => [name.replaceAll("_", " "), (row) => asText(row[name])]);
-  const all = columns ? Object.entries(columns) : fields();
+/** `columns` maps each heading to a function of the row. */
+export function table(rows, columns, actions) {
+  const all = Object.entries(columns);
   const line = (row) =>
     h(
       "tr",
@@ -128,6 +138,9 @@ export function ask({ title, about, label, value = "", verb = title, style = "pr
       fault.textContent = error.message;
     }
   }
+  if (field) {
+    field.onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && onsubmit(event);
+  }
   const cancel = h("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
   dialog.replaceChildren(
     h(
@@ -143,12 +156,13 @@ export function ask({ title, about, label, value = "", verb = title, style = "pr
   dialog.showModal();
 }
 
-/** A card's button. Where the server wants text for it, a dialog asks. */
-export function choice({ label, style }, send) {
-  const press = () =>
-    send().catch((error) => {
-      if (!error.body?.form) throw error;
-      ask({ ...error.body.form, verb: "Submit" }, send);
-    });
+/** A button of a card or of another message. Where the server wants text for it, a dialog asks. */
+export function choice({ id, label, style }, card) {
+  const send = (text) => post("console/presses", { button: id, card, text });
+  async function press() {
+    const answer = await send();
+    if (answer.form) ask({ ...answer.form, verb: "Submit" }, send);
+    return answer;
+  }
   return button(label, press, style);
 }

@@ -88,5 +88,5 @@ function shares(by, rows) {
     accepted: (row) => row.accepted,
     "per accepted task": (row) => dollars(row.usd_per_accepted),
   };
-  return h("section.shares", {}, h("h2", {}, `By ${by}`), table(rows, { columns }));
+  return h("section.shares", {}, h("h2", {}, `By ${by}`), table(rows, columns));
 }

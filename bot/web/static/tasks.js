@@ -1,7 +1,18 @@
 import { command, get } from "./api.js";
 import { h } from "./dom.js";
 import { card } from "./inbox.js";
-import { ask, badge, button, commandButton, dollars, empty, heading, table, taskLink } from "./parts.js";
+import {
+  ask,
+  badge,
+  button,
+  commandButton,
+  dollars,
+  empty,
+  heading,
+  moment,
+  table,
+  taskLink,
+} from "./parts.js";
 
 const OPEN = ["queued", "working", "background", "waiting"];
 const COLUMNS = {
@@ -9,7 +20,7 @@ const COLUMNS = {
   status: (row) => badge(row.status),
   person: (row) => row.person,
   conversation: (row) => row.conversation,
-  started: (row) => row.started,
+  started: (row) => moment(row.started),
   cost: (row) => dollars(row.usd),
 };
 
@@ -26,15 +37,15 @@ export async function tasks() {
           "section",
           {},
           h("h2", {}, "Live"),
-          table(live, { columns: COLUMNS, actions: (row) => stop(row.id) }),
+          table(live, COLUMNS, (row) => stop(row.id)),
         )
       : empty("tasks", "Nothing is running", "A task appears here as soon as someone asks for something."),
-    past.length > 0 && h("section", {}, h("h2", {}, "Recent"), table(past, { columns: COLUMNS })),
+    past.length > 0 && h("section", {}, h("h2", {}, "Recent"), table(past, COLUMNS)),
   ];
 }
 
 /** `visit.revealed` holds private content once it is asked for: each fetch of it is one entry in the audit log. */
-export async function task(visit) {
+export async function task(visit, overview) {
   const id = encodeURIComponent(visit.argument);
   const [state, trace] = await Promise.all([get(`api/tasks/${id}`), command(`trace ${id}`)]);
   const reveal = () =>
@@ -47,13 +58,11 @@ export async function task(visit) {
       async () => void (visit.revealed = (await command(`trace ${id} content`)).rows),
     );
   const steps = trace.rows.map((row, n) => visit.revealed?.[n] ?? row);
-  const about = [state.person, state.conversation, new Date(state.created * 1000).toLocaleString()].join(
-    " · ",
-  );
+  const cards = overview.cards.filter((each) => each.task === state.id);
   return [
     heading(
       ["Task ", h("span.id", {}, id)],
-      about,
+      `${state.person} · ${moment(state.created)}`,
       badge(state.status),
       h("b", {}, dollars(state.usd)),
       !state.over && stop(id),
@@ -65,7 +74,12 @@ export async function task(visit) {
         "This conversation is private, so its content is hidden.",
         button("Show content", reveal),
       ),
-    state.approvals.length > 0 && h("div.cards", {}, state.approvals.map(card)),
+    cards.length > 0 &&
+      h(
+        "div.cards",
+        {},
+        cards.map((each) => card(each, false)),
+      ),
     h("ol.panel.timeline", { "data-key": "timeline" }, steps.map(step)),
   ];
 }

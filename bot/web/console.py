@@ -1,0 +1,176 @@
+"""The console's own routes. They ship with its scripts, and may change in any release."""
+
+import asyncio
+import secrets
+from dataclasses import asdict
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any
+
+from aiohttp import web
+from pydantic import Base64Bytes
+
+from ...runner.channel import Attachment, File, Form, Message, Post, Press
+from ...runner.journal.tasks import Card, Task
+from ...runner.posts import cards
+from ...runner.store import Tx
+from ...runner.text import named, visible
+from . import approvals, board, oversight, starting
+from .changes import within
+from .routes import LARGEST_BODY, Refusal, Route, Visit, owners
+from .shapes import Body, moment
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+LONGEST_MARKDOWN = 100_000  # characters; beyond that, text is shown as it is
+LONGEST_WAIT = 10  # seconds
+MOST_AUDITED = 500
+
+Json = dict[str, Any]
+
+
+class Upload(Body):
+    name: str
+    media_type: str
+    data: Base64Bytes
+
+
+class Said(Body):
+    text: str
+    files: tuple[Upload, ...] = ()
+
+
+class Typed(Body):
+    text: str
+
+
+class Pressed(Body):
+    button: str
+    card: str = ""
+    text: str | None = None  # what was typed into the button's form
+
+
+@cache
+def _markdown() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    # HTML stays text, and no image is drawn, since fetching one would carry its address out unapproved.
+    return MarkdownIt("js-default", {"breaks": True}).disable("image")
+
+
+@lru_cache(board.MOST_SHOWN * 2)  # an open chat asks for all its messages at each change
+def _html(text: str) -> str:
+    return str(_markdown().render(text))
+
+
+def _drawn(post: Post) -> Json:
+    literal = post.plain or not post.text or len(post.text) > LONGEST_MARKDOWN
+    return asdict(post) | {"html": "" if literal else _html(post.text), "file": post.file and post.file.name}
+
+
+def _card(visit: Visit, task: Task, card: Card) -> Json:
+    """Whole, since a page has room that a platform's message lacks."""
+    post, terms = cards.draw(task, card), card.opened.terms
+    return {
+        "id": card.id,
+        "task": task.id,
+        "title": post.title,
+        "body": cards.body(card),
+        "reasons": [visible(reason) for reason in card.opened.why],
+        "person": named(task.person),
+        "room": None if task.asked.private else task.place.room,
+        "created": moment(card.opened.at),
+        "expires": moment(card.opened.expires),
+        "quorum": terms.quorum,
+        "votes": [named(vote) for vote in card.votes],
+        "not_requester": terms.not_requester,
+        "buttons": post.buttons if approvals.decides(visit.rt, visit.person, task, card) else (),
+    }
+
+
+async def overview(visit: Visit) -> Json:
+    """What every page shows."""
+    rt, person = visit.rt, visit.person
+    return {
+        "person": person.id,
+        "owner": rt.people.is_owner(person),
+        "admitted": rt.people.admits(person),
+        "paused": bool(await rt.store.transact(lambda tx: tx.note("paused"))),
+        "attachment_bytes": rt.config.limits.attachment_bytes,
+        "cards": [_card(visit, *found) for found in await approvals.waiting(visit)],
+    }
+
+
+async def changes(visit: Visit) -> Json:
+    """Wait a while for the count of changes to differ from `seen`."""
+    changes = visit.site.changes
+    if visit.request.query.get("seen") == str(changes.count):
+        await within(LONGEST_WAIT, changes.next())
+    return {"count": changes.count}
+
+
+async def messages(visit: Visit) -> list[Json]:
+    latest = await visit.site.board.latest(board.place_of(visit.person.id))
+    return await asyncio.to_thread(
+        lambda: [_drawn(kept.post) | {"id": id, "mine": kept.mine} for id, kept in latest.items()]
+    )
+
+
+async def say(visit: Visit) -> Json:
+    """A message in the caller's DM. As on a platform, it joins a task of theirs that is running there."""
+    rt, person = visit.rt, visit.person
+    said = await visit.body(Said, LARGEST_BODY + rt.config.limits.attachment_bytes * 4 // 3)
+    place, id = board.place_of(person.id), secrets.token_hex(8)
+    files = {f"{id}-{number}": upload for number, upload in enumerate(said.files)}
+    attachments = tuple(Attachment(f.name, f.media_type, len(f.data), ref) for ref, f in files.items())
+    message = Message(place, id, person, said.text, private=True, attachments=attachments)
+
+    def begin(tx: Tx) -> str:
+        task = starting.start(rt, tx, message)
+        for ref, upload in files.items():
+            board.keep(tx, place, ref, Post(file=File(upload.name, upload.data), task=task), mine=True)
+        if said.text.strip():
+            board.keep(tx, place, id, Post(rt.redact(said.text), plain=True, task=task), mine=True)
+        return task
+
+    key = visit.request.headers.get("Idempotency-Key")
+    task = await rt.store.transact(lambda tx: starting.once(tx, person.id, key, said.text, lambda: begin(tx)))
+    return {"task": task}
+
+
+async def download(visit: Visit) -> web.Response:
+    data = await visit.site.board.file(visit.id, visit.person.id)
+    if data is None:
+        raise Refusal(404, "You have no such file.")
+    return web.Response(body=data, content_type="application/octet-stream")
+
+
+async def press(visit: Visit) -> Json:
+    """A card's refusal is an error here, so that the page keeps what was typed."""
+    pressed = await visit.body(Pressed)
+    if pressed.card:
+        said = await approvals.decide(visit, pressed.card, approvals.action_of(pressed.button), pressed.text)
+    else:
+        said = await visit.site.runner.connections[board.PLATFORM].press(Press(visit.person, pressed.button))
+    return {"form": said} if isinstance(said, Form) else {"text": said}
+
+
+async def command(visit: Visit) -> Json:
+    post = await visit.command((await visit.body(Typed)).text)
+    return _drawn(post) | {"rows": post.data}
+
+
+async def audit(visit: Visit) -> list[oversight.AuditRow]:
+    return await oversight.audit_rows(visit.rt, MOST_AUDITED)
+
+
+ROUTES = [
+    Route("GET", "/console/overview", overview),
+    Route("GET", "/console/changes", changes),
+    Route("GET", "/console/messages", messages),
+    Route("POST", "/console/messages", say),
+    Route("GET", "/console/files/{id}", download),
+    Route("POST", "/console/presses", press),
+    Route("POST", "/console/commands", command),
+    Route("GET", "/console/audit", audit, owners),
+]

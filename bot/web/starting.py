@@ -1,0 +1,42 @@
+"""How a request becomes a task: within the limits of a chat message, and once for each idempotency key."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from ...runner import admission, intake
+from ...runner.channel import Message
+from ...runner.runtime import Runtime
+from ...runner.store import Tx
+from . import tokens
+from .routes import Refusal
+
+
+def start(rt: Runtime, tx: Tx, message: Message, **details: Any) -> str:
+    """A refusal goes to the caller, and not to the chat. `details` are further fields of `Asked`."""
+    limits = rt.config.limits
+    if not rt.people.admits(message.sender):
+        raise Refusal(403, f"{message.sender.id} is not admitted.")
+    if admission.shut_out(rt, message.sender, message.place, message.private):
+        raise Refusal(403, f"An owner has blocked {message.place.room}.")
+    if not message.text.strip() and not message.attachments:
+        raise Refusal(400, "The text is empty.")
+    if len(message.text) > limits.message_characters:
+        raise Refusal(413, f"The text is over the limit of {limits.message_characters:,} characters.")
+    if refusal := intake.over_a_limit(rt, tx, message):
+        raise Refusal(413 if len(message.attachments) > limits.attachments else 429, str(refusal))
+    return intake.submit(rt, tx, message, **details)
+
+
+def once(tx: Tx, caller: str, key: str | None, request: str, begin: Callable[[], str]) -> str:
+    """Begin a task, unless the caller has used this idempotency key for it already."""
+    if not key:
+        return begin()
+    key, digest = tokens.digest(json.dumps([caller, key])), tokens.digest(request)
+    if earlier := tx.one("SELECT digest, task FROM api_requests WHERE key = ?", key):
+        if earlier["digest"] != digest:
+            raise Refusal(409, "That idempotency key was already used for a different request.")
+        return str(earlier["task"])
+    task = begin()
+    tx.insert("api_requests", key=key, digest=digest, task=task)
+    return task

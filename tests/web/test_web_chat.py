@@ -1,0 +1,49 @@
+"""The console's chat, through the routes that its scripts use."""
+
+from sayso import Context, tool
+from sayso.runner.channel import File, Post
+
+
+async def test_messages_outlast_a_restart_and_are_their_persons_alone(served):
+    bot = await served()
+    token = await bot.token(4)
+    await bot.reaches("done", await bot.say("hello", token), token)
+    await bot.delivered()
+    await bot.restart()
+    shown = await bot.get("/console/messages", token)
+    assert [(each["mine"], each["text"]) for each in shown] == [(True, "hello"), (False, "Heard: hello")]
+    assert await bot.get("/console/messages") == []
+
+
+async def test_an_attachment_is_read_even_after_a_restart(served):
+    bot = await served()
+    await bot.post("/api/commands", {"text": "pause"})
+    task = await bot.say("", files=[("notes.txt", "text/plain", "Tea at four, café".encode())])
+    await bot.restart()
+    await bot.post("/api/commands", {"text": "resume"})
+    await bot.reaches("done", task)
+    assert "Tea at four, café" in repr(bot.model.requests[0].turns)
+
+
+async def test_too_much_attached_is_refused(served):
+    bot = await served(toml="[limits]\nattachments = 1\nattachment_bytes = 1_000")
+    await bot.say("hi", files=[("a.txt", "text/plain", b"a")] * 2, status=413)
+    await bot.say("hi", files=[("a.txt", "text/plain", b"a" * 1_000_000)], status=413)
+    assert await bot.get("/console/messages") == []
+
+
+async def test_a_file_goes_to_its_conversations_person_alone(served):
+    @tool(risk="read")
+    async def report(ctx: Context) -> str:
+        """Send a report."""
+        await ctx._host.post(Post(file=File('a "b"\n.html', b"<script>\xff")))
+        return "sent"
+
+    bot = await served(tools=[report])
+    token = await bot.token(4)
+    await bot.reaches("done", await bot.say("do report", token), token)
+    await bot.delivered()
+    [path] = [f"/console/files/{m['id']}" for m in await bot.get("/console/messages", token) if m["file"]]
+    async with bot.request("GET", path, token) as response:
+        assert (response.content_type, await response.read()) == ("application/octet-stream", b"<script>\xff")
+    await bot.get(path, status=404)
