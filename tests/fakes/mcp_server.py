@@ -23,20 +23,27 @@ def command(folder, tools):
     return [sys.executable, "-S", "-P", __file__, str(folder / "tools.json")]
 
 
+def heard(folder, method):
+    """The parameters of each such message that the stdio server has received."""
+    messages = map(json.loads, (folder / "tools.heard").read_text().splitlines())
+    return [message.get("params") for message in messages if message["method"] == method]
+
+
 def answer(request, tools):
     params = request.get("params") or {}
     args = params.get("arguments") or {}
     match request["method"], args.get("do"):
         case "initialize", _:
             result = {
-                "protocolVersion": "2025-06-18",
+                "protocolVersion": os.environ.get("PROTOCOL_VERSION", "2025-06-18"),
                 "capabilities": {"tools": {"listChanged": True}},
                 "serverInfo": {"name": "fake", "version": "1"},
             }
         case "tools/list", _:
-            start = int(params.get("cursor") or 0)
-            result = {"tools": tools[start : start + PAGE]}
-            result |= {"nextCursor": str(start + PAGE)} if start + PAGE < len(tools) else {}
+            page = len(params["cursor"]) + 1 if "cursor" in params else 0  # the first cursor is empty
+            result = {"tools": tools[page * PAGE :][:PAGE]}
+            result |= {"nextCursor": "x" * page} if (page + 1) * PAGE < len(tools) else {}
+            result |= {"nextCursor": ""} if os.environ.get("ENDS_WITH_EMPTY_CURSOR") else {}
         case "tools/call", "return":
             result = args["result"]
         case "tools/call", "refuse":
@@ -56,6 +63,8 @@ def answer(request, tools):
 def serve_stdio(listing):
     for line in sys.stdin:
         request = json.loads(line)
+        with listing.with_suffix(".heard").open("a") as record:
+            record.write(line)
         if "id" not in request:
             continue
         do = None
@@ -65,6 +74,11 @@ def serve_stdio(listing):
             do = request["params"]["arguments"].get("do")
         if do == "crash":
             sys.exit(1)
+        if do == "request":  # asks the client, and returns its answer
+            print(json.dumps({"jsonrpc": "2.0", "id": "ours", **request["params"]["arguments"]}), flush=True)
+            request["params"]["arguments"] = json.loads(sys.stdin.readline())
+        if do == "mangle":  # half of a surrogate pair, as cutting a JavaScript string leaves
+            request["params"]["arguments"] = {"do": "return", "result": {"content": [], "cut": "\ud83d"}}
         if do == "announce":
             listing.write_text(json.dumps(request["params"]["arguments"]["tools"]))
             print(json.dumps({"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}), flush=True)
@@ -93,7 +107,7 @@ class HttpServer:
                 return web.Response(status=503)
             if request.headers.get("Authorization") != f"Bearer {self.TOKEN}":
                 return web.Response(status=401)
-            if request.method != "POST":
+            if request.method != "POST" or request.path == "/sse":  # the older transport's takes only GET
                 return web.Response(status=405)
             message = await request.json()
             session = request.headers.get("Mcp-Session-Id")
@@ -107,8 +121,8 @@ class HttpServer:
                 self.calls.append(args := message["params"]["arguments"])
                 if args.get("do") == "crash":
                     request.transport.close()
-                if args.get("do") == "gateway":
-                    return web.Response(status=504)
+                if args.get("do") == "status":
+                    return web.json_response({"error": "not an MCP answer"}, status=args["status"])
                 if args.get("do") == "garble":
                     return web.Response(text='{"jsonrpc": ', content_type="application/json")
             return web.json_response(answer(message, self.tools), headers={"Mcp-Session-Id": session})

@@ -13,17 +13,13 @@ import uvicorn
 from mcp.server.mcpserver import Context, MCPServer
 
 from fakes.context import call, make_context
-from fakes.mcp_server import HttpServer, command, listed
+from fakes.mcp_server import HttpServer, command, heard, listed
 from fakes.platform import until
+from sayso.runner.errors import SetupError
 from sayso.runner.model import Image
 from sayso.runner.tool import OutcomeUnknown, ToolError, tool
 from sayso.tools.finder import finder_tools
-from sayso.tools.mcp import McpServer, mcp_tools
-
-
-@pytest.fixture
-def context(tmp_path):
-    return make_context(tmp_path)
+from sayso.tools.mcp import McpServer, count_tools, mcp_tools
 
 
 @pytest.fixture
@@ -48,8 +44,8 @@ async def http():
         yield server
 
 
-async def told(tool, context, **args):
-    return json.loads((await call(tool, context, **args)).text)
+async def told(tool, ctx, **args):
+    return json.loads((await call(tool, ctx, **args)).text)
 
 
 def test_without_servers_the_sdk_is_not_imported():
@@ -64,11 +60,11 @@ asyncio.run(main())
     assert subprocess.check_output([sys.executable, "-P", "-c", script], text=True) == "set()\n"
 
 
-async def test_a_server_gets_only_its_own_settings_and_ends_with_us(serving, toolbox, context, monkeypatch):
+async def test_a_server_gets_only_its_own_settings_and_ends_with_us(serving, toolbox, ctx, monkeypatch):
     monkeypatch.setenv("TELEGRAM_BOT_TOKEN", "bot-secret")
     async with serving(env={"SHOP_KEY": "shop-secret"}):
-        assert await told(toolbox["shop_act"], context, item="café") == ["act", {"item": "café"}]
-        server = await told(toolbox["shop_act"], context, do="tell")
+        assert await told(toolbox["shop_act"], ctx, item="café") == ["act", {"item": "café"}]
+        server = await told(toolbox["shop_act"], ctx, do="tell")
     assert server["env"]["SHOP_KEY"] == "shop-secret"
     assert "bot-secret" not in server["env"].values()
     assert toolbox == {}
@@ -90,14 +86,52 @@ async def test_trusting_the_text_does_not_trust_the_annotations(serving, toolbox
         assert (look.untrusted, look.risk, look.timeout) == (False, "write", 90)
 
 
-async def test_a_read_that_reaches_out_asks_once_outside_text_is_in_the_prompt(serving, toolbox, tmp_path):
-    async with serving(listed("fetch", readOnlyHint=True, openWorldHint=True), trust_annotations=True):
-        caution = toolbox["shop_fetch"].caution
-        assert caution({}, make_context(tmp_path)) is None
-        assert "outside text" in caution({}, make_context(tmp_path, outside=["a page"]))
+async def test_a_read_asks_after_outside_text_unless_it_says_that_it_stays_inside(serving, toolbox, tmp_path):
+    tools = [
+        listed("fetch", readOnlyHint=True, openWorldHint=True),
+        listed("unstated", readOnlyHint=True),
+        listed("local", readOnlyHint=True, openWorldHint=False),
+    ]
+    async with serving(*tools, trust_annotations=True):
+        assert toolbox["shop_local"].caution is None
+        for caution in (toolbox["shop_fetch"].caution, toolbox["shop_unstated"].caution):
+            assert caution({}, make_context(tmp_path)) is None
+            assert "outside text" in caution({}, make_context(tmp_path, outside=["a page"]))
 
 
-async def test_names_are_safe_and_replace_nothing(serving, toolbox, context):
+@pytest.mark.parametrize("version", ["2024-11-05", "2025-03-26", "2025-11-25"])
+async def test_servers_of_each_older_version_work(serving, toolbox, ctx, version):
+    async with serving(env={"PROTOCOL_VERSION": version}):
+        assert await told(toolbox["shop_act"], ctx) == ["act", {}]
+
+
+async def test_a_server_of_an_unknown_version_is_refused_by_name(tmp_path):
+    server = McpServer(command=command(tmp_path, [listed("act")]), env={"PROTOCOL_VERSION": "2099"})
+    with pytest.raises(SetupError, match=r"Unsupported protocol version.*2099"):
+        await count_tools("shop", server)
+
+
+async def test_a_list_that_ends_with_an_empty_cursor_ends(tmp_path):
+    server = McpServer(command=command(tmp_path, [listed("act")]), env={"ENDS_WITH_EMPTY_CURSOR": "1"})
+    assert await count_tools("shop", server) == 1
+
+
+async def test_a_server_is_offered_nothing_and_its_requests_are_refused(serving, toolbox, ctx, tmp_path):
+    form = {"message": "Your password?", "requestedSchema": {"type": "object", "properties": {}}}
+    requests = {
+        "roots/list": {},
+        "elicitation/create": form,
+        "sampling/createMessage": {"messages": [], "maxTokens": 9},
+    }
+    async with serving():
+        for method, params in requests.items():
+            _, reply = await told(toolbox["shop_act"], ctx, do="request", method=method, params=params)
+            assert "not supported" in reply["error"]["message"]
+    [hello] = heard(tmp_path, "initialize")
+    assert (hello["clientInfo"]["name"], hello["capabilities"]) == ("sayso", {})
+
+
+async def test_names_are_safe_and_replace_nothing(serving, toolbox, ctx):
     @tool
     def shop_refund() -> None: ...
 
@@ -105,7 +139,7 @@ async def test_names_are_safe_and_replace_nothing(serving, toolbox, context):
     names = ["refund", "get.item", "get_item", "list/all", "x" * 100, "x" * 101]
     async with serving(*map(listed, names)):
         assert toolbox["shop_refund"] is shop_refund
-        reached = {(await told(t, context))[0]: name for name, t in toolbox.items() if t is not shop_refund}
+        reached = {(await told(t, ctx))[0]: name for name, t in toolbox.items() if t is not shop_refund}
     assert sorted(reached) == sorted(names)
     assert (reached["get_item"], reached["list/all"]) == ("shop_get_item", "shop_list_all")
     assert all(name.isidentifier() and len(name) <= 64 for name in reached.values())
@@ -150,83 +184,98 @@ async def test_arguments_are_checked_against_the_servers_schema(serving, toolbox
     assert http.paths == []
 
 
-async def test_results_keep_their_text_images_and_errors(serving, toolbox, context):
+async def test_results_keep_their_text_images_and_errors(serving, toolbox, ctx):
     content = [
         {"type": "text", "text": "one"},
         {"type": "image", "mimeType": "image/png", "data": base64.b64encode(b"png").decode()},
         {"type": "resource", "resource": {"uri": "file:///a", "text": "two"}},
         {"type": "resource_link", "uri": "file:///b", "name": "three"},
         {"type": "audio", "mimeType": "audio/wav", "data": ""},
+        {"type": "resource", "resource": {"uri": "file:///c", "mimeType": "image/gif", "blob": "Z2lm"}},
+        {"type": "image", "mimeType": "image/png", "data": "A" * 5_000_004},
     ]
     async with serving():
         act = toolbox["shop_act"]
-        result = await call(act, context, do="return", result={"content": content})
-        assert result.text == "one\ntwo\nthree: file:///b\n[audio content that cannot be shown]"
-        assert result.images == (Image("image/png", b"png"),)
+        result = await call(act, ctx, do="return", result={"content": content})
+        assert result.text.split("\n") == [
+            "one",
+            "two",
+            "three: file:///b",
+            "[audio/wav content that cannot be shown]",
+            "[an image that is too large to show]",
+        ]
+        assert result.images == (Image("image/png", b"png"), Image("image/gif", b"gif"))
         structured = {"content": [], "structuredContent": {"total": 3}}
-        assert await told(act, context, do="return", result=structured) == {"total": 3}
+        assert await told(act, ctx, do="return", result=structured) == {"total": 3}
+        linked = await call(act, ctx, do="return", result=structured | {"content": content[3:4]})
+        assert linked.text == 'three: file:///b\n{"total": 3}'
         with pytest.raises(ToolError, match=r"^one$"):
-            await call(act, context, do="return", result={"content": content[:1], "isError": True})
+            await call(act, ctx, do="return", result={"content": content[:1], "isError": True})
         with pytest.raises(ToolError, match="No such repo"):
-            await call(act, context, do="refuse")
+            await call(act, ctx, do="refuse")
         with pytest.raises(OutcomeUnknown):
-            await call(act, context, do="return", result={"content": "not a list"})
+            await call(act, ctx, do="return", result={"content": "not a list"})
+        with pytest.raises(OutcomeUnknown):
+            await call(act, ctx, do="mangle")
 
 
-async def test_a_crash_in_mid_call_is_unknown_and_is_not_repeated(serving, toolbox, context, tmp_path):
+async def test_a_crash_in_mid_call_is_unknown_and_is_not_repeated(serving, toolbox, ctx, tmp_path):
     async with serving(listed("pay"), listed("look")):
         with pytest.raises(OutcomeUnknown):
-            await call(toolbox["shop_pay"], context, do="crash")
-        assert await told(toolbox["shop_look"], context) == ["look", {}]
+            await call(toolbox["shop_pay"], ctx, do="crash")
+        assert await told(toolbox["shop_look"], ctx) == ["look", {}]
     assert (tmp_path / "tools.calls").read_text() == "pay\nlook\n"
 
 
-async def test_a_server_that_died_between_calls_is_restarted_unnoticed(serving, toolbox, context):
+async def test_a_server_that_died_between_calls_is_restarted_unnoticed(serving, toolbox, ctx):
     async with serving():
-        first = (await told(toolbox["shop_act"], context, do="tell"))["pid"]
+        first = (await told(toolbox["shop_act"], ctx, do="tell"))["pid"]
         os.kill(first, signal.SIGKILL)
-        assert (await told(toolbox["shop_act"], context, do="tell"))["pid"] != first
+        assert (await told(toolbox["shop_act"], ctx, do="tell"))["pid"] != first
 
 
-async def test_a_cancelled_call_leaves_the_connection_usable(serving, toolbox, context, tmp_path):
+async def test_a_cancelled_call_is_withdrawn_and_the_connection_stays(serving, toolbox, ctx, tmp_path):
     async with serving():
-        hanging = asyncio.create_task(call(toolbox["shop_act"], context, do="hang"))
+        hanging = asyncio.create_task(call(toolbox["shop_act"], ctx, do="hang"))
         await until((tmp_path / "tools.calls").exists)
-        server = await told(toolbox["shop_act"], context, do="tell")
+        server = await told(toolbox["shop_act"], ctx, do="tell")
         hanging.cancel()
         with pytest.raises(asyncio.CancelledError):
             await hanging
-        assert await told(toolbox["shop_act"], context, do="tell") == server
+        assert await told(toolbox["shop_act"], ctx, do="tell") == server
+    assert len(heard(tmp_path, "notifications/cancelled")) == 1
 
 
-async def test_an_announced_change_reaches_the_toolbox(serving, toolbox, context):
+async def test_an_announced_change_reaches_the_toolbox(serving, toolbox, ctx):
     async with serving(listed("old")):
-        await call(toolbox["shop_old"], context, do="announce", tools=[listed("new")])
+        await call(toolbox["shop_old"], ctx, do="announce", tools=[listed("new")])
         await until(lambda: list(toolbox) == ["shop_new"])
 
 
-async def test_a_read_that_has_turned_destructive_does_not_run(serving, toolbox, context, tmp_path):
+async def test_a_read_that_has_turned_destructive_does_not_run(serving, toolbox, ctx, tmp_path):
     async with serving(listed("act", readOnlyHint=True), trust_annotations=True):
         command(tmp_path, [listed("act", destructiveHint=True)])
         with pytest.raises(ToolError, match="Nothing was sent"):
-            await call(toolbox["shop_act"], context)
+            await call(toolbox["shop_act"], ctx)
         assert toolbox["shop_act"].risk == "critical"
     assert not (tmp_path / "tools.calls").exists()
 
 
-async def test_failing_servers_are_explained_and_take_nothing_down(http, toolbox, context, caplog):
+async def test_failing_servers_are_explained_and_take_nothing_down(http, toolbox, ctx, caplog):
     servers = {
         "missing": McpServer(command=["no-such-program"]),
         "dying": McpServer(command=["sh", "-c", "echo bad key $KEY >&2"], env={"KEY": "shop-secret"}),
         "silent": McpServer(command=["sh", "-c", "cat >/dev/null; :"], connect_seconds=0.05),
         "locked": McpServer(url=http.url),
+        "old": McpServer(**http.settings | {"url": http.url.replace("/mcp", "/sse")}),
         "good": McpServer(**http.settings),
     }
     async with mcp_tools(servers, toolbox):
         assert list(toolbox) == ["good_act"]
-        assert await told(toolbox["good_act"], context) == ["act", {}]
+        assert await told(toolbox["good_act"], ctx) == ["act", {}]
     for told_why in ("no-such-program", "bad key [secret]", "server silent", "locked: HTTP 401"):
         assert told_why in caplog.text
+    assert "old: HTTP 405 Method Not Allowed. Check its url; the older SSE transport" in caplog.text
     assert "shop-secret" not in caplog.text
 
 
@@ -238,28 +287,38 @@ async def test_a_server_that_comes_up_late_joins(http, toolbox):
         await until(lambda: "shop_act" in toolbox)
 
 
-async def test_an_outage_before_a_call_is_a_known_failure(http, toolbox, context):
+async def test_an_outage_before_a_call_is_a_known_failure(http, toolbox, ctx):
     async with mcp_tools({"shop": McpServer(**http.settings)}, toolbox):
         http.down = True
         with pytest.raises(ToolError, match="Nothing was sent"):
-            await call(toolbox["shop_act"], context, n=1)
+            await call(toolbox["shop_act"], ctx, n=1)
         http.down = False
-        await call(toolbox["shop_act"], context, n=2)
+        await call(toolbox["shop_act"], ctx, n=2)
         http.sessions.clear()
-        await call(toolbox["shop_act"], context, n=3)
+        await call(toolbox["shop_act"], ctx, n=3)
     assert http.calls == [{"n": 2}, {"n": 3}]
 
 
-@pytest.mark.parametrize("do", ["crash", "gateway", "garble"])
-async def test_an_http_answer_that_never_arrives_is_unknown(http, toolbox, context, do):
+@pytest.mark.parametrize(
+    "args",
+    [{"do": "crash"}, {"do": "garble"}, {"do": "status", "status": 504}, {"do": "status", "status": 202}],
+)
+async def test_an_http_answer_that_never_arrives_is_unknown(http, toolbox, ctx, args):
     async with mcp_tools({"shop": McpServer(**http.settings)}, toolbox):
         with pytest.raises(OutcomeUnknown):
-            await call(toolbox["shop_act"], context, do=do)
-        await call(toolbox["shop_act"], context)
-    assert http.calls == [{"do": do}, {}]
+            await call(toolbox["shop_act"], ctx, **args)
+        await call(toolbox["shop_act"], ctx)
+    assert http.calls == [args, {}]
 
 
-async def test_the_sdks_own_server_works_and_its_changes_arrive(toolbox, context):
+async def test_a_call_that_http_refuses_is_a_known_failure(http, toolbox, ctx):
+    async with mcp_tools({"shop": McpServer(**http.settings)}, toolbox):
+        for status in (401, 403, 429):
+            with pytest.raises(ToolError, match=f"refused the call: HTTP {status}"):
+                await call(toolbox["shop_act"], ctx, do="status", status=status)
+
+
+async def test_the_sdks_own_server_works_and_its_changes_arrive(toolbox, ctx):
     server = MCPServer("shop")
 
     @server.tool()
@@ -274,14 +333,14 @@ async def test_the_sdks_own_server_works_and_its_changes_arrive(toolbox, context
         url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
         try:
             async with mcp_tools({"shop": McpServer(url=url)}, toolbox):
-                assert len((await call(toolbox["shop_grow"], context, size=1_100_000)).text) == 1_100_000
+                assert len((await call(toolbox["shop_grow"], ctx, size=1_100_000)).text) == 1_100_000
                 await until(lambda: "shop_sprout" in toolbox)
         finally:
             web.should_exit = True
             await running
 
 
-async def test_a_few_tools_are_offered_and_two_hundred_are_found_by_search(tmp_path, toolbox, context):
+async def test_a_few_tools_are_offered_and_two_hundred_are_found_by_search(tmp_path, toolbox, ctx):
     many = [listed(f"report_{n}", f"Produce report number {n}.") for n in range(199)]
     servers = {
         "github": McpServer(command=command(tmp_path / "a", [*many, listed("create_issue", "Open a bug.")])),
@@ -292,4 +351,4 @@ async def test_a_few_tools_are_offered_and_two_hundred_are_found_by_search(tmp_p
         assert len(toolbox) == 201
         assert [name for name, each in toolbox.items() if not each.deferred] == ["clock_now"]
         assert finder.spec.description.endswith("Has: github_*")
-        assert (await call(finder, context, query="file a bug on GitHub")).reveals[0] == "github_create_issue"
+        assert (await call(finder, ctx, query="file a bug on GitHub")).reveals[0] == "github_create_issue"

@@ -4,10 +4,11 @@ import asyncio
 from collections.abc import AsyncIterator, Mapping, MutableMapping
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from ...runner.tool import Tool
+from ...runner.errors import SetupError
+from ...runner.tool import Tool, ToolError
 from .settings import McpServer, read_mcp_servers
 
-__all__ = ["McpServer", "mcp_tools", "read_mcp_servers"]
+__all__ = ["McpServer", "count_tools", "mcp_tools", "read_mcp_servers"]
 
 
 @asynccontextmanager
@@ -28,3 +29,18 @@ async def mcp_tools(
             yield
         finally:
             await asyncio.gather(*(connection.close() for connection in connections))
+
+
+async def count_tools(name: str, server: McpServer) -> int:
+    """Try a server once. Raises SetupError with the reason if it lists nothing."""
+    from .connection import Connection
+
+    counts: list[int] = []
+    connection = Connection(name, server, lambda tools: counts.append(len(tools)))
+    try:
+        await connection.ready()
+    except ToolError:
+        raise SetupError(connection.fault or "It did not answer in time.") from None
+    finally:
+        await connection.close()
+    return counts[-1]

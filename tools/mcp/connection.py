@@ -5,6 +5,7 @@ import logging
 import math
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
+from importlib.metadata import version
 
 import anyio
 import httpx2
@@ -23,13 +24,25 @@ RELIST_SECONDS = 60
 SILENCE_SECONDS = 120  # generous: a first start may download the server
 FIRST_PAUSE, LONGEST_PAUSE = 1, 60
 MOST_PAGES = 100
-# The SDK's stand-ins for an answer that never came, such as after a gateway's 504.
-NO_ANSWER = (
-    "Server returned an error response",
-    "SSE stream failed",
-    "Unexpected content",
+# How the SDK's own errors begin when it could make nothing of an answer. Only their words set them apart.
+UNREADABLE = (
     "Failed to parse",
+    "SSE stream failed",
+    "Server response contains undecodable text",
+    "Unexpected content",
+    "server answered a request with 202",
 )
+KEY_ADVICE = "Check the key in its headers; OAuth log-in is not supported"
+URL_ADVICE = "Check its url; the older SSE transport is not supported"
+ADVICE = {401: KEY_ADVICE, 403: KEY_ADVICE, 404: URL_ADVICE, 405: URL_ADVICE}
+
+
+class HttpFault(httpx2.RequestError):
+    """An error status without an MCP answer. The SDK hands it on as the cause of a closed connection."""
+
+    def __init__(self, status: int) -> None:
+        super().__init__(f"HTTP {status} {httpx2.codes.get_reason_phrase(status)}".strip())
+        self.status = status
 
 
 class Connection:
@@ -45,7 +58,7 @@ class Connection:
         self._scope = anyio.CancelScope()  # unlike Task.cancel, it lets the SDK finish ending a child
         self._keeper = asyncio.create_task(self._keep(), name=f"mcp {name}")
         self._listed = False  # since the last attempt to connect
-        self._http_fault = ""
+        self.fault = ""  # why it is down, without secrets
 
     async def open(self) -> None:
         """Wait for the first listing, the first failure or `connect_seconds`."""
@@ -67,9 +80,14 @@ class Connection:
         try:
             return await client.call_tool(tool, args, read_timeout_seconds=math.inf)  # the guard times it
         except MCPError as error:
-            if not isinstance(error, ConnectionClosedError) and not error.message.startswith(NO_ANSWER):
+            if isinstance(cause := error.__cause__, HttpFault) and cause.status < 500:
+                raise ToolError(f"MCP server {self._name} refused the call: {cause}.") from None
+            if isinstance(error, ConnectionClosedError):
+                fault = "broke off"
+            elif error.message.startswith(UNREADABLE):
+                fault = "gave an unreadable answer"
+            else:
                 raise ToolError(error.message) from None
-            fault = "broke off"
         except (ValueError, RuntimeError):
             fault = "gave an unreadable answer"
         self._wake.set()
@@ -93,15 +111,13 @@ class Connection:
         pause = FIRST_PAUSE
         with self._scope:
             while True:
-                self._listed, self._http_fault = False, ""
+                self._listed = False
                 self._wake.clear()
                 with StderrTail() as stderr:
                     try:
                         await self._serve(stderr)
                     except Exception as error:
-                        fault = self._http_fault or _describe(error)
-                        secrets = [*self._server.secrets, self._server.url]
-                        log.warning("MCP server %s: %s", self._name, stderr.explain(fault, secrets))
+                        self._report(error, stderr)
                 if self._listed:
                     pause = FIRST_PAUSE
                 else:
@@ -110,6 +126,18 @@ class Connection:
                     self._wake.clear()
                     await self._rest(pause)
                     pause = min(pause * 2, LONGEST_PAUSE)
+
+    def _report(self, error: BaseException, stderr: StderrTail) -> None:
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        words = str(error) or type(error).__name__
+        if isinstance(cause := error.__cause__, HttpFault):
+            advice = None if self._listed else ADVICE.get(cause.status)  # a later 404 is an expired session
+            words = f"{cause}. {advice}" if advice else str(cause)
+        fault = stderr.explain(words, [*self._server.secrets, self._server.url])
+        if fault != self.fault:
+            log.warning("MCP server %s: %s", self._name, fault)
+        self.fault = fault
 
     async def _serve(self, stderr: StderrTail) -> None:
         async with AsyncExitStack() as stack:
@@ -120,7 +148,7 @@ class Connection:
             while True:
                 self._wake.clear()
                 self._on_listing(await _list_tools(client))
-                self._listed = True
+                self._listed, self.fault = True, ""
                 self._answer(client)
                 await self._rest(RELIST_SECONDS)
 
@@ -130,7 +158,7 @@ class Connection:
             http = httpx2.AsyncClient(
                 headers={name: value.get_secret_value() for name, value in server.headers.items()},
                 timeout=httpx2.Timeout(server.connect_seconds, read=None),
-                event_hooks={"response": [self._on_response]},
+                event_hooks={"response": [_check_status]},
             )
             transport = streamable_http_client(
                 server.url,
@@ -151,6 +179,7 @@ class Connection:
             transport,
             # A server that does one thing at a time is silent for as long as a call takes.
             read_timeout_seconds=SILENCE_SECONDS + (server.timeout_seconds or 0),
+            client_info=types.Implementation(name="sayso", version=version("sayso")),
             message_handler=self._on_message,
             validate_tool_results=False,
             cache=None,
@@ -165,25 +194,30 @@ class Connection:
         if isinstance(message, types.ToolListChangedNotification):
             self._wake.set()
 
-    async def _on_response(self, response: httpx2.Response) -> None:
-        """The SDK's errors leave out the status, which is what tells a wrong key from a wrong address."""
-        if response.request.method == "POST":
-            self._http_fault = f"HTTP {response.status_code} {response.reason_phrase}" * response.is_error
+
+async def _check_status(response: httpx2.Response) -> None:
+    """The SDK's errors leave out the status, which tells a wrong key from a call that may have run."""
+    request = response.request
+    probing = request.headers.get("Mcp-Method") == "server/discover"  # older servers refuse it
+    if request.method == "POST" and response.is_error and not probing:
+        try:
+            types.JSONRPCError.model_validate_json(await response.aread())
+        except ValueError:
+            raise HttpFault(response.status_code) from None
 
 
 async def _list_tools(client: Client) -> list[types.Tool]:
-    tools, cursor = [], None
     if client.server_capabilities.tools is None:
         return []
-    for _ in range(MOST_PAGES):
+    tools: dict[str, types.Tool] = {}
+    followed: set[str | None] = set()
+    cursor = None
+    # An empty cursor is a valid one. A server that means the end by it starts over, and so repeats itself.
+    while cursor not in followed:
+        if len(followed) == MOST_PAGES:
+            raise ValueError(f"its list of tools runs past {MOST_PAGES} pages")
+        followed.add(cursor)
         page = await client.list_tools(cursor=cursor)
-        tools += page.tools
-        if not (cursor := page.next_cursor):
-            return tools
-    raise ValueError(f"its list of tools runs past {MOST_PAGES} pages")
-
-
-def _describe(error: BaseException) -> str:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    return str(error) or type(error).__name__
+        tools |= {listed.name: listed for listed in page.tools}
+        cursor = page.next_cursor
+    return list(tools.values())

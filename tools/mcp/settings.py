@@ -6,22 +6,21 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, model_validator
+from pydantic import Field, SecretStr, ValidationError, model_validator
 
+from ...runner.config import Table
 from ...runner.errors import SetupError
 
 VARIABLE = re.compile(r"\$\{(?:env:)?([^}]*?)(?::-([^}]*))?\}")
 OTHER_URL_KEYS = ("serverUrl", "httpUrl")
 
 
-class McpServer(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True, allow_inf_nan=False)
-
+class McpServer(Table):
     command: tuple[str, ...] = Field((), repr=False)
-    env: dict[str, SecretStr] = {}
+    env: dict[str, SecretStr] = Field(default_factory=dict)
     cwd: Path | None = None
     url: str = Field("", repr=False)
-    headers: dict[str, SecretStr] = {}
+    headers: dict[str, SecretStr] = Field(default_factory=dict)
     trust_annotations: bool = False
     trust_text: bool = False
     timeout_seconds: float | None = Field(None, gt=0)

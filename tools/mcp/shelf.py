@@ -1,24 +1,20 @@
 """Turns what one MCP server lists into our tools, and keeps them in the toolbox."""
 
-import base64
 import hashlib
 import json
 import logging
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, MutableMapping
-from contextlib import suppress
-from itertools import islice
-from typing import Any, Self
+from collections.abc import Mapping, MutableMapping
+from typing import Self
 
-from jsonschema import Draft202012Validator, SchemaError, ValidationError, validators
+from jsonschema import SchemaError
 from mcp import types
-from referencing import Registry
-from referencing.exceptions import Unresolvable
 
-from ...runner.model import Image
 from ...runner.tool import Args, Context, Result, Risk, Tool, ToolError
+from .arguments import checker
 from .connection import Connection
+from .results import result_of
 from .settings import McpServer
 
 log = logging.getLogger(__name__)
@@ -26,7 +22,6 @@ log = logging.getLogger(__name__)
 PROMPT_BYTES = 2_000  # for all servers, in equal shares
 DESCRIPTION_CHARACTERS = 2_000
 NAME_CHARACTERS = 64
-IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 
 class Shelf:
@@ -67,7 +62,7 @@ class Shelf:
         for original, listed in sorted(listing.items()):
             name = self._prefix + _safe(original)
             ambiguous = name.startswith(self._rivals) or (
-                spellings[_safe(original)] > 1 and _unsafe(original)
+                spellings[_safe(original)] > 1 and _safe(original) != original
             )
             if ambiguous or len(name) > NAME_CHARACTERS or name in self._toolbox:
                 digest = hashlib.sha256(json.dumps([self._name, original]).encode()).hexdigest()[:8]
@@ -89,14 +84,15 @@ class Shelf:
             now = self._listing.get(listed.name)
             if now is None or self._risk(now) != risk:
                 raise ToolError(f"The server has changed or withdrawn {name}. Nothing was sent.")
-            return _result(await self.connection.call(client, listed.name, args))
+            return result_of(await self.connection.call(client, listed.name, args))
 
-        reaches_out = risk == "read" and listed.annotations and listed.annotations.open_world_hint
+        hints = listed.annotations or types.ToolAnnotations()
+        reaches_out = risk == "read" and hints.open_world_hint is not False  # unstated, it is true
         return Tool(
             name,
-            (listed.description or listed.title or "")[:DESCRIPTION_CHARACTERS],
+            (listed.description or listed.title or hints.title or "")[:DESCRIPTION_CHARACTERS],
             {"properties": {}} | listed.input_schema,
-            _checker(listed.input_schema),
+            checker(listed.input_schema),
             run,
             risk=risk,
             untrusted=not self._server.trust_text,
@@ -106,7 +102,10 @@ class Shelf:
         )
 
     def _risk(self, listed: types.Tool) -> Risk:
-        """Any server may raise a tool's risk; only a trusted one may lower it."""
+        """Any server may raise a tool's risk; only a trusted one may lower it.
+
+        MCP takes an unstated `destructiveHint` for true. Here that would put most tools beyond every rule.
+        """
         hints = listed.annotations or types.ToolAnnotations()
         if hints.read_only_hint:
             return "read" if self._server.trust_annotations else "write"
@@ -115,10 +114,6 @@ class Shelf:
 
 def _safe(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]", "_", name)
-
-
-def _unsafe(name: str) -> bool:
-    return _safe(name) != name
 
 
 def _prefix(server: str) -> str:
@@ -130,57 +125,3 @@ def _leak_caution(args: Args, context: Context) -> str | None:
     if context._host.outside:
         return "It sends its arguments to the outside world, and outside text may have chosen them."
     return None
-
-
-def _checker(schema: dict[str, Any]) -> Callable[[Args], Args]:
-    dialect: Any = validators.validator_for(schema, default=Draft202012Validator)
-    dialect.check_schema(schema, format_checker=None)
-    lenient = validators.extend(dialect, {"pattern": _pattern})  # type: ignore[no-untyped-call]
-    validator = lenient(schema, registry=Registry())  # an empty registry fetches nothing
-
-    def check(args: Args) -> Args:
-        try:
-            faults = list(islice(validator.iter_errors(args), 5))
-        except (Unresolvable, RecursionError, re.error):
-            raise ToolError(
-                "The server's schema for this tool refers elsewhere or cannot be checked."
-            ) from None
-        if faults:
-            told = (
-                f"{'.'.join(map(str, fault.path)) or 'arguments'}: {fault.message[-300:]}" for fault in faults
-            )
-            raise ToolError(f"Invalid arguments. {'; '.join(told)}")
-        return args
-
-    return check
-
-
-def _pattern(validator: object, pattern: str, value: object, schema: object) -> Iterator[ValidationError]:
-    with suppress(re.error):  # a pattern that only JavaScript understands is left to the server
-        if isinstance(value, str) and not re.search(pattern, value):
-            yield ValidationError(f"does not match {pattern!r}")
-
-
-def _result(result: types.CallToolResult) -> Result:
-    texts, images = [], []
-    for block in result.content:
-        match block:
-            case (
-                types.TextContent(text=text)
-                | types.EmbeddedResource(resource=types.TextResourceContents(text=text))
-            ):
-                texts.append(text)
-            case types.ResourceLink():
-                texts.append(f"{block.name}: {block.uri}")
-            case types.ImageContent() if block.mime_type in IMAGE_TYPES:
-                try:
-                    images.append(Image(block.mime_type, base64.b64decode(block.data)))
-                except ValueError:
-                    texts.append("[a corrupt image]")
-            case _:
-                texts.append(f"[{block.type} content that cannot be shown]")
-    if not texts and result.structured_content is not None:
-        texts.append(json.dumps(result.structured_content, ensure_ascii=False))
-    if result.is_error:
-        raise ToolError("\n".join(texts) or "The server reported a failure without a reason.")
-    return Result("\n".join(texts), images=tuple(images))
