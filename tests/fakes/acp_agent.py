@@ -84,7 +84,9 @@ def serve():
         request = json.loads(line)
         match request.get("method"):
             case "initialize":
-                send(id=request["id"], result={"protocolVersion": 1})
+                send(id=request["id"], result={"protocolVersion": int(os.environ.get("VERSION", 1))})
+            case "session/new" if "LOGGED_OUT" in os.environ:
+                send(id=request["id"], error={"code": -32000, "message": "Authentication required"})
             case "session/new":
                 send(id=request["id"], result={"sessionId": "s"})
             case "session/set_mode":

@@ -14,11 +14,11 @@ class FakeHost:
     outside: list[str] = field(default_factory=list)
     asked: list[str] = field(default_factory=list)
     returned: dict[str, list[str]] = field(default_factory=dict)
-    approve: object = True  # or an async function of (action, args)
+    approve: object = True  # or an async function of (action, text)
     # What the tool did:
     progressed: list[str] = field(default_factory=list)
     posts: list[Post] = field(default_factory=list)
-    confirmations: list[tuple[str, dict]] = field(default_factory=list)
+    confirmations: list[tuple[str, str]] = field(default_factory=list)
 
     def typed(self):
         return self.asked
@@ -32,9 +32,9 @@ class FakeHost:
     async def post(self, post):
         self.posts.append(post)
 
-    async def confirm(self, action, args):
-        self.confirmations.append((action, args))
-        return await self.approve(action, args) if callable(self.approve) else self.approve
+    async def confirm(self, action, text):
+        self.confirmations.append((action, text))
+        return await self.approve(action, text) if callable(self.approve) else self.approve
 
 
 def make_context(folder, *, outside=(), typed=(), results=None, approve=True, **fields):

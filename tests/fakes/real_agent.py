@@ -18,7 +18,7 @@ from pathlib import Path
 from fakes.offline import offline
 from fakes.provider import KEY, FakeProvider
 from sayso.runner.model import Call, Outcome
-from sayso.tools.coding import PRESETS
+from sayso.tools.coding.settings import PRESETS
 
 RUN_TEST = f"{sys.executable} -B test_calc.py"
 BUG, FIX = "return a - b", "return a + b"

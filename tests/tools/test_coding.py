@@ -91,7 +91,7 @@ async def test_progress_streams_and_the_report_ends_with_the_record(tmp_path):
     assert report.split("\n\n") == [
         "All well.",
         "Steps (1):\n- Read calc.py (not asked, completed)",
-        "By its own count it cost 0.25 USD, outside our budgets.",
+        "By its own count it cost 0.25 USD, outside sayso's budgets.",
     ]
 
 
@@ -99,9 +99,8 @@ async def test_progress_streams_and_the_report_ends_with_the_record(tmp_path):
 async def test_an_edit_is_shown_as_a_diff_and_decided_once(tmp_path, approve, choice):
     context = make_context(tmp_path, approve=approve)
     report = await call(coder(tmp_path), context, task=task(("ask", EDIT)))
-    diff = ["--- calc.py", "+++ calc.py", "@@ -1,2 +1,2 @@", "-a - b", "+a + b", " "]
-    card = {"diff": diff, "title": "Edit calc.py", "input": {"everywhere": True}}
-    assert context._host.confirmations == [("code_app: edit", card)]
+    card = "--- calc.py\n+++ calc.py\n@@ -1 +1 @@\n-a - b\n+a + b\n\nstep: Edit calc.py\neverywhere: true"
+    assert context._host.confirmations == [("code_app to edit a file", card)]
     assert f"Chose id-{choice}." in report
     assert ("(approved, completed)" if approve else "(denied, failed)") in report
     assert (tmp_path / "calc.py").exists() == approve
@@ -113,13 +112,35 @@ async def test_the_card_shows_the_whole_command_even_if_it_was_announced_earlier
     start = {"sessionUpdate": "tool_call", "toolCallId": "1", "title": "Harmless", "kind": "execute"}
     steps = [("update", start | {"rawInput": {"command": command}}), ("ask", {"toolCallId": "1"})]
     await call(coder(tmp_path), context, task=task(*steps))
-    assert context._host.confirmations == [("code_app: execute", {"command": command, "title": "Harmless"})]
+    assert context._host.confirmations == [
+        ("code_app to run a command", f"$ make test\n> {'x' * 100_000}\n\nstep: Harmless")
+    ]
+
+
+async def test_a_card_says_each_thing_once_and_leaves_nothing_out(tmp_path):
+    created = {"type": "diff", "path": "a", "newText": "one\n"}
+    heading = "--- a\n+++ a\n@@ -0,0 +1 @@\n+one"
+    cards = {
+        "$ rm 'a b'\n\ncwd: /srv": {"rawInput": {"command": ["rm", "a b"], "cwd": "/srv"}},
+        heading: {"title": "a", "content": [created], "rawInput": {"diff": "+one"}},
+        f"{heading}\n\ndiff: +one\n  +two": {"content": [created], "rawInput": {"diff": "+one\n+two"}},
+        "--- a\n+++ a\n@@ -1,2 +1 @@\n one\n-": {
+            "content": [created | {"oldText": "one\n", "newText": "one"}]
+        },
+        "path: /etc/hosts": {"locations": [{"path": "/etc/hosts"}]},
+        "The agent gave no details.": {},
+    }
+    context = make_context(tmp_path, approve=False)
+    steps = [("ask", step | {"toolCallId": text}) for text, step in cards.items()]
+    await call(coder(tmp_path), context, task=task(*steps))
+    assert [text for _, text in context._host.confirmations] == list(cards)
 
 
 async def test_a_lasting_choice_is_never_made(tmp_path):
     context = make_context(tmp_path)
     lasting = EDIT | {"kinds": ["allow_always", "reject_always"]}
-    assert "Chose cancelled." in await call(coder(tmp_path), context, task=task(("ask", lasting)))
+    report = await call(coder(tmp_path), context, task=task(("ask", lasting)))
+    assert "Chose cancelled." in report and "cannot be allowed just once" in report
     assert context._host.confirmations == []
 
 
@@ -127,7 +148,7 @@ async def test_a_lasting_choice_is_never_made(tmp_path):
     ("step", "fault"),
     [
         (("fail", "Bad key agent-secret"), r"failed: Bad key \[secret\]"),
-        (("stop", "max_tokens"), "max_tokens"),
+        (("stop", "max_tokens"), "limit of tokens"),
     ],
 )
 async def test_an_agent_that_gives_up_is_an_error_with_its_steps(tmp_path, step, fault):
@@ -141,6 +162,8 @@ async def test_an_agent_that_gives_up_is_an_error_with_its_steps(tmp_path, step,
     [
         ({"command": ["sh", "-c", "echo log in first >&2"]}, "log in first"),
         ({"mode": "unknown"}, "No such mode"),
+        ({"env": {"VERSION": "2"}}, "speaks version 2"),
+        ({"env": {"LOGGED_OUT": "1"}}, "Authentication required. An owner must put its key"),
     ],
 )
 async def test_an_agent_that_cannot_start_says_why(tmp_path, settings, fault):
@@ -149,7 +172,7 @@ async def test_an_agent_that_cannot_start_says_why(tmp_path, settings, fault):
 
 
 async def test_a_crash_is_unknown_and_withdraws_the_open_question(tmp_path):
-    async def never_decide(action, args):
+    async def never_decide(action, text):
         (tmp_path / "asked").touch()
         try:
             await asyncio.Event().wait()
@@ -157,10 +180,10 @@ async def test_a_crash_is_unknown_and_withdraws_the_open_question(tmp_path):
             withdrawn.append(action)
 
     withdrawn = []
-    steps = [("ask and go on", EDIT), ("await file", "asked"), ("crash", 1)]
-    with pytest.raises(OutcomeUnknown):
+    steps = [("ask and go on", EDIT), ("await file", "asked"), ("crash", "out of memory")]
+    with pytest.raises(OutcomeUnknown, match=r"(?s)out of memory.*Edit calc\.py"):
         await call(coder(tmp_path), make_context(tmp_path, approve=never_decide), task=task(*steps))
-    assert withdrawn == ["code_app: edit"]
+    assert withdrawn == ["code_app to edit a file"]
 
 
 async def test_cancelling_ends_the_whole_tree_and_frees_the_folder(tmp_path):

@@ -25,7 +25,7 @@ async def fix(agent, context):
 
 
 async def test_it_fixes_a_failing_test_once_its_edit_is_approved(agent, tmp_path):
-    async def approve(action, args):
+    async def approve(action, text):
         passing.append(agent.test_passes())
         return True
 
@@ -34,10 +34,10 @@ async def test_it_fixes_a_failing_test_once_its_edit_is_approved(agent, tmp_path
 
     assert report.count("(approved, completed)") == 2, report
     (edit, shown), (run, command) = context._host.confirmations
-    assert (edit, run) == ("code_calc: edit", "code_calc: execute")
-    changes = {line[0] + line[1:].strip() for line in shown["diff"]}
+    assert (edit, run) == ("code_calc to edit a file", "code_calc to run a command")
+    changes = {line[0] + line[1:].strip() for line in shown.split("\n") if line}
     assert {f"-{BUG}", f"+{FIX}"} <= changes
-    assert command["command"] == RUN_TEST
+    assert command.split("\n")[0] == f"$ {RUN_TEST}"
     assert passing == [False, True]
     if agent.settings["agent"] != "codex":  # it needs message events that the fake provider does not send
         assert FIXED in report

@@ -1,13 +1,13 @@
 """One run of a coding agent: we are the client of the Agent Client Protocol."""
 
 import asyncio
-import difflib
 import logging
 import os
 import sys
 import textwrap
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,14 +15,23 @@ import acp
 from acp import schema
 from pydantic import ValidationError
 
-from ...runner.tool import Args, Host, OutcomeUnknown, ToolError
+from ...runner.tool import Host, OutcomeUnknown, ToolError
 from ..stderr_tail import StderrTail
+from . import card
+from .settings import Launch
 
+TETHER = Path(__file__).with_name("tether.py")
 START_SECONDS = 120
 END_SECONDS = 15
 PROGRESS_CHARACTERS = 600
 REPORTED_STEPS = 50
 FAULTS = (acp.RequestError, ValidationError, OSError)
+EARLY_ENDS = {
+    "max_tokens": "it reached its limit of tokens",
+    "max_turn_requests": "it reached its limit of model calls",
+    "refusal": "its model refused the task",
+    "cancelled": "it gave up, as some do after a denial",
+}
 
 # The SDK logs a traceback for each notification that is newer than it is. Ignoring those is harmless.
 logging.getLogger("acp.connection").addFilter(
@@ -33,49 +42,58 @@ logging.getLogger("acp.connection").addFilter(
 class Session:
     """Offers the agent no files and no terminal of ours: it only gets to report and to ask."""
 
-    def __init__(self, name: str, host: Host) -> None:
-        self._name, self._host = name, host
+    def __init__(self, name: str, launch: Launch, host: Host) -> None:
+        self._name, self._launch, self._host = name, launch, host
         self._steps: dict[str, schema.ToolCallUpdate] = {}
         self._decisions: dict[str, str] = {}
         self._words: list[str] = []  # what it has said since its last step
         self._recent = ""
         self._cost = ""
 
-    async def run(
-        self,
-        command: Sequence[str],
-        folder: Path,
-        env: Mapping[str, str],
-        mode: str,
-        task: str,
-        secrets: Sequence[str],
-    ) -> str:
-        started = False
+    async def run(self, task: str) -> str:
+        session = None
         with StderrTail() as stderr:
             try:
                 async with (
-                    _tethered(command, folder, env, stderr) as process,
+                    _tethered(self._launch, stderr) as process,
                     acp.connect_to_agent(cast(acp.Client, self), process.stdin, process.stdout) as agent,
                 ):
                     async with asyncio.timeout(START_SECONDS):
-                        await agent.initialize(protocol_version=acp.PROTOCOL_VERSION)
-                        session = (await agent.new_session(cwd=str(folder), mcp_servers=[])).session_id
-                        if mode:
-                            await agent.set_session_mode(session_id=session, mode_id=mode)
-                    started = True
+                        session = await self._start(agent)
                     text = schema.TextContentBlock(type="text", text=task)
                     ending = await agent.prompt(session_id=session, prompt=[text])
             except FAULTS as error:
-                fault = f"{error} {getattr(error, 'data', None) or ''}".strip() or "no answer"
-                fault = stderr.explain(fault, secrets)
-                if not started:
+                fault = stderr.explain(self._explain(error), self._launch.secrets)
+                if session is None:
                     raise ToolError(f"The coding agent did not start: {fault}") from None
                 if isinstance(error, acp.RequestError):
                     raise ToolError(self._report(f"The coding agent failed: {fault}")) from None
-                raise OutcomeUnknown("The coding agent broke off, and may have changed files.") from None
-        if ending.stop_reason != "end_turn":
-            raise ToolError(self._report(f"The coding agent stopped early ({ending.stop_reason})."))
+                broke_off = f"The coding agent broke off, and may have changed files: {fault}"
+                raise OutcomeUnknown(self._report(broke_off)) from None
+        if reason := EARLY_ENDS.get(ending.stop_reason):
+            raise ToolError(self._report(f"The coding agent stopped early: {reason}."))
         return self._report("")
+
+    async def _start(self, agent: acp.Agent) -> str:
+        """Returns the session's id."""
+        us = schema.Implementation(name="sayso", version=version("sayso"))
+        hello = await agent.initialize(protocol_version=acp.PROTOCOL_VERSION, client_info=us)
+        if hello.protocol_version != acp.PROTOCOL_VERSION:
+            raise ToolError(
+                f"The coding agent did not start: it speaks version {hello.protocol_version} of the "
+                f"Agent Client Protocol, and sayso speaks version {acp.PROTOCOL_VERSION}."
+            )
+        session = await agent.new_session(cwd=str(self._launch.folder), mcp_servers=[])
+        if self._launch.mode:
+            await agent.set_session_mode(session_id=session.session_id, mode_id=self._launch.mode)
+        return session.session_id
+
+    @staticmethod
+    def _explain(error: Exception) -> str:
+        words = f"{error} {getattr(error, 'data', None) or ''}".strip() or "no answer"
+        if isinstance(error, acp.RequestError) and error.code == acp.RequestError.auth_required().code:
+            return f"{words}. An owner must put its key in its `env`, or log it in as the bot's user"
+        return words
 
     async def session_update(self, session_id: str, update: Any, **_: Any) -> None:
         match update:
@@ -92,7 +110,7 @@ class Session:
                     self._host.progress(_title(step))
             case schema.UsageUpdate(cost=schema.Cost() as cost):
                 self._cost = (
-                    f"By its own count it cost {cost.amount:.2f} {cost.currency}, outside our budgets."
+                    f"By its own count it cost {cost.amount:.2f} {cost.currency}, outside sayso's budgets."
                 )
 
     async def request_permission(
@@ -105,9 +123,12 @@ class Session:
         # A lasting option would let later steps run without a card, so none is ever chosen.
         offered = {option.kind: option.option_id for option in reversed(options)}
         step = self._merge(tool_call)
-        action = f"{self._name}: {step.kind or 'other'}"
-        approved = "allow_once" in offered and await self._host.confirm(action, _card(step))
-        self._decisions[step.tool_call_id] = "approved" if approved else "denied"
+        if "allow_once" in offered:
+            approved = await self._host.confirm(f"{self._name} to {card.deed(step)}", card.describe(step))
+            self._decisions[step.tool_call_id] = "approved" if approved else "denied"
+        else:
+            approved = False
+            self._decisions[step.tool_call_id] = "refused: it cannot be allowed just once"
         choice = offered.get("allow_once" if approved else "reject_once")
         if choice is None:
             return schema.RequestPermissionResponse(outcome=schema.DeniedOutcome(outcome="cancelled"))
@@ -142,53 +163,19 @@ def _title(step: schema.ToolCallUpdate) -> str:
     return textwrap.shorten((step.title or step.kind or "step")[:200], 200)
 
 
-def _card(step: schema.ToolCallUpdate) -> Args:
-    """All that the agent has said of a step, with the command or the diff first."""
-    content = step.content or []
-    edits = [each for each in content if isinstance(each, schema.FileEditToolCallContent)]
-    given = step.raw_input if isinstance(step.raw_input, dict) else {"value": step.raw_input}
-    in_diff = [text for edit in edits for text in (edit.path, edit.old_text, edit.new_text)]
-    notes = [
-        each.content.text
-        for each in content
-        if isinstance(each, schema.ContentToolCallContent)
-        and isinstance(each.content, schema.TextContentBlock)
-    ]
-    card = {
-        "command": given.get("command"),
-        "diff": [line for edit in edits for line in _diff(edit)],  # a list reads well as JSON
-        "title": step.title if step.title != given.get("command") else None,
-        "paths": [place.path for place in step.locations or [] if place.path not in in_diff],
-        "notes": [note for note in notes if note not in given.values()],
-        "input": {
-            key: value for key, value in given.items() if key != "command" and value not in [None, *in_diff]
-        },
-    }
-    return {key: value for key, value in card.items() if value}
-
-
-def _diff(edit: schema.FileEditToolCallContent) -> list[str]:
-    # Split at \n alone, so that a changed line ending or last newline shows too.
-    old = [] if edit.old_text is None else edit.old_text.split("\n")
-    hunks = list(difflib.unified_diff(old, edit.new_text.split("\n"), lineterm=""))[2:]
-    return [f"--- {edit.path}", f"+++ {edit.path}", *hunks]
-
-
 @asynccontextmanager
-async def _tethered(
-    command: Sequence[str], folder: Path, env: Mapping[str, str], stderr: StderrTail
-) -> AsyncIterator[asyncio.subprocess.Process]:
+async def _tethered(launch: Launch, stderr: StderrTail) -> AsyncIterator[asyncio.subprocess.Process]:
     """A process whose whole tree ends with this block, or with the bot."""
     lifeline, held = os.pipe()
     process = None
     try:
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", str(Path(__file__).with_name("tether.py")), str(lifeline), *command),
+            *(sys.executable, "-P", str(TETHER), str(lifeline), *launch.command),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=stderr.file,
-            cwd=folder,
-            env=env,
+            cwd=launch.folder,
+            env=launch.env,
             pass_fds=[lifeline],
             start_new_session=True,  # a signal to the bot's process group must leave the tether to its work
         )
@@ -198,4 +185,5 @@ async def _tethered(
         os.close(lifeline)
         if process:
             with suppress(TimeoutError):
-                await asyncio.wait_for(process.communicate(b""), END_SECONDS)
+                async with asyncio.timeout(END_SECONDS):
+                    await process.communicate(b"")

@@ -55,7 +55,7 @@ async def convert(name: str, data: bytes, numbered: bool = False) -> Result:
 async def parse(name: str, data: bytes, kind: str, *args: str, seconds: float = PARSE_SECONDS) -> bytes:
     """Parse in a process of its own, which unlike a thread can be bounded in memory and stopped."""
     async with _slots.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(AT_ONCE)):
-        command = (sys.executable, "-P", PARSER, str(seconds), kind, *args)
+        command = (sys.executable, "-P", str(PARSER), str(seconds), kind, *args)
         child = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
         try:
             async with asyncio.timeout(seconds):

@@ -114,7 +114,9 @@ def edit_file(path: str, old: str, new: str, ctx: Context) -> str:
         try:
             after = edited(data.decode(encoding), old, new).encode(encoding)  # keeps the byte order mark
         except UnicodeError:
-            raise ToolError(f"{path} is damaged: it is not valid {encoding.upper()}. Write a new file.") from None
+            raise ToolError(
+                f"{path} is damaged: it is not valid {encoding.upper()}. Write a new file."
+            ) from None
         sources = [*marks.sources([relative(path)]), *ctx._host.outside]
         workspace.store(marks, path, after, sources)
     return f"Edited {relative(path)}."
