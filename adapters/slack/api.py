@@ -17,8 +17,18 @@ Json = dict[str, Any]
 T = TypeVar("T")
 
 _RATE_LIMITED = {"ratelimited", "rate_limited"}
-_LATER = {"service_unavailable", "team_added_to_org", "org_login_required", "external_channel_migrating"}
-_UNKNOWN = {"fatal_error", "internal_error", "request_timeout", "update_failed"}
+_LATER = {
+    "external_channel_migrating",
+    "message_limit_exceeded",
+    "org_login_required",
+    "service_unavailable",
+    "team_added_to_org",
+}
+_UNKNOWN = {"fatal_error", "internal_error", "request_timeout", "update_failed", "file_update_failed"}
+
+
+def base_url(setting: str | None) -> str:
+    return (setting or "https://slack.com/api").rstrip("/") + "/"
 
 
 class Rejected(Refused):
@@ -48,19 +58,9 @@ class Api:
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
             raise NotSent(f"Cannot reach Slack: {error}") from error
         except SlackApiError as error:
-            data = getattr(error.response, "data", None)
-            answer = data if isinstance(data, dict) else {}
-            status, code = getattr(error.response, "status_code", 500), answer.get("error")
-            if code == tolerate:
+            if answer_in(error).get("error") == tolerate:
                 return {}
-            if status == 429 or code in _RATE_LIMITED:
-                wait = float(error.response.headers.get("Retry-After", 1))
-                raise NotSent(f"Slack is rate limiting {method}", wait) from None
-            if status >= 500 or not code or code in _UNKNOWN:
-                raise ConnectionError(f"Slack failed in {method}: {code or f'HTTP {status}'}") from None
-            if code in _LATER:
-                raise NotSent(f"Slack put off {method}: {code}") from None
-            raise Rejected(method, answer) from None
+            raise _translate(method, error) from None
         if not isinstance(response.data, dict):
             raise ConnectionError(f"Slack's answer to {method} is not JSON")
         return response.data
@@ -73,25 +73,39 @@ class Api:
             if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
                 return
 
-    async def messages(self, chat: str, thread: str, oldest: float, **args: Any) -> AsyncIterator[Json]:
-        """A thread from its root onwards, or with no thread the chat's top level from the newest back."""
-        method = "conversations.replies" if thread else "conversations.history"
-        async for page in self.pages(method, channel=chat, ts=thread or None, oldest=f"{oldest:.6f}", **args):
-            for message in page["messages"]:
-                yield message
+
+def answer_in(error: SlackApiError) -> Json:
+    """Empty if what came back is not Slack's JSON, as from a proxy."""
+    data = getattr(error.response, "data", None)
+    return data if isinstance(data, dict) else {}
+
+
+def _translate(method: str, error: SlackApiError) -> Exception:
+    answer = answer_in(error)
+    status, code = getattr(error.response, "status_code", 500), answer.get("error")
+    if status == 429 or code in _RATE_LIMITED:
+        wait = float(error.response.headers.get("Retry-After", 1))
+        return NotSent(f"Slack is rate limiting {method}", wait)
+    if status >= 500 or not code or code in _UNKNOWN:
+        return ConnectionError(f"Slack failed in {method}: {code or f'HTTP {status}'}")
+    if code in _LATER:
+        return NotSent(f"Slack put off {method}: {code}")
+    return Rejected(method, answer)
 
 
 class PatientApi(Api):
     """Repeats each read until it works. Starting a long reading over could meet the rate limit for ever."""
 
     def __init__(self, api: Api) -> None:
-        self._api = api
+        super().__init__(api.http, api.client.token or "", api.client.base_url)
         self.rate_limited = False
 
     async def call(self, method: str, *, tolerate: str = "", **given: Any) -> Json:
+        once = super().call
+
         async def attempt() -> Json:
             try:
-                return await self._api.call(method, tolerate=tolerate, **given)
+                return await once(method, tolerate=tolerate, **given)
             except NotSent as error:
                 self.rate_limited |= error.retry_after is not None
                 raise

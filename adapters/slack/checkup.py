@@ -9,6 +9,7 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
 from ..findings import Finding
+from .api import answer_in, base_url
 
 ANSWER_SECONDS = 15
 MANIFEST = json.loads(Path(__file__).with_name("manifest.json").read_bytes())
@@ -21,8 +22,7 @@ GUIDE = f"Create the app from this link:\n\n{MANIFEST_LINK}\n\n{BOT_TOKEN_FIX}\n
 
 
 async def check(bot_token: str, app_token: str, api_url: str | None = None) -> list[Finding]:
-    url = (api_url or "https://slack.com/api").rstrip("/") + "/"
-    client = AsyncWebClient(bot_token, url, timeout=ANSWER_SECONDS, retry_handlers=[])
+    client = AsyncWebClient(bot_token, base_url(api_url), timeout=ANSWER_SECONDS, retry_handlers=[])
     try:
         return [*await _bot(client), await _app(client, app_token)]
     except (aiohttp.ClientError, TimeoutError, ConnectionError) as error:
@@ -60,7 +60,6 @@ async def _app(client: AsyncWebClient, token: str) -> Finding:
 
 
 def _refusal(error: SlackApiError) -> str:
-    data = getattr(error.response, "data", None)
-    if not isinstance(data, dict) or "error" not in data:
+    if not (code := answer_in(error).get("error")):
         raise ConnectionError("what came back is not Slack's") from None
-    return f"Slack answered {data['error']}."
+    return f"Slack answered {code}."

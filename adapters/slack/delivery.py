@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from weakref import WeakValueDictionary
 
 from ...runner.channel import Inbox, Message, Refused
-from . import history
+from . import files, history
 from .api import Api, Json, PatientApi, persist
 from .people import People
 from .reading import is_said, read_command, read_message
@@ -20,6 +20,7 @@ CATCH_UP_SECONDS = 7 * 86_400
 RETRY_SECONDS = 600  # a mention this fresh may yet be redelivered, so it is not filed as overheard
 DISORDER_SECONDS = 2  # events can overtake each other, so a cursor stays this far behind
 SWEPT_CHATS = 500
+SWEEP_PAUSE_SECONDS = 8  # once rate limited; leaves part of the allowance to chats where someone waits
 FOLLOWED_THREADS = 20
 
 
@@ -27,7 +28,7 @@ FOLLOWED_THREADS = 20
 class Progress:
     cursor: float  # all that was said in the chat up to here is stored
     threads: dict[str, float] = field(default_factory=dict)  # when the bot was last addressed in each
-    saved: float = 0
+    saved: float = 0  # the cursor that the store holds
 
 
 class Delivery:
@@ -51,7 +52,8 @@ class Delivery:
 
     async def catch_up(self) -> None:
         chats = await history.chats(self._patient)
-        self._behind, self._patient.rate_limited = set(chats), False
+        self._behind = set(chats)
+        self._patient.rate_limited = False
         self._listed.set()
         chats.sort(key=lambda chat: -self._progress[chat].cursor if chat in self._progress else 0)
         slots = asyncio.Semaphore(4)
@@ -59,7 +61,7 @@ class Delivery:
         async def sweep(chat: str) -> None:
             async with slots:
                 if self._patient.rate_limited and chat in self._behind:
-                    await asyncio.sleep(8)  # leaves part of the allowance to chats where someone is waiting
+                    await asyncio.sleep(SWEEP_PAUSE_SECONDS)
                 async with self._turn(chat):
                     await self._catch_up_on(chat)
 
@@ -112,7 +114,8 @@ class Delivery:
     async def _deliver(self, chat: str, event: Json, overheard: bool = False) -> None:
         if (chat, event["ts"]) in self._delivered:
             return
-        message = await read_message(chat, event, self._people)
+        described = [await files.describe(self._patient, file) for file in event.get("files", ())]
+        message = await read_message(chat, event | {"files": described}, self._people)
         if overheard:
             message = replace(message, addressed=False)
         commands = [name for name, _ in self._inbox.commands]

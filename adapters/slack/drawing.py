@@ -2,15 +2,24 @@
 
 import html
 import re
+from collections.abc import Iterator
 from dataclasses import replace
+
+from markdown_it import MarkdownIt
 
 from ...runner.channel import Button, Form, Post
 from ..markdown import split_markdown
 from .api import Json
 
-TEXT_CHARACTERS = 8_000  # of Slack's 12,000: `_defuse` can add one character to every two
+MESSAGE_CHARACTERS = 8_000  # of Slack's 12,000: `_defuse` can add one character to every two
 NOTE_CHARACTERS = 2_000  # of 3,000, likewise
 PREVIEW_CHARACTERS = 500  # of 4,000: escaping can turn one character into five
+# Slack makes a block of each of these, and of the text between them. A message may have 50 blocks in all.
+BREAKS = ("heading_open", "hr", "table_open")
+MOST_BREAKS = 22
+
+_MARKDOWN = MarkdownIt("js-default")
+_OUTLINE = MarkdownIt("js-default").disable("inline")
 
 # Where a ping begins: <@U012AB>, <!channel>, a Markdown link to either, or a bare @here.
 _PING = re.compile(
@@ -23,15 +32,17 @@ def split(post: Post) -> list[Post]:
     if post.file:
         return [post]
     blank = replace(post, text="", title="", verbatim="", notes=(), buttons=(), notify=())
-    texts = _cut(post.text, TEXT_CHARACTERS) if post.plain else split_markdown(post.text, TEXT_CHARACTERS)
+    texts = (
+        _cut(post.text, MESSAGE_CHARACTERS) if post.plain else _cut_markdown(post.text, MESSAGE_CHARACTERS)
+    )
     parts = [replace(blank, text=text) for text in texts if text.strip()] or [blank]
     parts[-1] = replace(parts[-1], title=post.title)
-    for verbatim in _cut(post.verbatim, TEXT_CHARACTERS):
-        if parts[-1].verbatim or len(parts[-1].text) + len(verbatim) > TEXT_CHARACTERS:
+    for verbatim in _cut(post.verbatim, MESSAGE_CHARACTERS):
+        if parts[-1].verbatim or len(verbatim) > _room(parts[-1]):
             parts.append(blank)
         parts[-1] = replace(parts[-1], verbatim=verbatim)
     for notes in _cut("\n".join(post.notes), NOTE_CHARACTERS):
-        if parts[-1].notes:
+        if parts[-1].notes or len(notes) > _room(parts[-1]):
             parts.append(blank)
         parts[-1] = replace(parts[-1], notes=tuple(notes.split("\n")))
     parts[-1] = replace(parts[-1], buttons=post.buttons, notify=post.notify)
@@ -42,7 +53,8 @@ def draw(part: Post) -> Json:
     """The arguments that posting, editing and whispering a part have in common."""
     blocks: list[Json] = []
     notes = "\n".join(part.notes)
-    pings = " ".join(f"<@{person[6:]}>" for person in part.notify if re.fullmatch(r"slack:\w+", person))
+    users = [person.removeprefix("slack:") for person in part.notify if re.fullmatch(r"slack:\w+", person)]
+    pings = " ".join(f"<@{user}>" for user in users)
     if part.text and part.plain:
         blocks.append(_literal("rich_text_section", part.text))
     elif part.text:
@@ -54,11 +66,10 @@ def draw(part: Post) -> Json:
     if notes:
         blocks.append({"type": "context", "elements": [_plain(_defuse(notes))]})
     if pings:
-        blocks.append({"type": "context", "elements": [{"type": "mrkdwn", "text": pings}]})
+        blocks.append({"type": "context", "elements": [{"type": "mrkdwn", "text": f"For {pings}"}]})
     if part.buttons:
         blocks.append({"type": "actions", "elements": [_button(*pair) for pair in enumerate(part.buttons)]})
-    preview = (part.text or part.title or part.verbatim or notes or "…")[:PREVIEW_CHARACTERS]
-    text = f"{pings} {html.escape(_defuse(preview), quote=False)}".strip()
+    text = f"{pings} {html.escape(_defuse(_preview(part)), quote=False)}".strip()
     return {"blocks": blocks, "text": text, "parse": "none"}
 
 
@@ -76,7 +87,7 @@ def modal(form: Form, context: str) -> Json:
             {
                 "type": "input",
                 "block_id": "text",
-                "optional": True,
+                "optional": not form.value,
                 "label": _plain(form.label),
                 "element": field,
             }
@@ -84,9 +95,41 @@ def modal(form: Form, context: str) -> Json:
     }
 
 
+def _preview(part: Post) -> str:
+    """What a notification shows, where Slack draws neither blocks nor Markdown."""
+    if not part.text:
+        lines = [part.title, " ".join(part.verbatim.split()), *part.notes]
+    elif part.plain:
+        lines = [part.text]
+    else:
+        lines = list(_unformatted(part.text[: 2 * PREVIEW_CHARACTERS]))
+    preview = "\n".join(filter(None, lines)).strip() or "…"
+    return preview if len(preview) <= PREVIEW_CHARACTERS else preview[: PREVIEW_CHARACTERS - 1] + "…"
+
+
+def _unformatted(markdown: str) -> Iterator[str]:
+    for block in _MARKDOWN.parse(markdown):
+        if block.children:
+            yield "".join("\n" if span.tag == "br" else span.content for span in block.children)
+        else:
+            yield block.content.rstrip()
+
+
 def _defuse(text: str) -> str:
     """Break each ping with an invisible joiner, which unlike an entity also reads right in a code block."""
     return _PING.sub("\\g<0>\N{WORD JOINER}", text)
+
+
+def _room(part: Post) -> int:
+    return MESSAGE_CHARACTERS - len(part.text) - len(part.verbatim)
+
+
+def _cut_markdown(text: str, limit: int) -> list[str]:
+    pieces = []
+    for piece in split_markdown(text, limit):
+        breaks = sum(token.type in BREAKS for token in _OUTLINE.parse(piece))
+        pieces += [piece] if breaks <= MOST_BREAKS else _cut_markdown(piece, len(piece) * 2 // 3)
+    return pieces
 
 
 def _cut(text: str, limit: int) -> list[str]:

@@ -1,12 +1,13 @@
 """Files, in and out."""
 
 import json
+from contextlib import suppress
 
 import aiohttp
 from yarl import URL
 
 from ...runner.channel import Attachment, File, Inbox, NotSent, Place, Refused
-from .api import Api
+from .api import Api, Json
 from .recent import Recent
 
 _TRANSFER = aiohttp.ClientTimeout(total=600, sock_connect=10, sock_read=60)
@@ -20,6 +21,8 @@ class Files:
         self.uploads.update(json.loads(saved.get("uploads", "{}")))
 
     async def upload(self, place: Place, file: File, key: str = "") -> str:
+        if not file.data:
+            raise Refused(f"{file.name} is empty, and Slack takes no empty file")
         api = self._api
         try:
             slot = await api.call("files.getUploadURLExternal", filename=file.name, length=len(file.data))
@@ -47,16 +50,18 @@ class Files:
         file = (await self._api.call("files.info", file=attachment.ref))["file"]
         if file.get("size", 0) > limit:
             raise too_large
-        client, url = self._api.client, URL(file.get("url_private", ""))
+        client, url = self._api.client, URL(file.get("url_private_download", ""))
         if not may_have_token(url, URL(client.base_url)):
             raise Refused(f"{attachment.name} is not stored in Slack")
         headers = {"Authorization": f"Bearer {client.token}"}
+        # Some files redirect to a signed address. aiohttp takes the token to no other origin.
         async with self._api.http.get(
-            url, headers=headers, proxy=client.proxy, timeout=_TRANSFER, allow_redirects=False
+            url, headers=headers, proxy=client.proxy, timeout=_TRANSFER
         ) as response:
             if response.status == 429 or response.status >= 500:
                 raise NotSent(f"Slack did not serve {attachment.name}: HTTP {response.status}")
-            sign_in_page = response.content_type == "text/html" and file.get("filetype") != "html"
+            may_be_html = file.get("filetype") == "html" and not response.history
+            sign_in_page = response.content_type == "text/html" and not may_be_html
             if response.status != 200 or sign_in_page:
                 raise Refused(f"Slack gives no access to {attachment.name}")
             data = bytearray()
@@ -65,6 +70,14 @@ class Files:
                 if len(data) > limit:
                     raise too_large
         return bytes(data)
+
+
+async def describe(api: Api, file: Json) -> Json:
+    """In a Slack Connect channel, an event gives a file's id but not its name or type."""
+    if file.get("file_access") == "check_file_info":
+        with suppress(Refused):  # downloading it will say why
+            file = (await api.call("files.info", file=file["id"]))["file"]
+    return file
 
 
 def may_have_token(url: URL, api: URL) -> bool:

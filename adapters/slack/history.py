@@ -1,12 +1,13 @@
 """Reads from Slack's history what was said while the bot was not listening."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
 
 from .api import Api, Json, Rejected
 
 log = logging.getLogger(__name__)
 
+CLOCK_SKEW_SECONDS = 60
 MISSED_MESSAGES = 3_000  # of a chat's top level, and of each thread
 LOOKBACK_MESSAGES = 150  # roots from before the gap, each of which shows whether it has new replies
 EARLIER_MESSAGES = 50
@@ -20,10 +21,21 @@ async def chats(api: Api) -> list[str]:
     return [chat["id"] async for page in pages for chat in page["channels"]]
 
 
+async def messages(api: Api, chat: str, thread: str = "", after: float = 0) -> AsyncIterator[Json]:
+    """A thread from its root onwards, or with no thread the chat's top level from the newest back."""
+    method = "conversations.replies" if thread else "conversations.history"
+    oldest = f"{after:.6f}" if after > 0 else None
+    async for page in api.pages(
+        method, channel=chat, ts=thread or None, oldest=oldest, include_all_metadata=True
+    ):
+        for message in page["messages"]:
+            yield message
+
+
 async def missed(api: Api, chat: str, after: float, followed: Iterable[str]) -> list[Json]:
     """A chat's messages since `after`, oldest first. `followed` names threads to check however old."""
     top: list[Json] = []
-    async for message in api.messages(chat, "", 0):
+    async for message in messages(api, chat):
         top.append(message)
         if len(top) >= LOOKBACK_MESSAGES and float(top[-LOOKBACK_MESSAGES]["ts"]) <= after:
             break
@@ -41,14 +53,15 @@ async def missed(api: Api, chat: str, after: float, followed: Iterable[str]) -> 
 
 async def earlier(api: Api, chat: str, thread: str, before: str) -> list[Json]:
     """A thread's root and its last messages before one."""
-    messages = await _replies(api, chat, thread, 0, EARLIER_SCANNED)
-    return messages[:1] + [reply for reply in messages[1:] if reply["ts"] < before][-EARLIER_MESSAGES:]
+    said = await _replies(api, chat, thread, 0, EARLIER_SCANNED)
+    replies = [reply for reply in said[1:] if reply["ts"] < before]
+    return said[:1] + replies[-EARLIER_MESSAGES:]
 
 
 async def _replies(api: Api, chat: str, thread: str, after: float, limit: int) -> list[Json]:
     replies = []
     try:
-        async for message in api.messages(chat, thread, after):
+        async for message in messages(api, chat, thread, after):
             replies.append(message)
             if len(replies) == limit:
                 break

@@ -1,14 +1,14 @@
 """Slash commands, button presses and forms, each answered to its sender alone."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from ...runner.channel import Command, Form, Inbox, NotSent, Place, Post, Press, Refused
 from .api import Api, Json
 from .drawing import draw, modal, split
 from .files import Files
 from .people import People
-from .reading import readable
+from .reading import command_text
 
 
 @dataclass(frozen=True)
@@ -28,14 +28,11 @@ class Interactions:
         if "command" in body:
             await self._command(body)
         elif body["type"] == "block_actions" and (button := body["actions"][0].get("value")):
-            where = body["container"]
-            origin = Origin(where["channel_id"], where.get("thread_ts"), body["response_url"])
-            await self._press(body, origin, button, None)
+            await self._press(body, _origin_of_press(body), button, None)
         elif body["type"] == "view_submission" and "text" in (fields := body["view"]["state"]["values"]):
             origin = Origin(**json.loads(body["view"]["private_metadata"]))
-            await self._press(
-                body, origin, body["view"]["callback_id"], fields["text"]["text"]["value"] or ""
-            )
+            typed = fields["text"]["text"]["value"] or ""
+            await self._press(body, origin, body["view"]["callback_id"], typed)
 
     async def _command(self, body: Json) -> None:
         user, chat = body["user_id"], body["channel_id"]
@@ -43,7 +40,7 @@ class Interactions:
             place=Place("slack", chat),
             id=body["trigger_id"],
             sender=await self._people.get(user),
-            text=readable(body["text"]) or "help",
+            text=command_text(body["text"], self._people.me) or "help",
             # The command also works in a DM between two people.
             private=chat.startswith("D") and chat == await self._people.dm(user),
             discreet=True,
@@ -70,15 +67,27 @@ class Interactions:
 
     async def _whisper(self, user: str, origin: Origin, post: Post) -> None:
         for part in split(post):
-            drawn = draw(part)
             try:
                 await self._api.call(
-                    "chat.postEphemeral", channel=origin.chat, thread_ts=origin.thread, user=user, **drawn
+                    "chat.postEphemeral",
+                    channel=origin.chat,
+                    thread_ts=origin.thread,
+                    user=user,
+                    **draw(part),
                 )
             except (NotSent, Refused):
-                # This way reaches chats that the bot is not in, but only five times, and no thread.
-                body = drawn | {"response_type": "ephemeral", "replace_original": False}
-                request = self._api.http.post(origin.response_url, json=body, proxy=self._api.client.proxy)
-                async with request as response:
-                    if not response.ok:
-                        raise Refused(f"Slack refused an answer: HTTP {response.status}") from None
+                await self._respond(origin.response_url, part)
+
+    async def _respond(self, url: str, part: Post) -> None:
+        """Reaches chats that the bot is not in, but only five times, in no thread, and without Markdown."""
+        body = draw(replace(part, plain=True)) | {"response_type": "ephemeral", "replace_original": False}
+        async with self._api.http.post(url, json=body, proxy=self._api.client.proxy) as response:
+            if not response.ok:
+                raise Refused(f"Slack refused an answer: HTTP {response.status}")
+
+
+def _origin_of_press(body: Json) -> Origin:
+    where = body["container"]
+    # A message with replies names itself as its thread, though the presser sees it in the chat.
+    thread = None if where.get("thread_ts") == where["message_ts"] else where.get("thread_ts")
+    return Origin(where["channel_id"], thread, body["response_url"])

@@ -7,7 +7,7 @@ from ..thumbs import Thumbs
 from .api import Json
 from .people import People
 
-EVENTS = ("reaction_added", "reaction_removed")
+REACTION_EVENTS = ("reaction_added", "reaction_removed")
 _NAMES = {"+1": True, "thumbsup": True, "-1": False, "thumbsdown": False}
 
 

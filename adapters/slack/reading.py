@@ -10,6 +10,7 @@ from .people import People
 
 _SAID = {None, "bot_message", "file_share", "me_message", "thread_broadcast"}
 _MENTION = re.compile(r"<@(\w+)(?:\|[^<>]*)?>")
+_PERSON_OR_CHANNEL = re.compile(r"<[@#](\w+)(?:\|[^<>]*)?>")
 _TOKEN = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 _NAMES_PER_MESSAGE = 20
 
@@ -19,13 +20,20 @@ def is_said(event: Json) -> bool:
     return event.get("subtype") in _SAID and bool(event.get("user") or event.get("bot_id"))
 
 
-def readable(text: str, names: Mapping[str, str] | None = None) -> str:
-    """What the person typed. Someone mentioned who is not in `names` becomes their id, as commands need."""
+def command_text(text: str, me: str) -> str:
+    """What the person typed, with each person and channel as its id, which is what commands take."""
+    return _readable(
+        _PERSON_OR_CHANNEL.sub(lambda named: "" if named[1] == me else f"slack:{named[1]}", text), {}
+    )
+
+
+def _readable(text: str, names: Mapping[str, str]) -> str:
+    """What the person typed. Someone mentioned who is not in `names` becomes their id."""
 
     def spell(token: re.Match[str]) -> str:
         target, label = token.groups()
         if target[0] == "@":
-            return (names or {}).get(target[1:], f"slack:{target[1:]}")
+            return names.get(target[1:], f"slack:{target[1:]}")
         if target[0] == "#":
             return f"#{label or target[1:]}"
         if target[0] == "!":
@@ -47,7 +55,7 @@ async def read_message(chat: str, event: Json, people: People) -> Message:
         place=Place("slack", chat, "" if private and root == ts else root),
         id=ts,
         sender=await _sender(event, people),
-        text=readable(text, names | {people.me: ""}),
+        text=_readable(text, names | {people.me: ""}),
         private=private,
         addressed=private or people.me in mentioned or event.get("parent_user_id") == people.me,
         attachments=tuple(_attachment(file) for file in event.get("files", ())),
@@ -58,7 +66,7 @@ def read_command(message: Message, event: Json, me: str, commands: Collection[st
     """Slack has no slash commands in threads, so "@bot stop" and "@bot /deny k3x9" stand in for them."""
     if not message.addressed or not message.text:
         return None
-    first, *rest = readable(event["text"], {me: ""}).split(maxsplit=1)
+    first, *rest = command_text(event["text"], me).split(maxsplit=1)
     name = first.removeprefix("/").lower()
     bare = not rest and not message.attachments and me in _MENTION.findall(event["text"])
     if name not in commands or not (first.startswith("/") or bare):
@@ -75,7 +83,7 @@ async def _sender(event: Json, people: People) -> Person:
 
 
 def _attachment(file: Json) -> Attachment:
-    # Files from other organisations arrive as an id and little else.
+    # A file that is deleted or out of reach has an id and little else.
     media_type = file.get("mimetype") or "application/octet-stream"
     if file.get("subtype") == "slack_audio":
         media_type = media_type.replace("video/", "audio/")

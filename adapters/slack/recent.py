@@ -1,3 +1,5 @@
+"""A bounded cache."""
+
 from collections import OrderedDict
 from typing import TypeVar
 

@@ -83,6 +83,18 @@ async def test_a_missing_scope_is_named(slack):
         await slack.channel().listen(RecordingInbox())
 
 
+@pytest.mark.parametrize(
+    ("reason", "advice"), [("link_disabled", "Socket Mode is off"), ("too_many_websockets", "Run one sayso")]
+)
+async def test_a_disconnect_that_reconnecting_cannot_mend_is_explained(slack, reason, advice):
+    listen = asyncio.create_task(slack.channel().listen(RecordingInbox()))
+    await until(lambda: slack.online)
+    await slack.write({"type": "disconnect", "reason": reason})
+    with pytest.raises(Refused, match=advice):
+        await listen
+    assert slack.calls["apps.connections.open"] == 1
+
+
 async def test_listening_leaves_no_task_behind(slack):
     before = asyncio.all_tasks()
     async with listening(slack.channel()) as inbox:
@@ -173,6 +185,15 @@ async def test_the_profile_tells_guests_and_the_time_zone(slack, inbox, profile,
     assert (sender.guest, sender.timezone) == (guest, "Europe/Berlin")
 
 
+async def test_on_enterprise_grid_another_workspace_of_the_organisation_is_no_guest(slack):
+    slack.enterprise = "E0OURS"
+    slack.profiles["W0SISTER"] = {"team_id": "T0OTHER", "enterprise_user": {"enterprise_id": "E0OURS"}}
+    async with listening(slack.channel()) as inbox:
+        await slack.say(1, "hi", chat=7, user="W0SISTER")
+        sender = (await inbox.heard("hi")).sender
+    assert (sender.id, sender.guest) == ("slack:W0SISTER", False)
+
+
 async def test_someone_who_cannot_be_looked_up_is_a_guest_until_they_can(slack, inbox):
     slack.errors["users.info"] = ["ratelimited"] * 4
     for text in ("one", "two", "three"):
@@ -224,6 +245,14 @@ async def test_a_slash_command_in_someone_elses_dm_is_answered_but_not_private(s
     assert not inbox.commanded[0].private
 
 
+async def test_a_command_gets_people_and_channels_as_ids(slack, inbox, thread):
+    markup = "deny <@W0SISTER|bo> <#C0GENERAL|general> <#G0SECRET|> a&amp;b"
+    await slack.slash(slack.user(1), thread.chat, markup)
+    await slack.say(1, "", place=thread, markup=f"<@{slack.me}> /{markup}")
+    await settled(slack)
+    assert [c.text for c in inbox.commanded] == ["deny slack:W0SISTER slack:C0GENERAL slack:G0SECRET a&b"] * 2
+
+
 async def test_a_file_that_answers_a_slash_command_goes_to_the_senders_dm(slack, inbox):
     inbox.on_command = lambda command: Post(file=File("costs.csv", b"1"))
     assert "costs.csv is in your DM" in await slack.command(1, "help", chat=7)
@@ -231,7 +260,7 @@ async def test_a_file_that_answers_a_slash_command_goes_to_the_senders_dm(slack,
 
 
 async def test_a_slow_command_is_acknowledged_in_time_and_answered_later(slack, inbox, monkeypatch):
-    monkeypatch.setattr("sayso.adapters.slack.channel.ACK_SECONDS", 0.01)
+    monkeypatch.setattr("sayso.adapters.slack.session.ACK_SECONDS", 0.01)
 
     async def slow(command):
         await settled(slack)
@@ -251,6 +280,14 @@ async def test_an_empty_form_is_answered_in_the_cards_thread(slack, inbox, threa
     ]
 
 
+async def test_a_press_on_a_card_with_replies_is_answered_beside_the_card(slack, inbox, thread):
+    chat = Place("slack", thread.chat)
+    [card] = await deliver(inbox.channel, chat, CARD)
+    await slack.say(1, "is this safe?", place=Place("slack", chat.chat, card))
+    await slack.press(2, await slack.card(), "Approve")
+    assert [shown.place for _, shown in slack.whispers] == [chat]
+
+
 async def test_a_form_that_does_not_open_says_so(slack, inbox, thread):
     inbox.on_press = lambda press: Form("why:1", "Deny", "Why?")
     slack.errors["views.open"] = ["expired_trigger_id"]
@@ -265,6 +302,7 @@ async def test_a_form_that_does_not_open_says_so(slack, inbox, thread):
         ("internal_error", ConnectionError),
         ("rate_limited", NotSent),
         ("service_unavailable", NotSent),
+        ("message_limit_exceeded", NotSent),
         ("not_in_channel", Refused),
         ("msg_blocks_too_long", Refused),
     ],
@@ -297,12 +335,36 @@ async def test_without_access_to_history_a_send_cannot_be_traced(slack, inbox, t
         await inbox.channel.find(thread, CARD, new_key(), time.time())
 
 
-async def test_a_sign_in_page_is_not_taken_for_the_file(slack, inbox):
-    await slack.say(1, "", files=[("clip.m4a", "audio/mp4", b"sound")])
+@pytest.mark.parametrize(("name", "media_type"), [("clip.m4a", "audio/mp4"), ("page.html", "text/html")])
+async def test_a_sign_in_page_is_not_taken_for_the_file(slack, inbox, name, media_type):
+    await slack.say(1, "", files=[(name, media_type, b"content")])
     [attachment] = (await inbox.heard("")).attachments
+    assert await inbox.channel.download(attachment, 1000) == b"content"
     slack.files[attachment.ref] = slack.files[attachment.ref][0], None
-    with pytest.raises(Refused, match=r"no access to clip\.m4a"):
+    with pytest.raises(Refused, match=f"no access to {name}"):
         await inbox.channel.download(attachment, 1000)
+
+
+async def test_a_download_follows_a_redirect_without_the_token(slack, inbox):
+    slack.signed_downloads = True
+    await slack.say(1, "", files=[("report.pdf", "application/pdf", b"%PDF")])
+    [attachment] = (await inbox.heard("")).attachments
+    assert await inbox.channel.download(attachment, 1000) == b"%PDF"
+    assert slack.violations == []
+
+
+async def test_a_file_in_a_slack_connect_channel_has_its_name_and_type(slack, inbox):
+    slack.shared.add("C00000007")
+    slack.errors["files.info"] = ["ratelimited", None, "not_visible"]
+    await slack.say(1, "look", chat=7, files=[("a.png", "image/png", b"png"), ("b.png", "image/png", b"png")])
+    seen, hidden = (await inbox.heard("look")).attachments
+    assert (seen.name, seen.media_type, seen.size) == ("a.png", "image/png", 3)
+    assert hidden.name == hidden.ref
+
+
+async def test_an_empty_file_is_refused_with_the_reason(slack, inbox, thread):
+    with pytest.raises(Refused, match="is empty"):
+        await deliver(inbox.channel, thread, Post(file=File("none.txt", b"")))
 
 
 async def test_a_file_larger_than_it_claims_is_refused(slack, inbox):

@@ -61,6 +61,15 @@ async def test_pages_of_missed_messages_precede_a_new_one_despite_rate_limits(sl
     assert texts(inbox) == [str(number) for number in range(451)]
 
 
+async def test_a_page_shorter_than_was_asked_for_is_not_the_last(slack, inbox):
+    slack.page_size = 15
+    for number in range(40):
+        await slack.say(1, str(number))
+    async with listening(slack.channel(), inbox):
+        await inbox.heard("39")
+    assert texts(inbox) == [str(number) for number in range(40)]
+
+
 async def test_many_threads_are_each_read_once_however_often_slack_says_wait(slack, inbox):
     old = await slack.say(1, "before the gap", chat=7, ts=ago(9000))
     for thread in [old] + [await slack.say(1, "root", chat=7) for _ in range(210)]:
@@ -164,10 +173,11 @@ async def test_a_silent_socket_is_noticed_and_the_gap_delivered_once(slack, inbo
     assert [message.text for message in inbox.deliveries] == ["before", "first", "second"]
 
 
-async def test_a_planned_refresh_is_caught_up_too(slack, inbox):
+@pytest.mark.parametrize("reason", ["warning", "refresh_requested"])
+async def test_a_planned_refresh_is_caught_up_and_is_no_outage(slack, inbox, reason):
     async with listening(slack.channel(), inbox):
-        await slack.write({"type": "disconnect", "reason": "refresh_requested"})
+        await slack.write({"type": "disconnect", "reason": reason})
         await until(lambda: not slack.online)
         await slack.say(1, "in the gap")
         await inbox.heard("in the gap")
-    assert (slack.calls["apps.connections.open"], inbox.errors) == (2, [])
+    assert (slack.calls["apps.connections.open"], inbox.errors, inbox.outages) == (2, [], [])

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -54,6 +55,49 @@ def test_a_card_is_one_message_with_its_arguments_untouched(text):
     [part] = split(Post(title="Run?", verbatim=verbatim, notes=("Asked",)))
     [code] = draw(part)["blocks"][1]["elements"]
     assert code == {"type": "rich_text_preformatted", "elements": [{"type": "text", "text": verbatim}]}
+
+
+def test_an_answer_with_many_headings_stays_within_fifty_blocks():
+    sections = [f"## Step {number}\n\nDo it.\n\n---\n\nDone." for number in range(40)]
+    parts = split(Post(text="\n\n".join(sections), notes=("the receipt",)))
+    assert [problem for part in parts for problem in block_problems(draw(part))] == []
+    assert "\n\n".join(part.text for part in parts) == "\n\n".join(sections)
+
+
+def test_comments_in_code_are_not_taken_for_headings():
+    assert len(split(Post(text="```sh\n" + "# a comment\n" * 100 + "```"))) == 1
+
+
+def test_text_and_notes_together_stay_within_one_messages_total():
+    parts = split(Post(text="<@" * 4_000, notes=("<@" * 1_000,)))
+    assert [problem for part in parts for problem in block_problems(draw(part))] == []
+
+
+@pytest.mark.parametrize(
+    ("post", "notification"),
+    [
+        (
+            Post(
+                "## Report\n\n**Three** are late,\nsee [the board](https://a.example) or `ls`.", notes=("✓",)
+            ),
+            "Report\nThree are late,\nsee the board or ls.",
+        ),
+        (Post("```py\nif a < b: ...\n```"), "if a &lt; b: ..."),
+        (Post("2*3*4", plain=True), "2*3*4"),
+        (Post("word " * 200), "word " * 99 + "word…"),
+        (
+            Post(
+                title="Run refund?",
+                verbatim='{\n  "cents": 5\n}',
+                notes=("Asked by Kim",),
+                notify=("slack:U1",),
+            ),
+            '<@U1> Run refund?\n{ "cents": 5 }\nAsked by Kim',
+        ),
+    ],
+)
+def test_a_notification_reads_as_plain_text(post, notification):
+    assert draw(post)["text"] == notification
 
 
 def test_code_that_only_resembles_a_ping_is_left_alone():

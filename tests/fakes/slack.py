@@ -42,6 +42,10 @@ class FakeSlack(FakePlatform):
         self.whispers = []  # (user id, Shown)
         self.unacknowledged = {}  # envelope id -> envelope
         self.files = {}  # id -> (file object, bytes)
+        self.page_size = 1_000  # 15 for an app that is distributed outside the Marketplace
+        self.shared = set()  # Slack Connect channels
+        self.enterprise = None  # the id of the Enterprise Grid organisation
+        self.signed_downloads = False  # the file host redirects to another origin
         self.deaf = False  # the socket stays open and answers nothing
         self._top = defaultdict(list)  # chat -> its top-level messages
         self._threads = defaultdict(list)  # (chat, root) -> replies
@@ -60,11 +64,15 @@ class FakeSlack(FakePlatform):
         app.router.add_get("/socket", self._serve_socket)
         app.router.add_post("/respond/{trigger}", self._respond)
         app.router.add_post("/upload/{file}", self._upload)
-        app.router.add_get("/files/{file}", self._download)
+        app.router.add_get("/files/{file}", self._redirect_to_signed)
+        app.router.add_get("/files/{file}/download", self._download)
+        app.router.add_get("/signed/{file}", self._signed)
+        app.router.add_get("/sign-in", self._sign_in)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
-        self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        for _ in range(2):
+            await web.TCPSite(self._runner, "127.0.0.1", 0).start()
+        self.url, self._other_origin = (f"http://127.0.0.1:{port}" for _, port in self._runner.addresses)
         return self
 
     async def __aexit__(self, *error):
@@ -109,6 +117,8 @@ class FakeSlack(FakePlatform):
             message["bot_id"] = f"B{person:08}"
         thread = place.thread if place else ""
         event = self._record(channel, thread, message)
+        if files and channel in self.shared:
+            event["files"] = [{"id": file["id"], "file_access": "check_file_info"} for file in event["files"]]
         await self.emit(event)
         if not private and f"<@{self.me}>" in message["text"]:
             await self.emit(event | {"type": "app_mention"})
@@ -134,9 +144,11 @@ class FakeSlack(FakePlatform):
         user, place = self.user(person), shown.place
         common = {"user": {"id": user, "team_id": TEAM}, "team": {"id": TEAM}}
         container = {"type": "message", "message_ts": shown.id, "channel_id": place.chat}
+        if thread := place.thread or self._messages.get((place.chat, shown.id), {}).get("thread_ts"):
+            container["thread_ts"] = thread
         body = {
             "type": "block_actions",
-            "container": container | ({"thread_ts": place.thread} if place.thread else {}),
+            "container": container,
             "actions": [{"type": "button", "action_id": "0", "value": shown.buttons[label]}],
             **common,
             **self._trigger(user, place.chat),
@@ -217,7 +229,9 @@ class FakeSlack(FakePlatform):
 
     def _store(self, name, media_type, data):
         file = {"id": f"F{next(self._numbers):08}", "name": name, "mimetype": media_type, "size": len(data)}
+        file["filetype"] = name.rpartition(".")[2]
         file["url_private"] = f"{self.url}/files/{file['id']}"
+        file["url_private_download"] = f"{file['url_private']}/download"
         self.files[file["id"]] = file, data
         return file
 
@@ -297,6 +311,8 @@ class FakeSlack(FakePlatform):
             return web.Response(status=404, text="used_url")
         allowance[2] -= 1
         args = await request.json()
+        if any(block["type"] == "markdown" for block in args["blocks"]):
+            return web.Response(status=500)
         self.violations += block_problems(args)
         if args.get("response_type") != "ephemeral" or args.get("replace_original") is not False:
             self.violations.append("an answer for one person changed what all see")
@@ -312,8 +328,22 @@ class FakeSlack(FakePlatform):
     async def _download(self, request):
         file, data = self.files[request.match_info["file"]]
         if request.headers.get("Authorization") != f"Bearer {BOT_TOKEN}" or data is None:
-            return web.Response(text="<h1>Sign in</h1>", content_type="text/html")
+            raise web.HTTPFound(f"{self._other_origin}/sign-in")
+        if self.signed_downloads:
+            await self._redirect_to_signed(request)
         return web.Response(body=data, content_type=file["mimetype"])
+
+    async def _redirect_to_signed(self, request):
+        raise web.HTTPFound(f"{self._other_origin}/signed/{request.match_info['file']}")
+
+    async def _signed(self, request):
+        if "Authorization" in request.headers:
+            self.violations.append("the token left Slack's file host")
+        file, data = self.files[request.match_info["file"]]
+        return web.Response(body=data, content_type=file["mimetype"])
+
+    async def _sign_in(self, request):
+        return web.Response(text="<h1>Sign in</h1>", content_type="text/html")
 
     def _whisper(self, user, place, args):
         self.whispers.append((user, Shown(place, self._stamp(), *render(args))))
@@ -337,7 +367,7 @@ class FakeSlack(FakePlatform):
 
     def _page(self, name, items, args):
         start = int(args.get("cursor", 0))
-        end = start + int(args.get("limit", 100))
+        end = start + min(int(args.get("limit", 100)), self.page_size)
         cursor = str(end) if end < len(items) else ""
         return {name: items[start:end], "response_metadata": {"next_cursor": cursor}}
 
@@ -351,7 +381,8 @@ class FakeSlack(FakePlatform):
     # The methods
 
     async def _auth_test(self, args):
-        return {"user_id": self.me, "bot_id": "B00FAKEBOT01", "team_id": TEAM}
+        identity = {"user_id": self.me, "bot_id": "B00FAKEBOT01", "team_id": TEAM}
+        return identity | ({"enterprise_id": self.enterprise} if self.enterprise else {})
 
     async def _apps_connections_open(self, args):
         return {"url": f"{self.url.replace('http', 'ws')}/socket"}
@@ -422,7 +453,7 @@ class FakeSlack(FakePlatform):
 
     async def _files_getUploadURLExternal(self, args):
         if int(args["length"]) == 0:
-            raise Failure("invalid_arguments")
+            raise Failure("missing_argument")
         file = self._store(args["filename"], "application/octet-stream", b"")
         return {"file_id": file["id"], "upload_url": f"{self.url}/upload/{file['id']}"}
 

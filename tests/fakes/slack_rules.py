@@ -32,6 +32,7 @@ RATES = {
     "chat.postMessage": (6, 1),
     "chat.update": (50, 50 / 60),
     "chat.delete": (50, 50 / 60),
+    "apps.connections.open": (50, 50 / 60),
     "conversations.history": (50, 50 / 60),
     "conversations.replies": (50, 50 / 60),
     "reactions.add": (50, 50 / 60),
@@ -69,13 +70,23 @@ def walk(tree):
             yield from walk(branch)
 
 
+def blocks_made_of(block):
+    """Slack turns Markdown into a block for each heading, each rule and each run of text between them."""
+    if block["type"] != "markdown":
+        return 1
+    prose = re.sub(r"(?ms)^```.*?(^```|\Z)", "code", block["text"])
+    return sum(bool(piece.strip()) for piece in re.split(r"(?m)^(#{1,6} .*|---)$", prose))
+
+
 def block_problems(args):
     nodes = list(walk([args.get("blocks"), args.get("view")]))
     buttons = [node for node in nodes if node.get("type") == "button"]
     if len(args.get("text", "")) > 4000:
         yield "text is too long"
-    if len(args.get("blocks", ())) > 50:
+    if sum(map(blocks_made_of, args.get("blocks", ()))) > 50:
         yield "too many blocks"
+    if sum(len(node["text"]) for node in nodes if isinstance(node.get("text"), str)) > 13_200:
+        yield "too much text in all"
     if sum(len(node["text"]) for node in nodes if node.get("type") == "markdown") > 12_000:
         yield "too much Markdown"
     if len({button["action_id"] for button in buttons}) < len(buttons):
