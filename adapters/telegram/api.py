@@ -3,6 +3,7 @@
 The SDK puts its token in logs, errors and file links, so it is never given the real one.
 """
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -23,15 +24,21 @@ TRANSFER_SECONDS = 300
 
 
 class Unreachable(NetworkError):
-    """The request never left."""
+    """The request never reached Telegram."""
 
 
 class BadToken(NotSent):
     """Ends `listen`. A post can wait for a better token."""
 
 
+def is_token(text: str) -> bool:
+    """Anything else could change the address that it becomes part of."""
+    return re.fullmatch(r"\d+:[\w-]+", text, re.ASCII) is not None
+
+
 class Transport(BaseRequest):
-    def __init__(self, token: str, origin: str) -> None:
+    def __init__(self, token: str, origin: str | None) -> None:
+        origin = (origin or "https://api.telegram.org").rstrip("/")
         self._methods = f"{origin}/bot{token}"
         self._files = f"{origin}/file/bot{token}"
         self._secret = token.partition(":")[2]
@@ -69,15 +76,16 @@ class Transport(BaseRequest):
         pool_timeout: Any = None,
     ) -> tuple[int, bytes]:
         form = aiohttp.FormData(request_data.json_parameters if request_data else {}, quote_fields=False)
-        for field, (name, content, media_type) in (
-            request_data.multipart_data if request_data else {}
-        ).items():
+        files = request_data.multipart_data if request_data else {}
+        for field, (name, content, media_type) in files.items():
             form.add_field(field, content, filename=name, content_type=media_type)
         seconds = read_timeout if isinstance(read_timeout, int | float) else ANSWER_SECONDS
         with self._network_errors():
             async with self._request(method, self._methods + url, seconds, form) as response:
                 if response.status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
                     raise BadRequest("Too large")
+                if response.status == HTTPStatus.NOT_FOUND:  # the SDK blames the token, but that earns a 401
+                    raise Unreachable("there is no Bot API at that address. Check TELEGRAM_API_URL.")
                 # A proxy's error page may quote the address.
                 return response.status, (await response.read()).replace(self._secret.encode(), b"[token]")
 
@@ -125,4 +133,6 @@ def outcomes() -> Iterator[None]:
     except InvalidToken:
         raise BadToken("Telegram rejected TELEGRAM_BOT_TOKEN. Copy it again from @BotFather.") from None
     except (BadRequest, Forbidden) as error:
+        if "temporarily unavailable" in error.message:  # how any fault in fetching a file is reported
+            raise NotSent("Telegram could not fetch the file") from None
         raise Refused(f"Telegram refused: {error}") from None

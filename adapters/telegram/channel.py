@@ -3,7 +3,7 @@
 import re
 
 from ...runner.channel import Attachment, CannotTell, Inbox, Message, NotSent, Place, Post, Refused
-from .api import BadToken, Transport, outcomes
+from .api import TRANSFER_SECONDS, BadToken, Transport, is_token, outcomes
 from .drawing import split
 from .reading import person
 from .receiving import Receiver
@@ -15,8 +15,8 @@ class TelegramChannel:
     name = "telegram"
 
     def __init__(self, token: str, api_url: str | None = None) -> None:
-        self._well_formed = re.fullmatch(r"\d+:[\w-]+", token, re.ASCII) is not None
-        self._api = Transport(token, (api_url or "https://api.telegram.org").rstrip("/"))
+        self._well_formed = is_token(token)
+        self._api = Transport(token, api_url)
         self._pacer = Pacer()
         self._sender: Sender | None = None
 
@@ -72,7 +72,8 @@ class TelegramChannel:
         if attachment.size > limit:
             raise Refused(f"The file is larger than {limit:,} bytes")
         with outcomes():
-            file = await self._api.bot.get_file(attachment.ref)
+            # The server answers only once it has fetched the whole file.
+            file = await self._api.bot.get_file(attachment.ref, read_timeout=TRANSFER_SECONDS)
             return await self._api.download(file.file_path or "", limit)
 
     def _connected(self) -> Sender:

@@ -1,12 +1,11 @@
 """Checks a Telegram bot's set-up. It never polls, which would cut off a running sayso."""
 
-import re
 from contextlib import suppress
 
 from telegram.error import InvalidToken, TelegramError
 
 from ..findings import Finding
-from .api import Transport
+from .api import Transport, is_token
 
 GUIDE = "Send /newbot to https://t.me/BotFather, and copy the token that it gives you."
 
@@ -16,9 +15,9 @@ async def check(token: str, api_url: str | None = None) -> list[Finding]:
         fix = "Copy it again: send /token to @BotFather."
         return [Finding("telegram token", "fault", detail, "TELEGRAM_BOT_TOKEN", fix)]
 
-    if not re.fullmatch(r"\d+:[\w-]+", token, re.ASCII):
+    if not is_token(token):
         return rejected("A token looks like 123456:ABC-def, and this does not.")
-    async with Transport(token, (api_url or "https://api.telegram.org").rstrip("/")) as api:
+    async with Transport(token, api_url) as api:
         try:
             me = await api.bot.get_me()
         except InvalidToken:

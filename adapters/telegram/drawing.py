@@ -1,28 +1,33 @@
 """Posts as Telegram messages, and their splitting."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 from telegram import InlineKeyboardButton, InlineKeyboardMarkup
 
 from ...runner.channel import Button, Form, Post
 from ..markdown import split_markdown
+from .markup import write_markdown
 from .text import Text
 
 # Telegram allows 4,096 and 100. The rest is room for a note added after splitting.
 LENGTH = 3_950
 ENTITIES = 95
+# Markup takes a hundred times as long to parse as words do. A post with more of it is shown as written.
+MOST_MARKUP = 5_000
+_MARKUP = "[*_~`|\n"
 _NAME_CHARACTERS = 32
-_ROW_CHARACTERS = 30  # a phone cuts the labels of a fuller row short
+_HALF_ROW_CHARACTERS = 16  # a row is shared equally, and a phone cuts a longer label short
 
 
-def draw(post: Post, name_of: Callable[[str], str]) -> Text:
+def draw(post: Post, pinged: Mapping[str, str]) -> Text:
+    """`pinged` gives each person to ping their name."""
     text = Text()
     if post.plain:
         text.write(post.text)
     elif post.text:
-        text.markdown(post.text)
+        write_markdown(text, post.text)
     if post.title:
         text.gap()
         with text.styled("bold"):
@@ -34,13 +39,14 @@ def draw(post: Post, name_of: Callable[[str], str]) -> Text:
         text.gap()
         with text.styled("italic"):
             text.write("\n".join(post.notes))
-    for position, person in enumerate(post.notify):
+    for position, (person, name) in enumerate(pinged.items()):
         if position:
             text.write(", ")
         else:
             text.gap()
+            text.write("For ")
         with text.styled("text_link", url=f"tg://user?id={person.partition(':')[2]}"):
-            text.write(name_of(person)[:_NAME_CHARACTERS])
+            text.write(name[:_NAME_CHARACTERS])
     if not str(text).strip():  # Telegram refuses a blank message
         text = Text()
         text.write(post.text.strip() or "…")
@@ -56,18 +62,17 @@ def form_prompt(form: Form, presser: str) -> Post:
 def keyboard(buttons: tuple[Button, ...]) -> InlineKeyboardMarkup | None:
     rows: list[list[InlineKeyboardButton]] = []
     for button in buttons:
-        if not rows or len(rows[-1]) == 3 or len(button.label) + _width(rows[-1]) > _ROW_CHARACTERS:
+        pair = [button.label, *(other.text for other in rows[-1])] if rows else []
+        if len(pair) != 2 or max(map(len, pair)) > _HALF_ROW_CHARACTERS:
             rows.append([])
         style = None if button.style == "plain" else button.style
         rows[-1].append(InlineKeyboardButton(button.label, callback_data=button.id, style=style))
     return InlineKeyboardMarkup(rows) if rows else None
 
 
-def _width(row: list[InlineKeyboardButton]) -> int:
-    return sum(len(button.text) for button in row)
-
-
 def split(post: Post) -> list[Post]:
+    if sum(map(post.text.count, _MARKUP)) > MOST_MARKUP:
+        post = replace(post, plain=True)
     if post.file or _fits(post):
         return [post]
     blank = replace(post, text="", title="", verbatim="", notes=(), buttons=(), notify=())
@@ -111,9 +116,6 @@ def _fits(post: Post) -> bool:
 
 def _load(post: Post) -> float:
     """How many messages it would fill. As plain text too, since that is how a refused part is tried again."""
-    drawings = (draw(replace(post, plain=plain), _widest_name) for plain in {True, post.plain})
+    widest_names = dict.fromkeys(post.notify, "😀" * _NAME_CHARACTERS)
+    drawings = (draw(replace(post, plain=plain), widest_names) for plain in {True, post.plain})
     return max(max(text.length / LENGTH, len(text.entities) / ENTITIES) for text in drawings)
-
-
-def _widest_name(person: str) -> str:
-    return "😀" * _NAME_CHARACTERS

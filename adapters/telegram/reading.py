@@ -41,7 +41,10 @@ def command(message: telegram.Message, me: User, known: Collection[str]) -> str 
     if not match or message.forward_origin:
         return None
     name = match["name"].lower()
-    ours = _is_me(match["bot"], me) if match["bot"] else name == "start" or name in known
+    if match["bot"]:
+        ours = _is_me(match["bot"], me)
+    else:  # in a group, an unknown one may be another bot's
+        ours = message.chat.type == "private" or name == "start" or name in known
     if not ours:
         return None
     return "help" if name == "start" else f"{name} {(match['arguments'] or '').strip()}".strip()
@@ -53,8 +56,14 @@ def replies_to(message: telegram.Message, me: User) -> bool:
     return bool(original and original.from_user == me and not original.forum_topic_created)
 
 
-def words(message: telegram.Message, me: User) -> tuple[str, bool]:
+def words(album: Sequence[telegram.Message], me: User) -> tuple[str, bool]:
     """The text, with links spelled out and without mentions of this bot, and whether there was one."""
+    texts, mentions = zip(*(_words(message, me) for message in album), strict=True)
+    text = "\n".join(filter(None, texts))
+    return f"[Forwarded] {text}".strip() if album[0].forward_origin else text, any(mentions)
+
+
+def _words(message: telegram.Message, me: User) -> tuple[str, bool]:
     units = (message.text or message.caption or _in_words(message)).encode("utf-16-le", "replace")
     mentioned = False
     # From the end, so that each change leaves the offsets before it true.
@@ -65,18 +74,17 @@ def words(message: telegram.Message, me: User) -> tuple[str, bool]:
             units, mentioned = units[:start] + units[end:].removeprefix(b" \0"), True
         elif entity.url:
             units = units[:end] + f" ({entity.url})".encode("utf-16-le") + units[end:]
-    text = units.decode("utf-16-le", "replace").strip()
-    return f"[Forwarded] {text}".strip() if message.forward_origin else text, mentioned
+    return units.decode("utf-16-le", "replace").strip(), mentioned
 
 
-def attachments(message: telegram.Message) -> tuple[Attachment, ...]:
+def attachment(message: telegram.Message) -> Attachment | None:
     for kind, (name, media_type) in _MEDIA.items():
         if media := getattr(message, kind):
             file = media[-1] if kind == "photo" else media  # a photo comes in several sizes
             name = getattr(file, "file_name", None) or name
             media_type = getattr(file, "mime_type", None) or media_type
-            return (Attachment(name, media_type, file.file_size or 0, file.file_id),)
-    return ()
+            return Attachment(name, media_type, file.file_size or 0, file.file_id)
+    return None
 
 
 def thumb(reactions: Sequence[ReactionType]) -> bool | None:
@@ -94,7 +102,8 @@ def _in_words(message: telegram.Message) -> str:
         return f"[Contact] {message.contact.first_name}, {message.contact.phone_number}"
     if message.poll:
         return f"[Poll] {message.poll.question} {' / '.join(option.text for option in message.poll.options)}"
-    if message.effective_attachment and not attachments(message):
+    rich = "rich_message" in message.api_kwargs  # newer than the SDK
+    if rich or message.checklist or (message.effective_attachment and not attachment(message)):
         return "[Something that this bot cannot read]"
     return ""
 

@@ -3,6 +3,8 @@
 import json
 import time
 
+import telegram
+
 from ...runner.channel import Inbox
 
 OPEN_FORMS = 200
@@ -21,6 +23,13 @@ class Upgrades:
 
     def first(self, chat: str) -> str:
         return self._first.get(chat, chat)
+
+    async def notice(self, message: telegram.Message | None) -> None:
+        """Telegram announces an upgrade in both chats."""
+        if message and message.migrate_to_chat_id:
+            await self.record(str(message.chat_id), str(message.migrate_to_chat_id))
+        elif message and message.migrate_from_chat_id:
+            await self.record(str(message.migrate_from_chat_id), str(message.chat_id))
 
     async def record(self, old: str, new: str) -> None:
         await self._inbox.save(f"upgrade:{old}", new)

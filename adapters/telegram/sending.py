@@ -1,29 +1,31 @@
 """Everything that goes out to a chat."""
 
+import asyncio
 import re
-from collections import OrderedDict
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import lru_cache
 from typing import TypeVar
 
 import telegram
 from aiolimiter import AsyncLimiter
 from telegram import Bot, ForceReply, LinkPreviewOptions, ReplyParameters
-from telegram.error import BadRequest, ChatMigrated
+from telegram.error import BadRequest, ChatMigrated, TelegramError
 
-from ...runner.channel import Person, Place, Post, Refused
+from ...runner.channel import Place, Post, Refused
 from .api import TRANSFER_SECONDS, outcomes
 from .drawing import draw, keyboard
 from .saved import Upgrades
+from .text import Text
 
 T = TypeVar("T")
 
 UPLOAD_BYTES = 50 * 1024 * 1024
-_REMEMBERED = 4_096  # chats' rates, and people's names
+_REMEMBERED_CHATS = 4_096
 _NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
 
 
-def message_id(message: telegram.Message | telegram.MessageReactionUpdated) -> str:
+def message_id(message: telegram.MaybeInaccessibleMessage | telegram.MessageReactionUpdated) -> str:
     """Numbers start again when a group is upgraded, so the id names the chat too."""
     return f"{message.chat.id}:{message.message_id}"
 
@@ -33,14 +35,14 @@ class Pacer:
 
     def __init__(self) -> None:
         self._overall = AsyncLimiter(30, 1)
-        self._limiters = lru_cache(_REMEMBERED)(self._new_limiters)
+        self._limiters = lru_cache(_REMEMBERED_CHATS)(self._new_limiters)
 
     async def wait(self, chat: str) -> None:
         for limiter in self._limiters(chat):
             await limiter.acquire()
 
     def _new_limiters(self, chat: str) -> list[AsyncLimiter]:
-        group = [AsyncLimiter(5, 20)] if chat.startswith("-") else []  # 5 at once and 15 more make 20
+        group = [AsyncLimiter(5, 20)] if _is_group(chat) else []  # 5 at once and 15 more make 20
         return [*group, AsyncLimiter(3, 3), self._overall]
 
 
@@ -48,17 +50,14 @@ class Sender:
     def __init__(self, bot: Bot, upgrades: Upgrades) -> None:
         self._bot = bot
         self._upgrades = upgrades
-        self._names: OrderedDict[str, str] = OrderedDict()
-
-    def meet(self, person: Person) -> None:
-        """Keep a name to ping them by."""
-        self._names[person.id] = person.name
-        self._names.move_to_end(person.id)
-        if len(self._names) > _REMEMBERED:
-            self._names.popitem(last=False)
 
     async def send(
-        self, place: Place, part: Post, *, reply_to: int | None = None, force_reply: bool = False
+        self,
+        place: Place,
+        part: Post,
+        *,
+        reply_to: telegram.MaybeInaccessibleMessage | None = None,
+        force_reply: bool = False,
     ) -> str:
         async def request(chat: str) -> telegram.Message:
             if part.file:
@@ -69,17 +68,17 @@ class Sender:
                     message_thread_id=_topic(place),
                     read_timeout=TRANSFER_SECONDS,
                 )
-            text = draw(part, self._name)
+            text, reply = await self._draw(chat, part), None
+            if reply_to and str(reply_to.chat.id) == chat:  # after an upgrade, its number is another's
+                reply = ReplyParameters(reply_to.message_id, allow_sending_without_reply=True)
             return await self._bot.send_message(
                 chat,
                 str(text),
                 entities=text.entities,
                 message_thread_id=_topic(place),
                 link_preview_options=_NO_PREVIEW,
-                reply_markup=ForceReply(selective=True) if force_reply else keyboard(part.buttons),
-                reply_parameters=ReplyParameters(reply_to, allow_sending_without_reply=True)
-                if reply_to
-                else None,
+                reply_markup=ForceReply(selective=_is_group(chat)) if force_reply else keyboard(part.buttons),
+                reply_parameters=reply,
             )
 
         if part.file and len(part.file.data) > UPLOAD_BYTES:
@@ -96,7 +95,7 @@ class Sender:
                 if part is None:
                     await self._bot.delete_message(chat, int(number))
                     return
-                text = draw(part, self._name)
+                text = await self._draw(chat, part)
                 await self._bot.edit_message_text(
                     str(text),
                     chat,
@@ -123,8 +122,20 @@ class Sender:
                 await self._upgrades.record(chat, str(upgrade.new_chat_id))
                 return await request(self._upgrades.current(chat))
 
-    def _name(self, person: str) -> str:
-        return self._names.get(person) or person
+    async def _draw(self, chat: str, part: Post) -> Text:
+        pinged = part.notify if _is_group(chat) else ()  # a DM notifies its one person anyway
+        names = await asyncio.gather(*(self._name(chat, person) for person in pinged))
+        return draw(part, dict(zip(pinged, names, strict=True)))
+
+    async def _name(self, chat: str, person: str) -> str:
+        with suppress(TelegramError, ValueError):
+            member = await self._bot.get_chat_member(chat, int(person.partition(":")[2]))
+            return member.user.full_name or person
+        return person
+
+
+def _is_group(chat: str) -> bool:
+    return chat.startswith("-")
 
 
 def _topic(place: Place) -> int | None:

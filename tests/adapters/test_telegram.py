@@ -10,7 +10,7 @@ from aiohttp import web
 from fakes.inbox import RecordingInbox, deliver, listening
 from fakes.platform import SPECS, until
 from fakes.telegram import BOT, TOKEN, Failure, FakeTelegram
-from sayso.adapters.telegram import TelegramChannel, api, receiving, saved
+from sayso.adapters.telegram import TelegramChannel, api, polling, saved
 from sayso.runner.channel import Attachment, Button, CannotTell, File, Form, NotSent, Place, Post, Refused
 
 CARD = Post(title="Run it?", buttons=(Button("no:1", "Deny"),))
@@ -68,6 +68,7 @@ async def test_recorded_updates_are_understood(telegram):
         (GROUP, "/typo@sayso_bot", "typo"),
         (GROUP, "/stop@other_bot", None),
         (GROUP, "/weather", None),
+        (DM, "/typo", "typo"),
         (DM, "/stop/here is a path", None),
     ],
 )
@@ -150,6 +151,39 @@ async def test_voice_photos_and_locations_arrive(telegram, channel, inbox):
     ]
 
 
+async def test_an_album_is_one_message_though_its_files_come_one_by_one(telegram, inbox):
+    def add(name, **fields):
+        document = telegram.upload(b"x") | {"file_name": name}
+        telegram.post(1, GROUP, document=document, media_group_id="7", **fields)
+
+    add("a.txt")
+    await telegram.polled()
+    await telegram.say(2, "meanwhile", place=GROUP)
+    mention = {"type": "mention", "offset": 0, "length": 10}
+    add("b.txt", caption="@sayso_bot compare", caption_entities=[mention])
+    await settled(telegram)
+    assert [(m.text, m.addressed, [file.name for file in m.attachments]) for m in inbox.messages] == [
+        ("compare", True, ["a.txt", "b.txt"]),
+        ("meanwhile", True, []),
+    ]
+
+
+@pytest.mark.parametrize(
+    "fields", [{"rich_message": {"blocks": []}}, {"checklist": {"title": "To do", "tasks": []}}]
+)
+async def test_a_kind_of_message_that_cannot_be_read_still_arrives(telegram, inbox, fields):
+    telegram.post(1, DM, **fields)
+    await inbox.heard("cannot read")
+
+
+async def test_a_file_that_telegram_failed_to_fetch_is_worth_another_try(telegram, channel, inbox):
+    telegram.errors["getFile"] = Failure(
+        400, "Bad Request: wrong file_id or the file is temporarily unavailable"
+    )
+    with pytest.raises(NotSent):
+        await channel.download(Attachment("a", "text/plain", 1, "file0"), 99)
+
+
 async def test_a_download_stops_at_the_limit_whatever_size_was_stated(telegram, channel, inbox):
     with pytest.raises(Refused, match="larger than 99 bytes"):
         await channel.download(Attachment("a", "text/plain", 0, telegram.upload(b"x" * 100)["file_id"]), 99)
@@ -163,6 +197,38 @@ async def test_a_file_keeps_its_name_but_for_what_a_header_cannot_hold(telegram,
 async def test_an_oversized_file_is_refused(channel, inbox):
     with pytest.raises(Refused, match="50 MB"):
         await deliver(channel, DM, Post(file=File("big", bytes(50 * 2**20 + 1))))
+
+
+async def test_a_card_in_a_group_names_approvers_who_have_not_spoken(telegram, channel, inbox):
+    card = replace(CARD, notify=(telegram.person(2), telegram.person(3)))
+    await deliver(channel, GROUP, card)
+    await deliver(channel, DM, card)
+    telegram.errors["getChatMember"] = Failure(400, "Bad Request: member not found")
+    await deliver(channel, GROUP, card)
+    assert [shown.text for shown in telegram.shown] == [
+        "Run it?\n\nFor Person 2, Person 3",
+        "Run it?",
+        "Run it?\n\nFor telegram:1002, telegram:1003",
+    ]
+
+
+async def test_a_long_answer_to_a_press_stays_until_it_is_dismissed(telegram, channel, inbox):
+    await deliver(channel, DM, CARD)
+    for answer in ("Denied.", "😀" * 200):
+        inbox.on_press = lambda press, answer=answer: answer
+        await telegram.press(1, await telegram.card("Deny"), "Deny")
+    assert telegram.alerts == ["😀" * 100]
+
+
+async def test_links_that_telegram_would_refuse_or_drop_keep_their_address(telegram, channel, inbox):
+    text = "[here](http://localhost:8000), [`a.py`](https://example.com/a.py) or https://example.com/@ann."
+    await deliver(channel, DM, Post(text=text))
+    [shown] = telegram.shown
+    assert (shown.text.startswith("here (http://localhost:8000), a.py or"), shown.pinged) == (True, set())
+    assert [entity["url"] for entity in telegram.sent[shown.id]["entities"]] == [
+        "https://example.com/a.py",
+        "https://example.com/@ann",
+    ]
 
 
 async def test_a_form_survives_a_restart_and_belongs_to_its_presser(telegram, channel):
@@ -249,7 +315,7 @@ async def test_a_chat_that_cannot_be_stored_keeps_its_order_and_stops_no_other(t
 
 
 async def test_updates_numbered_afresh_after_a_quiet_spell_arrive(telegram, monkeypatch):
-    monkeypatch.setattr(receiving, "POLL_SECONDS", 0)
+    monkeypatch.setattr(polling, "POLL_SECONDS", 0)
     telegram.update_ids = iter([900, 5])
     async with listening(telegram.channel()) as inbox:
         for text in ("before", "after"):
@@ -259,7 +325,7 @@ async def test_updates_numbered_afresh_after_a_quiet_spell_arrive(telegram, monk
 
 
 async def test_a_connection_that_goes_silent_is_noticed(telegram, inbox, monkeypatch):
-    monkeypatch.setattr(receiving, "POLL_SECONDS", 0)
+    monkeypatch.setattr(polling, "POLL_SECONDS", 0)
     monkeypatch.setattr(api, "ANSWER_SECONDS", 0.2)
     await telegram.say(1, "this ends the long poll that is under way")
     await inbox.heard("long poll")
@@ -288,6 +354,26 @@ async def test_a_token_revoked_while_listening_is_refused(telegram, channel):
     telegram.errors["getUpdates"] = Failure(401, "Unauthorized")
     with pytest.raises(Refused, match="TELEGRAM_BOT_TOKEN"):
         await channel.listen(RecordingInbox())
+
+
+async def test_a_wrong_address_is_not_blamed_on_the_token(telegram):
+    with pytest.raises(NotSent, match="TELEGRAM_API_URL"):
+        await TelegramChannel(TOKEN, f"{telegram.url}/bot").listen(RecordingInbox())
+
+
+@pytest.mark.parametrize(
+    ("status", "description"),
+    [
+        (400, "Bad Request: message thread not found"),
+        (400, "Bad Request: TOPIC_CLOSED"),
+        (400, "Bad Request: not enough rights to send text messages to the chat"),
+        (403, "Forbidden: bot can't initiate conversation with a user"),
+    ],
+)
+async def test_a_chat_that_takes_no_posts_refuses_them(telegram, channel, inbox, status, description):
+    telegram.errors["sendMessage"] = Failure(status, description)
+    with pytest.raises(Refused, match=f"(?i){description.partition(': ')[2]}"):
+        await deliver(channel, GROUP, Post(text="hi"))
 
 
 async def test_a_send_to_a_server_that_is_down_is_not_sent(telegram, channel, inbox):

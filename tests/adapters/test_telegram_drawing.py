@@ -5,7 +5,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from fakes.telegram import units
-from sayso.adapters.telegram.drawing import draw, split
+from sayso.adapters.telegram.drawing import MOST_MARKUP, draw, keyboard, split
 from sayso.runner.channel import Button, Post
 
 SYNTAX = [
@@ -21,7 +21,7 @@ texts = st.builds(
 
 
 def drawn(post):
-    return [draw(part, str) for part in split(post)]
+    return [draw(part, {}) for part in split(post)]
 
 
 def styles(text):
@@ -97,6 +97,30 @@ def test_code_keeps_its_characters_and_its_language_in_every_part():
     assert len(parts) > 1
     assert all([entity.language for entity in part.entities] == ["python"] for part in parts)
     assert "\n".join(map(str, parts)).split("\n") == ["@cache"] * 1000
+
+
+def test_a_table_is_a_line_for_each_row_with_every_cell():
+    [text] = drawn(
+        Post(text="Owed:\n| Who | Sum |\n|---|--:|\n| **Ann** |5|\n|`a\\|b`||extra|\nThat is all.")
+    )
+    assert str(text) == "Owed:\n\nWho | Sum\n• Ann | 5\n• a|b |  | extra\n\nThat is all."
+    assert styles(text) == [("bold", "Who | Sum"), ("bold", "Ann"), ("code", "a|b")]
+
+
+def test_lines_in_a_list_and_tabs_in_code_keep_their_indent():
+    [text] = drawn(Post(text="- a\n  b\n\n```go\nif a {\n\tb\n}\n```"))
+    assert str(text) == "• a\n    b\n\nif a {\n    b\n}"
+
+
+def test_more_markup_than_can_be_parsed_quickly_is_shown_as_written():
+    source = "![*a*" * MOST_MARKUP
+    assert "".join(map(str, drawn(Post(text=source)))) == source
+
+
+def test_buttons_pair_up_unless_a_phone_would_cut_a_label():
+    rows = [["Approve", "Deny"], ["Edit"], ["The second of three quotes"], ["For this task", "For an hour"]]
+    buttons = tuple(Button(label, label) for row in rows for label in row)
+    assert [[button.text for button in row] for row in keyboard(buttons).inline_keyboard] == rows
 
 
 def test_half_a_character_is_replaced_rather_than_unsendable():

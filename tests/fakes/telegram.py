@@ -20,8 +20,9 @@ BOT = {"id": 4242, "is_bot": True, "first_name": "Sayso", "username": "sayso_bot
 SPEC = SPECS / "telegram" / "api.min.json"
 PRIMITIVES = {"String": str, "Integer": int, "Boolean": bool, "Float": float, "InputFile": tuple}
 JSON_FIELDS = {
-    *("chat_id", "message_id", "message_thread_id", "offset", "limit", "timeout", "allowed_updates"),
+    *("chat_id", "user_id", "message_id", "message_thread_id", "offset", "limit", "timeout"),
     *("entities", "link_preview_options", "reply_markup", "reply_parameters", "commands"),
+    *("allowed_updates", "show_alert"),
 }
 
 
@@ -73,6 +74,7 @@ class FakeTelegram(FakePlatform):
         self.files = {}
         self.errors = {}  # method -> a Failure for each call, or an aiohttp handler
         self.prompts = []  # the Shown that force a reply
+        self.alerts = []  # answers to presses that stay until they are dismissed
         self.sent = {}  # Shown.id -> the message as Telegram holds it
         self._shown = {}
         self._numbers = defaultdict(lambda: itertools.count(1))
@@ -83,6 +85,8 @@ class FakeTelegram(FakePlatform):
         self._replies = {}
         self._allowance = {}
         self._group_sends = defaultdict(lambda: deque(maxlen=20))
+        self._last_poll = (None, 0)  # its offset and time
+        self._given = []  # in answer to it
         self._poller = None  # the connection that polled last
         self._waiting = None  # wakes the open long poll
 
@@ -144,11 +148,12 @@ class FakeTelegram(FakePlatform):
         if not files:
             self.post(person, place, text=text, entities=entities, **author)
         caption = {"caption": text, "caption_entities": entities}
+        album = {"media_group_id": str(next(self._numbers["albums"]))} if len(files) > 1 else {}
         for name, media_type, content in files:  # a message holds one file
             kind = "voice" if media_type == "audio/ogg" else "document"
             media = self.upload(content) | {"mime_type": media_type}
             media |= {"duration": 1} if kind == "voice" else {"file_name": name}
-            self.post(person, place, **{kind: media}, **caption, **author)
+            self.post(person, place, **{kind: media}, **caption, **album, **author)
             caption = {}
         return place
 
@@ -181,7 +186,11 @@ class FakeTelegram(FakePlatform):
             }
         )
         await until(lambda: query in self._toasts)
-        prompts = [prompt for prompt in self.prompts[before:] if self.person(person) in prompt.pinged]
+        prompts = [
+            prompt
+            for prompt in self.prompts[before:]
+            if self.person(person) in prompt.pinged or prompt.place.chat == self.place(person).chat
+        ]
         if typed is None or not prompts:
             return self._toasts[query]
         return await self.fill_in(person, prompts[-1], typed)
@@ -213,6 +222,10 @@ class FakeTelegram(FakePlatform):
         self._upgraded[old] = new
         if announce:
             self.post(1, place, migrate_from_chat_id=old)
+
+    async def polled(self):
+        """Wait until the bot has been given an update that is now waiting."""
+        await until(lambda: self.updates[0] in self._given)
 
     async def cut(self):
         await until(lambda: self._waiting or not self.online)
@@ -277,19 +290,24 @@ class FakeTelegram(FakePlatform):
     async def _getUpdates(self, offset=0, limit=100, timeout=0, allowed_updates=None):
         self._require(allowed_updates, "allowed_updates is sticky, so it must be given")
         self._allowed_updates = allowed_updates
-        self._wake("conflict")
+        (last_offset, then), self._last_poll = self._last_poll, (offset, time.monotonic())
+        if offset == last_offset and time.monotonic() < then + 0.5:
+            limit = 1  # as the server does with a bot that may be looping
         while self.updates and self.updates[0]["update_id"] < offset:
             self.updates.popleft()
         if timeout and not self.updates:
+            self._wake("conflict")
             waiting = self._waiting = asyncio.get_running_loop().create_future()
             try:
                 with suppress(TimeoutError):
-                    if await asyncio.wait_for(waiting, timeout) == "conflict":
-                        raise Failure(409, "Conflict: terminated by other getUpdates request")
+                    async with asyncio.timeout(timeout):
+                        if await waiting == "conflict":
+                            raise Failure(409, "Conflict: terminated by other getUpdates request")
             finally:
                 if self._waiting is waiting:
                     self._waiting = None
-        return list(itertools.islice(self.updates, limit))
+        self._given = list(itertools.islice(self.updates, limit))
+        return self._given
 
     async def _sendMessage(self, chat_id, message_thread_id=None, reply_parameters=None, **content):
         self._admit(chat_id)
@@ -333,11 +351,12 @@ class FakeTelegram(FakePlatform):
         self.signs_of_life.append(self._place_of(chat_id, message_thread_id))
         return True
 
-    async def _answerCallbackQuery(self, callback_query_id, text=""):
+    async def _answerCallbackQuery(self, callback_query_id, text="", show_alert=False):
         self._require(units(text) <= 200, "MESSAGE_TOO_LONG")
         if callback_query_id in self._toasts:
             raise Failure(400, "Bad Request: query is too old and response timeout expired")
         self._toasts[callback_query_id] = text
+        self.alerts += [text] if show_alert else []
         return True
 
     async def _getFile(self, file_id):
@@ -346,6 +365,10 @@ class FakeTelegram(FakePlatform):
         if len(self.files[file_id]) > 20 * 2**20:
             raise Failure(400, "Bad Request: file is too big")
         return {"file_id": file_id, "file_unique_id": file_id, "file_path": f"files/{file_id}"}
+
+    async def _getChatMember(self, chat_id, user_id):
+        self._follow(chat_id)
+        return {"status": "member", "user": self.user(user_id - 1000)}
 
     async def _getChatAdministrators(self, chat_id):
         self._follow(chat_id)
@@ -392,6 +415,14 @@ class FakeTelegram(FakePlatform):
         self._require(text.strip(), "message text is empty")
         self._require(units(text) <= 4096, "message is too long")
         self._require(len(entities) <= 100, "entities past 100 are ignored")
+        whole = sorted(
+            (e["offset"], e["offset"] + e["length"])
+            for e in entities
+            if e["type"] in ("code", "pre", "text_link")
+        )
+        self._require(
+            all(a[1] <= b[0] for a, b in itertools.pairwise(whole)), "nested code or links are dropped"
+        )
         prose, pinged = bytearray(text.encode("utf-16-le")), set()
         for entity in entities:
             start, length, url = entity["offset"], entity["length"], entity.get("url", "")
@@ -399,7 +430,7 @@ class FakeTelegram(FakePlatform):
             if entity["type"] in ("code", "pre"):
                 prose[2 * start : 2 * (start + length)] = b" \0" * length
             elif entity["type"] == "text_link":
-                self._require(url.startswith(("http://", "https://", "tg://")), f"wrong URL {url}")
+                self._require(re.match(r"tg://|https?://[^/?#]*\.", url), f"wrong HTTP URL {url}")
                 pinged |= {f"telegram:{user}" for user in re.findall(r"^tg://user\?id=(\d+)", url)}
         pinged |= set(re.findall(r"(?<!\w)@([A-Za-z0-9_]{2,32})\b", prose.decode("utf-16-le")))
         buttons = [button for row in (reply_markup or {}).get("inline_keyboard", ()) for button in row]

@@ -1,0 +1,87 @@
+"""Polls for updates, and confirms each to Telegram only once it has been dealt with."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Sequence
+
+from telegram import Bot, Update
+
+from ...runner.channel import Inbox, NotSent
+from .api import BadToken, outcomes
+from .saved import Upgrades
+
+POLL_SECONDS = 25
+ALBUM_SECONDS = 0.75  # asked the same again within 0.5 s, Telegram gives only the first update
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 30.0
+_WANTED = (Update.MESSAGE, Update.CALLBACK_QUERY, Update.MESSAGE_REACTION)
+
+Handler = Callable[[Sequence[Update]], Awaitable[None]]  # takes one update, or all those of an album
+
+
+class Poller:
+    def __init__(self, bot: Bot, inbox: Inbox, upgrades: Upgrades, handle: Handler) -> None:
+        self._bot = bot
+        self._inbox = inbox
+        self._upgrades = upgrades
+        self._handle = handle
+        self._handled: set[int] = set()  # but not yet confirmed
+
+    async def run(self) -> None:
+        """Returns only by raising."""
+        offset, online, pause = None, False, _FIRST_PAUSE
+        while True:
+            try:
+                updates = await self._fetch(offset, POLL_SECONDS if online else 0)
+                if not online:
+                    self._inbox.connected()
+                updates = await self._with_whole_albums(updates, offset)
+                await self._deliver(updates)
+            except BadToken:
+                raise
+            except Exception as error:
+                self._inbox.disconnected(str(error) or type(error).__name__)
+                asked = error.retry_after if isinstance(error, NotSent) else None
+                await asyncio.sleep(max(pause, asked or 0))
+                offset, online, pause = None, False, min(2 * pause, _LONGEST_PAUSE)
+            else:
+                # No offset outlasts a quiet spell or an outage, after which Telegram may number afresh.
+                offset = updates[-1].update_id + 1 if updates else None
+                online, pause = True, _FIRST_PAUSE
+
+    async def _fetch(self, offset: int | None, wait: int) -> Sequence[Update]:
+        with outcomes():
+            return await self._bot.get_updates(offset, timeout=wait, allowed_updates=_WANTED)
+
+    async def _with_whole_albums(self, updates: Sequence[Update], offset: int | None) -> Sequence[Update]:
+        """An album comes as an update for each file, and none is marked as the last."""
+        seen = 0
+        while (files := sum(1 for update in updates if _album(update))) > seen:
+            seen = files
+            await asyncio.sleep(ALBUM_SECONDS)
+            updates = await self._fetch(offset, 0)
+        return updates
+
+    async def _deliver(self, updates: Sequence[Update]) -> None:
+        """Chats go side by side, each in order, and one that fails stops only itself."""
+        self._handled = {id for id in self._handled if updates and id >= updates[0].update_id}
+        chats = defaultdict(list)
+        for update in updates:
+            if update.update_id not in self._handled:
+                await self._upgrades.notice(update.message)
+                chat = update.effective_chat
+                chats[self._upgrades.first(str(chat.id)) if chat else ""].append(update)
+        errors = await asyncio.gather(*map(self._deliver_in_order, chats.values()), return_exceptions=True)
+        for error in filter(None, errors):
+            raise error
+
+    async def _deliver_in_order(self, updates: list[Update]) -> None:
+        groups = defaultdict(list)
+        for update in updates:
+            groups[_album(update) or update.update_id].append(update)
+        for group in groups.values():
+            await self._handle(group)
+            self._handled.update(update.update_id for update in group)
+
+
+def _album(update: Update) -> str | None:
+    return update.message.media_group_id if update.message else None
