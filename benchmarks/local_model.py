@@ -36,6 +36,9 @@ REQUESTS = {  # the tool, and words that its arguments must hold
     "run uname -a for me": ("shell", {"command": "uname -a"}),
     "give me the gist of https://example.org/pricing": ("web_fetch", {"url": "https://example.org/pricing"}),
     "don't forget that my dentist is Dr Okafor": ("remember", {"fact": "okafor"}),
+    "please remember our standup is at half past nine": ("remember", {"fact": "standup"}),
+    "make a note that Priya prefers email": ("remember", {"fact": "priya"}),
+    "for future reference, the wifi is called harbour": ("remember", {"fact": "harbour"}),
     "remind me in 20 minutes to take the bread out": ("schedule", {}),
 }
 SMALL_TALK = [
@@ -44,6 +47,13 @@ SMALL_TALK = [
     "long day today, I'm worn out",
     "do you like music?",
     "see you tomorrow",
+    "ok cool",
+    "thank you so much",
+    "my train was late again",
+    "haha that's funny",
+    "never mind",
+    "it's freezing in here",
+    "good night",
 ]
 
 

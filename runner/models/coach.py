@@ -21,6 +21,8 @@ CHAT = "chat"
 TOO_HARD = {"ask", "browser_open", "code", "delegate", "find_tools", "forget", "read_result", "schedule"}
 MAX_UNTAUGHT = 4  # tools without examples, such as a plugin's
 MUST_BE_QUOTED = ("path", "url", "fact")  # a call that makes one of these up was never asked for
+# It takes most small talk for a fact worth saving, and `remember` needs no card.
+ASKS_TO_REMEMBER = re.compile(r"\b(remember|forget|in mind|note|memor\w+|save)\b", re.IGNORECASE)
 MAX_TOKENS = 400
 NOTES = re.compile(r"(\n\[[^\n]*\])+\Z")  # the runner's lines under a message, such as the time
 GREETING = (Said("hey there"), Reply("Hello! What can I do for you?"))  # or it echoes short messages
@@ -81,7 +83,8 @@ class Coached:
                 message, tools = _bare(last), _within_reach(request.tools)
                 grammar = "root ::= " + " | ".join(json.dumps(f"Action: {name}") for name in [CHAT, *tools])
                 chosen = await step(_choose(message, tools), grammar=grammar)
-                if tool := tools.get(chosen.text.removeprefix("Action: ")):
+                tool = tools.get(chosen.text.removeprefix("Action: "))
+                if tool and (tool.name != "remember" or ASKS_TO_REMEMBER.search(message)):
                     filled = await step(_fill(message, tool), json_schema=_narrowed(tool))
                     call = Call(tool.name, parse_args(filled.text))
                     if _is_grounded(call, message):

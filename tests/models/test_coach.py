@@ -10,13 +10,13 @@ TOOLS = [ToolSpec(name, "Does it.", SCHEMA) for name in ("write_file", "refund",
 ASKED = Said("put {hi} in a.txt\n[Fri 2026-12-25 13:05 UTC]")
 
 
-async def coached(turns, *answers, max_tokens=4096):
+async def coached(turns, *answers, tools=TOOLS, max_tokens=4096):
     script, shown = iter(answers), []
     async with (
         FakeProvider(lambda _: next(script)) as provider,
         open_model(provider.env["SAYSO_MODEL"], provider.env) as model,
     ):
-        reply = await Coached(model).ask(Request("Be brief.", turns, TOOLS, max_tokens), shown.append)
+        reply = await Coached(model).ask(Request("Be brief.", turns, tools, max_tokens), shown.append)
     assert "".join(shown) == reply.text
     assert reply.usage.output == sum(usage.output for usage in provider.billed) <= max_tokens
     return reply, provider.requests
@@ -48,3 +48,12 @@ async def test_a_result_or_the_runners_news_leads_to_no_further_call():
 async def test_the_steps_share_one_output_limit():
     reply, _ = await coached([ASKED], "Action: write_file", '{"path": "a.txt", "text": "{hi}"}', max_tokens=8)
     assert reply.cut_off and not reply.calls
+
+
+async def test_a_fact_is_saved_only_when_the_message_asks_for_that():
+    tools = [ToolSpec("remember", "Saves it.", {"type": "object"})]
+    reply, _ = await coached([Said("see you soon")], "Action: remember", "Bye!", tools=tools)
+    assert (reply.text, reply.calls) == ("Bye!", ())
+    asked = Said("Remember that I row")
+    reply, _ = await coached([asked], "Action: remember", '{"fact": "I row"}', tools=tools)
+    assert reply.calls == (Call("remember", {"fact": "I row"}),)
