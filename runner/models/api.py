@@ -1,14 +1,12 @@
 """A `Model` on pydantic-ai's direct API: one streamed attempt for each call."""
 
 import asyncio
-import re
 from collections.abc import Callable
 from dataclasses import replace
-from urllib.parse import quote
 
 from pydantic_ai.direct import model_request_stream
 from pydantic_ai.exceptions import AgentRunError, UserError
-from pydantic_ai.messages import ModelResponse, PartDeltaEvent, PartStartEvent, TextPart, TextPartDelta
+from pydantic_ai.messages import ModelResponse
 from pydantic_ai.models import Model as Client
 from pydantic_ai.settings import ModelSettings
 
@@ -16,52 +14,46 @@ from ..model import ModelError, Reply, Request, Said, Turn
 from .endpoint import Endpoint
 from .faults import explain, is_about_images
 from .messages import from_response, to_messages, to_parameters
+from .text import StreamedText
 
 STALL_SECONDS = 180.0  # a reasoning model may think this long in silence
-
-
-class ImagesRefused(Exception):
-    pass
+CPU_STALL_SECONDS = 600.0  # a CPU reads a long prompt slowly, and in silence
+GAVE_UP = ("error", "abort", "insufficient_system_resource")  # finish reasons of compatible servers
 
 
 class ApiModel:
-    def __init__(self, endpoint: Endpoint, client: Client, stall_seconds: float | None = None) -> None:
+    def __init__(self, endpoint: Endpoint, client: Client) -> None:
         self.name = endpoint.name
         self._endpoint = endpoint
         self._client = client
-        self._stall_seconds = stall_seconds or STALL_SECONDS
+        self._stall_seconds = CPU_STALL_SECONDS if endpoint.provider in ("local", "ollama") else STALL_SECONDS
 
     async def ask(self, request: Request, on_text: Callable[[str], None], extra_body: object = None) -> Reply:
+        written = StreamedText(on_text)
         try:
-            return await self._attempt(request, on_text, extra_body)
-        except ImagesRefused:
-            # Turned away unbilled. Otherwise one picture would fail every later turn of its conversation.
-            turns = [_without_images(turn) for turn in request.turns]
-            return await self._attempt(replace(request, turns=turns), on_text, extra_body)
-
-    async def _attempt(self, request: Request, on_text: Callable[[str], None], extra_body: object) -> Reply:
-        try:
-            response = await self._stream(request, on_text, extra_body)
+            response = await self._stream(request, written, extra_body)
         except TimeoutError:
             raise ModelError(
                 "lost", f"{self.name} sent nothing for {self._stall_seconds:g} seconds."
             ) from None
         except (AgentRunError, UserError) as error:
             if is_about_images(error) and any(isinstance(t, Said) and t.images for t in request.turns):
-                raise ImagesRefused from None
-            raise explain(error, self._endpoint) from None  # the cause may quote the key
-        if response.finish_reason == "content_filter":
-            raise ModelError("refused", f"{self.name} declined to answer this. Try rewording it.")
-        if response.finish_reason == "error" or response.state == "incomplete":
+                # Turned away unbilled. Otherwise one picture would fail every later turn of its conversation.
+                turns = [_without_images(turn) for turn in request.turns]
+                return await self.ask(replace(request, turns=turns), on_text, extra_body)
+            raise explain(error, self._endpoint, written.begun) from None  # the cause may quote the key
+        if response.state == "incomplete":
             raise ModelError("lost", f"The answer from {self.name} broke off.")
-        reply = from_response(response, request)
-        if sources := _sources(response):
-            on_text(sources)
-        return replace(reply, text=reply.text + sources)
+        written.add_sources(response)
+        reply = from_response(response, written.text, request)
+        if response.finish_reason == "content_filter":
+            declined = f"{self.name} declined to answer this. Try rewording it."
+            raise ModelError("refused", declined, usage=reply.usage)
+        if response.finish_reason == "error" or _raw_finish_reason(response) in GAVE_UP:
+            raise ModelError("lost", f"{self.name} could not finish its answer.", usage=reply.usage)
+        return reply
 
-    async def _stream(
-        self, request: Request, on_text: Callable[[str], None], extra_body: object
-    ) -> ModelResponse:
+    async def _stream(self, request: Request, written: StreamedText, extra_body: object) -> ModelResponse:
         settings = ModelSettings(max_tokens=request.max_tokens, timeout=self._stall_seconds * 2)
         settings["framing_announcement"] = "never"  # it would grant authority to a tag that we never send
         if extra_body:
@@ -81,34 +73,15 @@ class ApiModel:
         ):
             async for event in stream:
                 stall.reschedule(now() + self._stall_seconds)
-                match event:
-                    case (
-                        PartStartEvent(part=TextPart(content=text))
-                        | PartDeltaEvent(delta=TextPartDelta(content_delta=text))
-                    ) if text:
-                        on_text(text)
+                written.read(event)
             return stream.get()
+
+
+def _raw_finish_reason(response: ModelResponse) -> object:
+    return (response.provider_details or {}).get("finish_reason")
 
 
 def _without_images(turn: Turn) -> Turn:
     if isinstance(turn, Said) and turn.images:
         return Said(f"{turn.text}\n[An image is attached, which you cannot see. Say so if it matters.]")
     return turn
-
-
-def _sources(response: ModelResponse) -> str:
-    """The pages that the answer cites, as Markdown. Their titles and addresses were written by others."""
-    titles = {
-        source.url: source.title or source.url
-        for part in response.parts
-        if isinstance(part, TextPart)
-        for citation in part.citations or ()
-        for source in citation.sources
-        if source.kind == "web" and source.url.startswith(("https://", "http://"))
-    }
-    links = [f"- [{_escape(title)}]({quote(url, safe=':/?#@!$&*+,;=%')})" for url, title in titles.items()]
-    return "\n\nSources:\n" + "\n".join(links) if links else ""
-
-
-def _escape(title: str) -> str:
-    return re.sub(r"[\\\[\]<>*_`~&]", r"\\\g<0>", " ".join(title.split()))

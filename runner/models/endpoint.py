@@ -67,6 +67,8 @@ def resolve(name: str | None, env: Mapping[str, str], provider_tools: Sequence[s
     url = env.get(provider.url_setting, "").strip() or provider.url
     if kind != "local" and not _is_http(url):
         raise SetupError(f"{provider.url_setting} must be an address that starts with http:// or https://.")
+    if kind == "ollama":  # Ollama's own tools, and most others, take the address without it
+        url = url.rstrip("/").removesuffix("/v1") + "/v1"
     for tool in provider_tools:
         if tool not in provider.tools:
             offered = ", ".join(provider.tools) or "none"

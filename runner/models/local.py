@@ -11,12 +11,9 @@ from dataclasses import replace
 
 from ..errors import SetupError
 from ..model import Model, ModelError, Reply, Request
-from .api import ApiModel
 from .coach import Coached
 from .endpoint import Endpoint
-from .providers import chat_completions
-
-STALL_SECONDS = 600.0  # a CPU reads a long prompt slowly, and in silence
+from .providers import compatible
 
 
 @asynccontextmanager
@@ -34,9 +31,8 @@ class LocalModel:
         self._threads = _threads(env)
         self._env = {**os.environ, **{name: value for name, value in env.items() if name.startswith("HF_")}}
         self._running = running
-        self._turn = (
-            asyncio.Lock()
-        )  # the server takes one at a time, and a wait there would look like a stall
+        # The server takes one request at a time, and a wait there would look like a stall.
+        self._turn = asyncio.Lock()
         self._model: Model | None = None
 
     async def ask(self, request: Request, on_text: Callable[[str], None]) -> Reply:
@@ -68,8 +64,8 @@ class LocalModel:
             raise SetupError(answer.get("error", ended))
         endpoint = replace(self._endpoint, url=answer["url"])
         # llama.cpp closes a connection after each stream without saying so.
-        connecting = chat_completions(endpoint, {"extra_headers": {"Connection": "close"}})
-        served = ApiModel(endpoint, await self._running.enter_async_context(connecting), STALL_SECONDS)
+        connecting = compatible(endpoint, {"extra_headers": {"Connection": "close"}})
+        served = await self._running.enter_async_context(connecting)
         self._model = Coached(served) if answer["small"] else served
         return self._model
 

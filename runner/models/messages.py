@@ -14,7 +14,8 @@ from pydantic_ai.native_tools._tool_search import ToolSearchTool
 from pydantic_ai.tools import ToolDefinition
 from pydantic_core import from_json
 
-from ..model import Call, Outcome, Reply, Request, Said, Usage
+from ..model import Call, Outcome, Reply, Request, Said
+from .usage import usage_of
 
 PROVIDER_TOOLS: dict[str, AbstractNativeTool] = {
     "web_search": WebSearchTool(),
@@ -23,8 +24,6 @@ PROVIDER_TOOLS: dict[str, AbstractNativeTool] = {
     "tool_search": ToolSearchTool(),
 }
 PORTABLE_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")  # what every provider accepts
-BYTES_PER_TOKEN = 4
-TOKENS_PER_IMAGE = 1500
 
 
 def to_parameters(request: Request, provider_tools: Sequence[str]) -> ModelRequestParameters:
@@ -110,19 +109,19 @@ def _replayed(reply: Reply, calls: list[ai.ToolCallPart], provider: str) -> ai.M
     return response
 
 
-def from_response(response: ai.ModelResponse, request: Request) -> Reply:
-    ran = (part.tool_name for part in response.parts if isinstance(part, ai.NativeToolCallPart))
-    reply = Reply(
-        text="".join(part.content for part in response.parts if isinstance(part, ai.TextPart)),
+def from_response(response: ai.ModelResponse, text: str, request: Request) -> Reply:
+    ran = dict.fromkeys(part.tool_name for part in response.parts if isinstance(part, ai.NativeToolCallPart))
+    return Reply(
+        text=text,
         calls=tuple(
             Call(part.tool_name, parse_args(part.args), part.tool_call_id) for part in response.tool_calls
         ),
+        usage=usage_of(response, request),
         cut_off=response.finish_reason == "length",
         paused=response.state == "suspended",
-        outside=tuple(dict.fromkeys(ran)),
+        outside=tuple(name for name in ran if name != "tool_search"),  # which finds only our own tools
         native=_native(response),
     )
-    return replace(reply, usage=_usage(response, request))
 
 
 def parse_args(args: str | dict[str, Any] | None) -> dict[str, Any] | str:
@@ -147,31 +146,3 @@ def _native(response: ai.ModelResponse) -> str:
         return ""
     kept = replace(response, state="complete", provider_url=None)  # an address may hold a password
     return ai.ModelMessagesTypeAdapter.dump_json([kept], exclude_none=True).decode()
-
-
-def _usage(response: ai.ModelResponse, request: Request) -> Usage:
-    """Estimated where the endpoint reports none, so that token limits still hold."""
-    counted = response.usage
-    written = sum(
-        _size(getattr(part, "content", None) or getattr(part, "args", "")) for part in response.parts
-    )
-    return Usage(
-        input=counted.input_tokens or _estimate(request),
-        output=counted.output_tokens or min(request.max_tokens, -(-written // BYTES_PER_TOKEN)),
-        cached=counted.cache_read_tokens,
-        cache_write=counted.cache_write_tokens,
-        searches=getattr(counted, "web_searches", 0),
-    )
-
-
-def _estimate(request: Request) -> int:
-    size = _size(request.instructions) + sum(map(_size, request.tools))
-    images = 0
-    for turn in request.turns:
-        size += _size(turn.text) + (sum(map(_size, turn.calls)) if isinstance(turn, Reply) else 0)
-        images += len(turn.images) if isinstance(turn, Said) else 0
-    return size // BYTES_PER_TOKEN + 1 + images * TOKENS_PER_IMAGE
-
-
-def _size(value: object) -> int:
-    return len(str(value).encode(errors="replace"))

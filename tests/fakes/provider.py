@@ -4,8 +4,9 @@
         async with open_model(provider.env["SAYSO_MODEL"], provider.env) as model: ...
 
 The script, plain or async, is given a `Seen` and returns a str, a `Call`, a list of them, a `Reply`, a
-`Fault` or `Dropped`. An async generator streams each str that it yields, at its own pace. In a `Reply`,
-`native` is sent as a thinking signature, and `outside` (Anthropic only) as a search that cites `SOURCE`.
+`Fault`, `Dropped`, `Filtered` or `Raw`. An async generator streams each str that it yields, at its own pace.
+In a `Reply`, `native` is sent as a thinking signature, and `outside` as tools that the provider ran, after
+the words `PREAMBLE`. A search cites `SOURCE`.
 """
 
 import inspect
@@ -17,22 +18,23 @@ from dataclasses import dataclass, replace
 from aiohttp import web
 
 from fakes.provider_cache import PromptCache, tokens
-from fakes.provider_wires import SOURCE, Anthropic, Chat, Gemini, Invalid, Responses
+from fakes.provider_wires import Anthropic, Chat, Gemini, Invalid, Responses
 from sayso.runner.model import Call, Outcome, Reply, Usage
 
-__all__ = ["KEY", "SOURCE", "Dropped", "FakeProvider", "Fault", "Seen"]
-
 KEY = "sk-fake-provider-key"
+PREAMBLE = "Let me look."
 PIECE = 40  # characters to a streamed chunk
 
 
 @dataclass(frozen=True)
 class Fault:
-    """An HTTP error. Not billed."""
+    """An HTTP error, or with `after`, an error in a stream that has sent that text. Not billed."""
 
     status: int
     message: str = "Something went wrong"
-    retry_after: float | None = None
+    retry_after: float | str | None = None  # text is sent as the header, as it is
+    code: str | None = None  # OpenAI's code, or Gemini's reason or quota
+    after: str | None = None
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,20 @@ class Dropped:
 
     text: str = "Half an ans"
     tidily: bool = False
+
+
+@dataclass(frozen=True)
+class Filtered:
+    """A reply that the content filter stops after this text. Billed."""
+
+    text: str = "Well"
+
+
+@dataclass(frozen=True)
+class Raw:
+    """Exactly these events, for what only some servers send."""
+
+    events: list
 
 
 @dataclass(frozen=True)
@@ -61,6 +77,7 @@ class FakeProvider:
         self.wire = wire
         self.model = model
         self.reports_usage = reports_usage  # Chat Completions only
+        self.context_length = 4096  # as Ollama tells it
         self.requests: list[Seen] = []
         self.billed: list[Usage] = []
         self.cache = PromptCache()
@@ -71,6 +88,7 @@ class FakeProvider:
         app = web.Application(client_max_size=2**26)
         for wire in (Chat, Responses, Anthropic, Gemini):
             app.router.add_post(wire.path, self._handler(wire))
+        app.router.add_get("/api/ps", self._loaded)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.01)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
@@ -100,6 +118,11 @@ class FakeProvider:
             f"{self.wire.upper()}_API_KEY": KEY,
         }
 
+    async def _loaded(self, _):
+        name = self.env["SAYSO_MODEL"].removeprefix("ollama:")
+        name += "" if ":" in name else ":latest"
+        return web.json_response({"models": [{"name": name, "context_length": self.context_length}]})
+
     def _handler(self, wire):
         async def handle(request):
             try:
@@ -125,11 +148,18 @@ class FakeProvider:
         answer = self.script(seen)
         if inspect.isawaitable(answer):
             answer = await answer
-        if isinstance(answer, Fault):
+        if isinstance(answer, Fault) and answer.after is None:
             return _error(wire, answer)
         prompt = self.cache.bill(wire.body) if isinstance(wire, Anthropic) else Usage(input=tokens(size))
+        if self.wire == "ollama":  # it drops what does not fit, and counts the rest
+            prompt = Usage(input=min(prompt.input, self.context_length))
         stream = _Stream(request)
-        if inspect.isasyncgen(answer):
+        if isinstance(answer, Fault):
+            words = wire.text(answer.after) if answer.after else []
+            await stream.send([*wire.start(Reply(usage=prompt)), *words, wire.error_event(answer)])
+        elif isinstance(answer, Raw):
+            await stream.send(answer.events)
+        elif inspect.isasyncgen(answer):
             await self._trickle(answer, stream, wire, prompt)
         else:
             await self._send(answer, stream, wire, prompt, max_tokens)
@@ -149,10 +179,13 @@ class FakeProvider:
         reply = self._written(_as_reply(answer), prompt, max_tokens)
         self.billed.append(reply.usage)
         events = wire.start(reply)
+        for name in reply.outside:
+            events += wire.text(PREAMBLE) + wire.tool(name)
         for at in range(0, len(reply.text), PIECE):
             events += wire.text(reply.text[at : at + PIECE])
         if not isinstance(answer, Dropped):
-            events += wire.finish(reply if self.reports_usage else replace(reply, usage=None))
+            told = reply if self.reports_usage else replace(reply, usage=None)
+            events += wire.finish(told, filtered=isinstance(answer, Filtered))
         await stream.send(events)
         if isinstance(answer, Dropped) and not answer.tidily and stream.request.transport:
             stream.request.transport.close()
@@ -200,7 +233,7 @@ def _as_reply(answer):
     match answer:
         case Reply():
             return answer
-        case str(text) | Dropped(text):
+        case str(text) | Dropped(text) | Filtered(text):
             return Reply(text)
         case Call():
             return Reply(calls=(answer,))
@@ -210,8 +243,14 @@ def _as_reply(answer):
 
 
 def _error(wire, fault):
-    headers = {} if fault.retry_after is None else {"Retry-After": f"{fault.retry_after:g}"}
-    return web.json_response(wire.error(fault.status, fault.message), status=fault.status, headers=headers)
+    if fault.message.startswith("<html"):
+        return web.Response(text=fault.message, status=fault.status, content_type="text/html")
+    headers = {}
+    if isinstance(fault.retry_after, str):
+        headers["Retry-After"] = fault.retry_after
+    elif fault.retry_after is not None and not wire.tells_wait_in_body:
+        headers["retry-after-ms"] = f"{fault.retry_after * 1000:g}"
+    return web.json_response(wire.error(fault), status=fault.status, headers=headers)
 
 
 def _paired(turns):

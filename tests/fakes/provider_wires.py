@@ -5,9 +5,8 @@ import json
 import re
 from contextlib import suppress
 
+from fakes.provider_tools import SOURCE, anthropic_blocks, gemini_grounding, gemini_parts, openai_items
 from sayso.runner.model import Call, Image, Outcome, Reply, Said
-
-SOURCE = {"url": "https://example.com/tides_(sea)", "title": "Tides [explained]"}
 
 
 class Invalid(Exception):
@@ -46,17 +45,25 @@ def _call(id, function):
         raise Invalid("arguments must be JSON") from None
 
 
+def _first(reasons, otherwise):
+    return next((reason for reason, holds in reasons.items() if holds), otherwise)
+
+
 class Wire:
     key_headers = ("Authorization",)
+    tells_wait_in_body = False
 
     def __init__(self, body):
         self.body = body
 
     @staticmethod
-    def error(status, message):
-        code = "context_length_exceeded" if "maximum context length" in message else None
-        kind = "invalid_request_error" if status < 500 else "server_error"
-        return {"error": {"message": message, "type": kind, "param": None, "code": code}}
+    def error(fault):
+        kind = "invalid_request_error" if fault.status < 500 else "server_error"
+        code = fault.code or {429: "rate_limit_exceeded", 503: "server_is_overloaded"}.get(fault.status)
+        return {"error": {"message": fault.message, "type": kind, "param": None, "code": code}}
+
+    def error_event(self, fault):
+        return self.error(fault)
 
 
 class Chat(Wire):
@@ -104,13 +111,14 @@ class Chat(Wire):
     def text(self, piece):
         return [self._chunk({"content": piece})]
 
-    def finish(self, reply):
+    def finish(self, reply, filtered=False):
         events = []
         for index, call in enumerate(reply.calls):
             head = {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": ""}}
             for delta in (head, {"function": {"arguments": call.args}}):
                 events.append(self._chunk({"tool_calls": [{"index": index, **delta}]}))
-        events.append(self._chunk({}, "length" if reply.cut_off else "tool_calls" if reply.calls else "stop"))
+        reasons = {"content_filter": filtered, "length": reply.cut_off, "tool_calls": reply.calls}
+        events.append(self._chunk({}, _first(reasons, "stop")))
         if (usage := reply.usage) and self.body.get("stream_options", {}).get("include_usage"):
             counts = {
                 "prompt_tokens": usage.input,
@@ -124,6 +132,10 @@ class Chat(Wire):
 
 class Responses(Wire):
     path = "/v1/responses"
+
+    def __init__(self, body):
+        super().__init__(body)
+        self._output = []
 
     def read(self):
         turns = []
@@ -141,31 +153,56 @@ class Responses(Wire):
         return self.body.get("instructions") or "", turns, tools, self.body.get("max_output_tokens")
 
     def _response(self, status, **more):
-        fixed = {"id": "resp_1", "object": "response", "created_at": 1, "output": [], "tools": []}
-        response = {**fixed, "model": self.body["model"], "status": status, **more}
+        fixed = {"id": "resp_1", "object": "response", "created_at": 1, "tools": []}
+        response = {
+            **fixed,
+            "output": list(self._output),
+            "model": self.body["model"],
+            "status": status,
+            **more,
+        }
         return {"type": f"response.{status.replace('in_progress', 'created')}", "response": response}
 
-    def _item(self, index, item):
+    def error_event(self, fault):
+        error = self.error(fault)["error"]
+        return self._response(
+            "failed", error={"code": error["code"] or error["type"], "message": fault.message}
+        )
+
+    def _item(self, item):
+        self._output.append(item)
         return [
-            {"type": f"response.output_item.{stage}", "output_index": index, "item": item}
+            {"type": f"response.output_item.{stage}", "output_index": len(self._output) - 1, "item": item}
             for stage in ("added", "done")
         ]
 
     def start(self, reply):
         thinking = {"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": reply.native}
-        return [self._response("in_progress"), *(self._item(0, thinking) if reply.native else ())]
+        return [self._response("in_progress"), *(self._item(thinking) if reply.native else ())]
+
+    def _place(self):
+        """Words after another item make a new message."""
+        return {"item_id": f"msg_{len(self._output)}", "output_index": len(self._output), "content_index": 0}
 
     def text(self, piece):
-        place = {"item_id": "msg_1", "output_index": 1, "content_index": 0}
-        return [{"type": "response.output_text.delta", **place, "delta": piece, "logprobs": []}]
+        return [{"type": "response.output_text.delta", **self._place(), "delta": piece, "logprobs": []}]
 
-    def finish(self, reply):
+    def tool(self, name):
+        ours = [tool for tool in self.body["tools"] if tool["type"] == "function"]
+        return [event for item in openai_items(name, ours) for event in self._item(item)]
+
+    def finish(self, reply, filtered=False):
         events = []
-        for index, call in enumerate(reply.calls, 2):
+        if "web_search" in reply.outside and reply.text:
+            cited = {"type": "url_citation", **SOURCE, "start_index": 0, "end_index": len(reply.text)}
+            note = {"annotation_index": 0, "annotation": cited}
+            events += [
+                {"type": "response.output_text.annotation.added", **self._place(), **note},
+                {"type": "response.output_text.done", **self._place(), "text": reply.text, "logprobs": []},
+            ]
+        for index, call in enumerate(reply.calls):
             ids = {"id": f"fc_{index}", "call_id": call.id}
-            events += self._item(
-                index, {"type": "function_call", **ids, "name": call.name, "arguments": call.args}
-            )
+            events += self._item({"type": "function_call", **ids, "name": call.name, "arguments": call.args})
         usage = {
             "input_tokens": reply.usage.input,
             "input_tokens_details": {"cached_tokens": reply.usage.cached},
@@ -173,8 +210,8 @@ class Responses(Wire):
             "output_tokens_details": {"reasoning_tokens": 0},
             "total_tokens": reply.usage.input + reply.usage.output,
         }
-        if reply.cut_off:
-            why = {"reason": "max_output_tokens"}
+        if filtered or reply.cut_off:
+            why = {"reason": "content_filter" if filtered else "max_output_tokens"}
             return [*events, self._response("incomplete", usage=usage, incomplete_details=why)]
         return [*events, self._response("completed", usage=usage)]
 
@@ -189,16 +226,18 @@ class Anthropic(Wire):
         self._in_text = False
 
     @staticmethod
-    def error(status, message):
+    def error(fault):
         kinds = {
             401: "authentication",
+            402: "billing",
             403: "permission",
             404: "not_found",
             429: "rate_limit",
+            503: "overloaded",
             529: "overloaded",
         }
-        kind = kinds.get(status, "invalid_request" if status < 500 else "api")
-        return {"type": "error", "error": {"type": f"{kind}_error", "message": message}}
+        kind = kinds.get(fault.status, "invalid_request" if fault.status < 500 else "api")
+        return {"type": "error", "error": {"type": f"{kind}_error", "message": fault.message}}
 
     def read(self):
         turns = []
@@ -269,23 +308,21 @@ class Anthropic(Wire):
                 {"type": "thinking_delta", "thinking": "Let me think."},
                 {"type": "signature_delta", "signature": reply.native},
             )
-        if reply.outside:
-            id = f"srvtoolu_{len(self.body['messages'])}"
-            events += self._open(
-                {"type": "server_tool_use", "id": id, "name": "web_search", "input": {}},
-                {"type": "input_json_delta", "partial_json": '{"query": "tides"}'},
-            )
-            found = [{"type": "web_search_result", **SOURCE, "encrypted_content": "sealed", "page_age": None}]
-            events += self._open({"type": "web_search_tool_result", "tool_use_id": id, "content": found})
         return events
+
+    def tool(self, name):
+        ours = [tool["name"] for tool in self.body["tools"] if "input_schema" in tool]
+        call, result = anthropic_blocks(name, f"srvtoolu_{len(self.body['messages'])}", ours)
+        arguments = {"type": "input_json_delta", "partial_json": json.dumps(call["input"])}
+        return self._open({**call, "input": {}}, arguments) + self._open(result)
 
     def text(self, piece):
         opening = [] if self._in_text else self._open({"type": "text", "text": ""})
         return [*opening, self._delta({"type": "text_delta", "text": piece})]
 
-    def finish(self, reply):
+    def finish(self, reply, filtered=False):
         events = []
-        if reply.outside and reply.text:
+        if "web_search" in reply.outside and reply.text:
             cited = {
                 "type": "web_search_result_location",
                 **SOURCE,
@@ -299,7 +336,7 @@ class Anthropic(Wire):
                 {"type": "input_json_delta", "partial_json": call.args},
             )
         reasons = {"max_tokens": reply.cut_off, "pause_turn": reply.paused, "tool_use": reply.calls}
-        stop = next((reason for reason, holds in reasons.items() if holds), "end_turn")
+        stop = "refusal" if filtered else _first(reasons, "end_turn")
         searches = {"web_search_requests": reply.usage.searches, "web_fetch_requests": 0}
         usage = {"output_tokens": reply.usage.output, "server_tool_use": searches}
         ending = {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage}
@@ -309,12 +346,28 @@ class Anthropic(Wire):
 class Gemini(Wire):
     path = "/v1beta/models/{model}:streamGenerateContent"
     key_headers = ("x-goog-api-key",)
+    tells_wait_in_body = True
 
     @staticmethod
-    def error(status, message):
-        names = {401: "UNAUTHENTICATED", 404: "NOT_FOUND", 429: "RESOURCE_EXHAUSTED"}
-        name = names.get(status, "INVALID_ARGUMENT" if status < 500 else "UNAVAILABLE")
-        return {"error": {"code": status, "message": message, "status": name}}
+    def error(fault):
+        names = {
+            401: "UNAUTHENTICATED",
+            403: "PERMISSION_DENIED",
+            404: "NOT_FOUND",
+            429: "RESOURCE_EXHAUSTED",
+        }
+        otherwise = _first(
+            {"UNAVAILABLE": fault.status > 500, "INTERNAL": fault.status == 500}, "INVALID_ARGUMENT"
+        )
+        details = [{"reason": fault.code, "violations": [{"quotaId": fault.code}]}] if fault.code else []
+        if isinstance(fault.retry_after, int | float):
+            details.append(
+                {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": f"{fault.retry_after}s"}
+            )
+        status = names.get(fault.status, otherwise)
+        return {
+            "error": {"code": fault.status, "message": fault.message, "status": status, "details": details}
+        }
 
     def read(self):
         turns = []
@@ -363,7 +416,10 @@ class Gemini(Wire):
     def text(self, piece):
         return [self._chunk([{"text": piece}])]
 
-    def finish(self, reply):
+    def tool(self, name):
+        return [self._chunk([part]) for part in gemini_parts(name)]
+
+    def finish(self, reply, filtered=False):
         calls = () if reply.cut_off else reply.calls  # Gemini sends a call whole or not at all
         parts = [
             {"functionCall": {"id": each.id, "name": each.name, "args": json.loads(each.args)}}
@@ -377,7 +433,7 @@ class Gemini(Wire):
             "cachedContentTokenCount": reply.usage.cached,
             "candidatesTokenCount": reply.usage.output,
         }
-        return [
-            self._chunk(parts, finishReason="MAX_TOKENS" if reply.cut_off else "STOP")
-            | {"usageMetadata": usage}
-        ]
+        ending = {"finishReason": _first({"SAFETY": filtered, "MAX_TOKENS": reply.cut_off}, "STOP")}
+        if "web_search" in reply.outside and reply.text:
+            ending["groundingMetadata"] = gemini_grounding(reply.text)
+        return [self._chunk(parts, **ending) | {"usageMetadata": usage}]

@@ -1,45 +1,14 @@
 """Each provider's real SDK, against the fake's version of its wire format."""
 
-import asyncio
 import json
-import socket
-from contextlib import asynccontextmanager
 from dataclasses import replace
 
 import pytest
-from markdown_it import MarkdownIt
 
-from fakes.provider import KEY, SOURCE, Dropped, FakeProvider, Fault
-from sayso.runner.model import Call, Image, ModelError, Outcome, Reply, Request, Said, ToolSpec, Usage
-from sayso.runner.models import api, open_model
-
-every_wire = pytest.mark.parametrize("wire", ["compatible", "anthropic", "openai", "google"])
-NOTE = ToolSpec("note", "Keep a note.", {"type": "object", "properties": {"text": {"type": "string"}}})
-HI = Request("Be brief.", [Said("hi")], [NOTE])
-
-
-@asynccontextmanager
-async def serving(answer, wire="compatible", tools=(), **options):
-    script = answer if callable(answer) else lambda _: answer
-    async with (
-        FakeProvider(script, wire=wire, **options) as provider,
-        open_model(provider.env["SAYSO_MODEL"], provider.env, provider_tools=tools) as model,
-    ):
-        yield provider, model
-
-
-def ask(model, *turns, **changes):
-    return model.ask(replace(HI, turns=turns or HI.turns, **changes), lambda _: None)
-
-
-async def failure(model):
-    with pytest.raises(ModelError) as caught:
-        await ask(model)
-    return caught.value
-
-
-def answered(reply):
-    return [reply, *(Outcome(call, "kept") for call in reply.calls)]
+from fakes.provider import FakeProvider, Fault, Raw
+from fakes.provider_calls import HI, answered, ask, every_wire, failure, serving
+from sayso.runner.model import Call, Image, Outcome, Reply, Said, Usage
+from sayso.runner.models import open_model
 
 
 @pytest.mark.parametrize("wire", ["compatible", "anthropic", "openai", "google", "ollama"])
@@ -125,68 +94,6 @@ async def test_usage_is_estimated_when_none_is_reported():
 
 
 @every_wire
-@pytest.mark.parametrize(
-    ("fault", "kind", "says"),
-    [
-        (Fault(429, "Slow down", 7), "busy", "rate limiting"),
-        (Fault(503), "busy", "503"),
-        (Fault(401, f"Wrong key {KEY}"), "refused", "_KEY"),
-        (Fault(404), "refused", "SAYSO_MODEL"),
-        (Fault(400, f"No images for {KEY}"), "refused", "No images"),
-        (Fault(400, "prompt is too long: 300000 tokens > 200000 maximum"), "too_long", "new one"),
-        (Fault(413), "too_long", "new one"),
-        (Dropped(), "lost", "broke off"),
-        (Dropped(tidily=True), "lost", "broke off"),
-    ],
-)
-async def test_a_fault_is_one_attempt_with_a_kind_and_no_secret(wire, fault, kind, says):
-    async with serving(fault, wire) as (provider, model):
-        error = await failure(model)
-    assert (error.kind, error.retry_after) == (kind, getattr(fault, "retry_after", None))
-    assert says in str(error) and KEY not in str(error)
-    assert len(provider.requests) == 1
-
-
-@every_wire
-async def test_no_connection_is_busy(wire):
-    async with FakeProvider(str, wire=wire) as provider:
-        env = provider.env
-    with socket.socket() as held:  # bound, so nobody else listens there
-        held.bind(("127.0.0.1", 0))
-        origin = f"http://127.0.0.1:{held.getsockname()[1]}"
-        env = {name: value.replace(provider.origin, origin) for name, value in env.items()}
-        async with open_model(env["SAYSO_MODEL"], env) as model:
-            error = await failure(model)
-    assert error.kind == "busy" and "_URL" in str(error)
-
-
-async def halting(_):
-    yield "Well"
-    await asyncio.Event().wait()
-
-
-async def test_a_silent_stream_is_given_up(monkeypatch):
-    monkeypatch.setattr(api, "STALL_SECONDS", 0.2)
-    async with serving(halting) as (_, model):
-        error = await failure(model)
-    assert error.kind == "lost" and "sent nothing" in str(error)
-
-
-@every_wire
-async def test_a_call_can_be_cancelled_mid_stream(wire):
-    started = asyncio.Event()
-    async with serving(halting, wire) as (provider, model):
-        asking = asyncio.create_task(model.ask(HI, lambda _: started.set()))
-        await started.wait()
-        asking.cancel()
-        with pytest.raises(asyncio.CancelledError):
-            await asking
-        provider.script = lambda _: "next"
-        assert (await ask(model)).text == "next"
-    assert len(provider.billed) == 2
-
-
-@every_wire
 async def test_thinking_goes_back_to_its_provider_alone(wire):
     async with serving(Reply(calls=(Call("note", id="a"),), native="signed"), wire) as (provider, model):
         reply = await ask(model)
@@ -217,43 +124,64 @@ async def test_each_step_reads_the_one_before_from_anthropics_cache():
     assert elsewhere.usage.cached > 1250 and expired.usage.cached == 0
 
 
-async def test_a_provider_search_pauses_resumes_and_is_cited():
-    def script(seen):
-        searched = Reply(outside=("web_search",), usage=Usage(searches=1))
-        return replace(searched, paused=True) if len(seen.turns) == 1 else replace(searched, text="The moon.")
+def chunk(text, finish=None, **usage):
+    choice = {"index": 0, "delta": {"content": text}, "finish_reason": finish}
+    return {
+        "id": "1",
+        "object": "chat.completion.chunk",
+        "created": 1,
+        "model": "m",
+        "choices": [choice],
+        "usage": usage,
+    }
 
-    pieces = []
-    async with serving(script, "anthropic", ["web_search"]) as (provider, model):
-        paused = await ask(model)
-        reply = await model.ask(replace(HI, turns=[Said("hi"), paused]), pieces.append)
-        await ask(model, Said("hi"), paused, reply, Said("thanks"))
-    assert (paused.paused, paused.outside, paused.usage.searches) == (True, ("web_search",), 1)
-    assert provider.requests[1].turns[-1].outside == ("web_search",)
-    assert "sealed" in json.dumps(provider.requests[2].body)
-    assert not reply.paused and reply.text == "".join(pieces) and reply.text.startswith("The moon.")
-    link = f'<a href="https://example.com/tides_%28sea%29">{SOURCE["title"]}</a>'
-    assert link in MarkdownIt().render(reply.text)
+
+async def test_running_totals_are_not_added_up_and_hidden_reasoning_is_counted():
+    chunks = [
+        chunk("One", prompt_tokens=100, completion_tokens=1, total_tokens=151),
+        chunk(" two", "stop", prompt_tokens=100, completion_tokens=2, total_tokens=152),
+    ]
+    async with serving(Raw(chunks)) as (_, model):
+        assert (await ask(model)).usage == Usage(input=100, output=52)
 
 
 @pytest.mark.parametrize(
-    ("wire", "tool", "on_the_wire"),
+    ("wire", "name", "sent"),
     [
-        ("anthropic", "web_search", '"type": "web_search_2'),
-        ("anthropic", "web_fetch", '"type": "web_fetch_2'),
-        ("anthropic", "code_execution", '"type": "code_execution_2'),
-        ("anthropic", "tool_search", '"defer_loading": true'),
-        ("openai", "web_search", '"type": "web_search"'),
-        ("openai", "code_execution", '"type": "code_interpreter"'),
-        ("openai", "tool_search", '"defer_loading": true'),
-        ("google", "web_search", '"googleSearch"'),
-        ("google", "web_fetch", '"urlContext"'),
-        ("google", "code_execution", '"codeExecution"'),
+        ("anthropic", "claude-sonnet-4-6", False),
+        ("compatible", "qwen3:8b", True),
+        ("openai", "gpt-4.1", True),
+        ("openai", "gpt-5.6-terra", False),
     ],
 )
-async def test_provider_tools_are_offered_beside_ours(wire, tool, on_the_wire):
-    async with serving("ok", wire, [tool]) as (provider, model):
-        await ask(model, tools=[NOTE, replace(NOTE, name="web_fetch")])
-        await ask(model, tools=[])
-    offered, bare = provider.requests
-    assert on_the_wire in json.dumps(offered.body["tools"]) and "note" in offered.tools
-    assert not bare.body.get("tools")
+@pytest.mark.filterwarnings("ignore:Sampling parameters")
+async def test_temperature_is_kept_from_a_model_that_rejects_it(wire, name, sent):
+    async with serving("ok", wire, model=name) as (provider, model):
+        await ask(model, temperature=0.2)
+    assert ('"temperature": 0.2' in json.dumps(provider.requests[0].body)) == sent
+
+
+@pytest.mark.parametrize("name", ["qwen3:8b", "qwen3"])
+async def test_a_prompt_that_ollama_would_silently_cut_is_too_long(name):
+    async with serving("ok", "ollama", model=name) as (provider, model):
+        error = await failure(model, Said("word " * 4000))
+        provider.context_length = 32_768
+        assert (await ask(model, Said("word " * 4000))).text == "ok"
+    assert (error.kind, error.usage) == ("too_long", provider.billed[0])
+    assert "4,096 tokens" in str(error) and "OLLAMA_CONTEXT_LENGTH" in str(error)
+
+
+@pytest.mark.parametrize("path", ["", "/", "/v1/"])
+async def test_ollamas_address_needs_no_v1(path):
+    async with (
+        FakeProvider(lambda _: "ok", wire="ollama") as provider,
+        open_model("ollama:m", {**provider.env, "OLLAMA_BASE_URL": provider.origin + path}) as model,
+    ):
+        assert (await ask(model)).text == "ok"
+
+
+async def test_an_answer_that_its_server_gave_up_on_is_not_taken_for_whole():
+    chunks = [chunk("Half", "error", prompt_tokens=100, completion_tokens=1, total_tokens=101)]
+    async with serving(Raw(chunks)) as (_, model):
+        error = await failure(model)
+    assert (error.kind, error.usage) == ("lost", Usage(100, 1))
