@@ -50,11 +50,11 @@ Frame = dict[str, Any]
 
 
 def is_progress(post: Post) -> bool:
-    return not post.outcome and [button.label for button in post.buttons] == ["Stop"]
+    return bool(post.buttons) and not post.title
 
 
 def is_open_card(post: Post) -> bool:
-    return bool(post.buttons) and not is_progress(post)
+    return bool(post.buttons and post.title)
 
 
 def parse_post(fields: dict[str, Any]) -> Post:

@@ -13,6 +13,7 @@ from .commands.table import TABLE
 
 async def chat(parser: ArgumentParser, argv: list[str]) -> int:
     parser.add_argument("message", nargs="*", help="one request; without it, a conversation")
+    parser.epilog = "Piped input is the request. Beside a message, it holds only the choices for cards."
     message = " ".join(parser.parse_args(argv).message)
     home = environment.load()[0].home
     async with _a_bot(home, working=True):

@@ -67,6 +67,5 @@ async def _command(home: Path, text: str, as_json: bool) -> int:
     else:
         from . import draw
 
-        console = draw.console(stderr=refused)
-        console.print(draw.answer(answer, console.width))
+        draw.console(stderr=refused).print(draw.post(answer))
     return int(refused)

@@ -1,7 +1,5 @@
 """From what a person types to a card's button."""
 
-import re
-
 from ...runner.channel import Button, Post
 
 SHORTHAND = {"y": "approve", "yes": "approve", "n": "deny", "no": "deny"}
@@ -28,24 +26,13 @@ def press_for(card: Post, typed: str) -> tuple[str, str | None] | None:
     """The button id to press and the text to go with it. On a question, other text is the answer."""
     if button := choose(card, typed):
         return button.id, None
-    answer = f"answer:{card_id(card)}"
+    answer = f"answer:{card.card}"
     if typed.strip() and any(button.id == answer for button in card.buttons):
         return answer, typed
     return None
 
 
-def card_id(card: Post) -> str:
-    """Button ids read "choice:card"."""
-    return card.buttons[0].id.partition(":")[2]
-
-
-def task_id(card: Post) -> str:
-    """From the note that names the card and its task."""
-    named = re.search(rf"card {re.escape(card_id(card))} · task (\w+)$", "\n".join(card.notes), re.MULTILINE)
-    return named[1] if named else ""
-
-
 def how_to_decide(card: Post) -> str:
-    if any(button.label == "Approve" for button in card.buttons):
-        return f"Left open. Decide with: sayso approve {card_id(card)}  or: sayso deny {card_id(card)}"
-    return "Left open. Decide it in: sayso chat"
+    if choose(card, "approve"):
+        return f"Left open. Decide with `sayso approve {card.card}` or `sayso deny {card.card}`."
+    return "Left open. Decide it in `sayso chat`."

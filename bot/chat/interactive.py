@@ -16,7 +16,7 @@ from rich.text import Text
 
 from ...runner.channel import Form, Post
 from . import draw
-from .choices import card_id, press_for
+from .choices import press_for
 from .connection import ChatError, Connection, Lost
 from .session import DONE, Session, first
 
@@ -92,11 +92,11 @@ class Interactive(Session):
         if typed.strip() == "/cards":
             self._passed.clear()
             await self.print(
-                Group(*map(draw.post, self.cards.values())) if self.cards else Text("None open.")
+                Group(*map(draw.post, self.cards.values())) if self.cards else Text("No card is open.")
             )
         elif COMMAND.match(typed):
             answer = await self.connection.command(typed[1:].strip())
-            await self.print(draw.answer(answer, self._console.width))
+            await self.print(draw.post(answer))
         else:
             await self.say(typed)
 
@@ -142,10 +142,9 @@ class Interactive(Session):
 
     def _question(self, card: Post | None) -> Text:
         if self._form:
-            about = draw.note(f"{self._form.title}: {self._form.label}", "bold")
-            return Text.assemble(about, ("  Ctrl-C cancels\n", "dim"), ("? ", "bold yellow"))
+            return Text.assemble(draw.form(self._form), ("  Ctrl-C cancels\n", "dim"), ("? ", "bold yellow"))
         if card:
-            about = draw.note(f"{card.title} (card {card_id(card)})", "yellow")
+            about = draw.note(f"{card.title} (card {card.card})", "yellow")
             hint = ("  Enter leaves it open\n", "dim")
             return Text.assemble(about, hint, draw.choices(card.buttons), ("\n? ", "bold yellow"))
         status = "Ctrl-C stops\n" if self.drafts else "Working…\n" if self._working() else ""

@@ -51,5 +51,5 @@ class Piped(Session):
                 return
 
     async def ask_text(self, form: Form) -> str | None:
-        await self.print(draw.note(f"{form.title}: {form.label}", "bold"))
+        await self.print(draw.form(form))
         return await self._stdin.read_line()

@@ -12,12 +12,12 @@ from rich.console import RenderableType
 from ...adapters.terminal import is_open_card, is_progress
 from ...runner.channel import Form, Post
 from . import draw
-from .choices import how_to_decide, task_id
+from .choices import how_to_decide
 from .connection import Connection, new_id
 
 DONE, FAILED, WAITING, STOPPED = 0, 1, 3, 130
 EXIT_CODES = {"done": DONE, "stopped": STOPPED}
-SETTLE_SECONDS = 3.0  # how long a press or a stop may take to show
+QUICK_SECONDS, SETTLE_SECONDS = 0.5, 3.0  # how long a press or a stop takes to show: as a rule, and at most
 
 T = TypeVar("T")
 
@@ -94,13 +94,14 @@ class Session(ABC):
             if text is None:
                 return
             answer = await self.connection.press(answer.button, text)
-        await self.closed(message, SETTLE_SECONDS)
+        await self.closed(message, QUICK_SECONDS)
         if message in self.cards:  # otherwise the card itself has said what became of it
-            await self.print(draw.note(answer))
+            await self.print(draw.note(answer, ""))
+            await self.closed(message, SETTLE_SECONDS)
 
     async def stop(self, card: str | None) -> None:
         """Stop what is running, or the task behind a card: a bare `stop` would close every open card."""
-        task = task_id(self.cards[card]) if card else ""
+        task = self.cards[card].task if card else ""
         before = set(self.unanswered)
         answer = await self.connection.command(f"stop {task}".strip())
         if before:

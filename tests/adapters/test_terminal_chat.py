@@ -27,11 +27,13 @@ from sayso.runner.channel import Button, Form, NotSent, Post
 CARD = Post(
     title="refund",
     verbatim='{"cents": 500}',
-    notes=("Asked by Owner in private · card k3x9 · task t1",),
+    notes=("Asked by Owner",),
+    task="t1",
+    card="k3x9",
     buttons=(Button("approve:k3x9", "Approve", "primary"), Button("deny:k3x9", "Deny", "danger")),
 )
 DECIDED = replace(CARD, buttons=(), notes=(*CARD.notes, "Decided by Owner"))
-PROGRESS = Post("Half an answer", buttons=(Button("stop:t1", "Stop"),))
+PROGRESS = Post("Half an answer", buttons=(Button("stop:t1", "Stop"),), task="t1")
 
 
 class Runner:
@@ -156,6 +158,7 @@ async def test_without_a_clear_choice_the_card_stays_open(runner, piped, capsys,
 
 
 async def test_a_press_that_does_not_close_the_card_says_why(runner, piped, capsys, monkeypatch):
+    monkeypatch.setattr(session, "QUICK_SECONDS", 0.01)
     monkeypatch.setattr(session, "SETTLE_SECONDS", 0.01)
     runner.inbox.on_press = lambda press: "Someone else must approve this."
     chatting = piped("go", b"y\n")
@@ -167,7 +170,7 @@ async def test_a_press_that_does_not_close_the_card_says_why(runner, piped, caps
 async def test_other_text_answers_a_question(runner, piped):
     chatting = piped("go", b"7\n")
     buttons = (Button("pick0:q1", "70"), Button("answer:q1", "Type an answer"))
-    await runner.send("card", Post(title="A question", verbatim="How many?", buttons=buttons))
+    await runner.send("card", Post(title="A question", verbatim="How many?", buttons=buttons, card="q1"))
     assert (await runner.pressed(), runner.inbox.presses[0].text) == (["answer:q1"], "7")
     await runner.edit("card", DECIDED)
     await runner.send("end", Post("Done", outcome="done"))
@@ -285,12 +288,11 @@ async def test_a_form_starts_from_its_value(runner, screen):
     assert (await chatting, runner.inbox.presses[1].text) == (0, "too much")
 
 
-async def test_a_listing_prints_as_a_table_or_as_json(tmp_path, runner, capsys):
+async def test_a_listing_prints_as_its_lines_or_as_json(tmp_path, runner, capsys):
     rows = [{"id": "k3x9", "asked_by": "[b]Ann\x1b", "usd": 0.5}, {"id": "m2", "asked_by": None, "usd": 0}]
-    runner.inbox.on_command = lambda command: Post("In prose", data=tuple(rows))
+    runner.inbox.on_command = lambda command: Post("k3x9 · [b]Ann\x1b\nm2", plain=True, data=tuple(rows))
     assert await command(tmp_path, "pending", as_json=False) == 0
-    heading, _, *lines = (line.split() for line in capsys.readouterr().out.splitlines())
-    assert (heading, lines) == (["id", "asked", "by", "usd"], [["k3x9", "[b]Ann\\x1b", "0.5"], ["m2", "0"]])
+    assert capsys.readouterr().out.splitlines() == ["k3x9 · [b]Ann\\x1b", "m2"]
     assert await command(tmp_path, "pending", as_json=True) == 0
     assert json.loads(capsys.readouterr().out) == rows
 
@@ -334,8 +336,7 @@ PIECES += ["[a](", "![", "](", "<http://a/%1B%0D>", ")", "`", "```", "\n", "|", 
 @given(st.lists(st.sampled_from(PIECES)).map("".join))
 def test_no_text_can_steer_the_terminal(text):
     post = Post(text, text, text, (text,), (Button(f"a:{text}", text),))
-    rows = replace(post, data=({text: text, "nested": [text]},))
-    for renderable in (draw.post(post), draw.choices(post.buttons), draw.answer(rows, 80)):
+    for renderable in (draw.post(post), draw.choices(post.buttons), draw.form(Form("a", text, text))):
         assert drawn(renderable).replace("\n", "").isprintable()
 
 
@@ -364,9 +365,3 @@ def test_markdown_that_does_not_fit_loses_nothing(text):
 def test_a_card_shows_every_character_however_narrow_the_screen():
     shown = drawn(draw.post(replace(CARD, verbatim="**rm**\u200b" + "x" * 200 + "\rls")), width=30)
     assert "**rm**\\u200b" + "x" * 200 + "\\rls" in "".join(shown.replace("│", "").split())
-
-
-def test_rows_too_wide_for_the_screen_lose_nothing():
-    row = {f"column_{number}": f"value{number}" for number in range(12)}
-    shown = drawn(draw.answer(Post(data=(row,)), 40), width=40)
-    assert set(row.values()) <= set(shown.split())
