@@ -16,7 +16,6 @@ log = logging.getLogger(__name__)
 MOST_OPTIONS = 25  # subcommands of a command, and choices of an option
 OTHER = "other"  # the subcommand that holds those for which there is no room
 _TYPED = re.compile(r"/sayso(?:\s+|\Z)(?:other\s+)?(.*)", re.DOTALL | re.IGNORECASE)
-_PICKED = re.compile(r"\A(?P<name>\w+)\s+<(?:(?P<role>@&)|@!?|#)(?P<id>\d+)>")
 
 
 async def register(client: discord.Client, inbox: Inbox, saved: dict[str, str]) -> None:
@@ -36,18 +35,13 @@ async def register(client: discord.Client, inbox: Inbox, saved: dict[str, str]) 
 def chosen(subcommand: dict[str, Any]) -> str:
     """The text of a command that was chosen from the menu."""
     values = {option["name"]: option["value"] for option in subcommand.get("options", [])}
-    return _with_id(f"{values.get('command', subcommand['name'])} {values.get('arguments', '')}".strip())
+    return f"{values.get('command', subcommand['name'])} {values.get('arguments', '')}".strip()
 
 
 def typed(content: str) -> str | None:
     """The text of a command that came as a message, as one does when it matches nothing in the menu."""
     match = _TYPED.fullmatch(content)
-    return _with_id(match[1] or "help") if match else None
-
-
-def _with_id(text: str) -> str:
-    """`allow @Kim` names her by her id, which Discord otherwise shows only in its developer mode."""
-    return _PICKED.sub(lambda m: f"{m['name']} discord:{'role:' if m['role'] else ''}{m['id']}", text)
+    return (match[1] or "help") if match else None
 
 
 def _describe(commands: Sequence[tuple[str, str]]) -> Any:

@@ -44,7 +44,8 @@ async def _command(interaction: discord.Interaction, inbox: Inbox, subcommand: d
         discreet=True,
     )
     await interaction.response.defer(ephemeral=True)
-    parts = split(await _or_else(inbox.command(command), Post(text=FAILED)) or Post())
+    post = await _or_else(inbox.command(command), Post(text=FAILED))
+    parts = split(post) if post else []
     if not parts:
         await interaction.delete_original_response()
         return

@@ -364,10 +364,8 @@ async def test_every_command_can_be_reached_past_the_cap(discord, channel, count
 @pytest.mark.parametrize(
     ("written", "meant"),
     [
-        ("/sayso allow <@12>", "allow discord:12"),
-        ("/sayso other block <#34>", "block discord:34"),
-        ("/sayso allow <@&56>", "allow discord:role:56"),
-        ('/sayso edit k3x9 {"to": "a <@12>"}', 'edit k3x9 {"to": "a <@12>"}'),
+        ("/sayso allow <@12>", "allow <@12>"),
+        ("/sayso other block here", "block here"),
         ("/sayso", "help"),
     ],
 )
@@ -379,8 +377,7 @@ async def test_a_command_that_misses_the_menu_works_as_a_message(discord, inbox,
     assert texts(inbox) == ["/saysomething"]
 
 
-async def test_the_menu_is_offered_only_where_the_bot_is_and_takes_a_mention(discord, inbox):
-    assert await discord.command(1, "deny <@12>") == "Did deny discord:12"
+async def test_the_menu_is_offered_only_where_the_bot_is(discord, inbox):
     assert (discord.commands[0]["integration_types"], discord.commands[0]["contexts"]) == ([0], [0, 1])
 
 
