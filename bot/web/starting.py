@@ -1,6 +1,7 @@
 """How a request becomes a task: within the limits of a chat message, and once for each idempotency key."""
 
 import json
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -14,17 +15,14 @@ from .routes import Refusal
 
 def start(rt: Runtime, tx: Tx, message: Message, **details: Any) -> str:
     """A refusal goes to the caller, and not to the chat. `details` are further fields of `Asked`."""
-    limits = rt.config.limits
     if not rt.people.admits(message.sender):
         raise Refusal(403, f"{message.sender.id} is not admitted.")
     if admission.shut_out(rt, message.sender, message.place, message.private):
         raise Refusal(403, f"An owner has blocked {message.place.room}.")
     if not message.text.strip() and not message.attachments:
         raise Refusal(400, "The text is empty.")
-    if len(message.text) > limits.message_characters:
-        raise Refusal(413, f"The text is over the limit of {limits.message_characters:,} characters.")
     if refusal := intake.over_a_limit(rt, tx, message):
-        raise Refusal(413 if len(message.attachments) > limits.attachments else 429, str(refusal))
+        raise Refusal(429 if refusal.flood else 413, str(refusal))
     return intake.submit(rt, tx, message, **details)
 
 
@@ -38,5 +36,5 @@ def once(tx: Tx, caller: str, key: str | None, request: str, begin: Callable[[],
             raise Refusal(409, "That idempotency key was already used for a different request.")
         return str(earlier["task"])
     task = begin()
-    tx.insert("api_requests", key=key, digest=digest, task=task)
+    tx.insert("api_requests", key=key, digest=digest, task=task, at=time.time())
     return task
