@@ -10,7 +10,7 @@ def ask_tools() -> list[Tool]:
     async def ask(
         question: str, choices: tuple[str, ...] = (), to: Literal["requester", "owners"] = "requester"
     ) -> Question:
-        """Ask a question, with up to 8 choices, and wait for the answer. to=owners hands it over."""
+        """Ask the requester or the owners a question, with up to 8 choices, and wait for the answer."""
         return Question(question, choices, to)
 
     return [ask]

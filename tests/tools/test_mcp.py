@@ -71,6 +71,14 @@ async def test_a_server_gets_only_its_own_settings_and_ends_with_us(serving, too
     assert not psutil.pid_exists(server["pid"])
 
 
+@pytest.mark.slow
+async def test_a_server_that_outstays_its_input_is_ended(tmp_path, toolbox):
+    lingering = ["sh", "-c", 'echo $$ > pid; "$@"; exec sleep 600', "sh", *command(tmp_path, [listed("act")])]
+    async with mcp_tools({"shop": McpServer(command=lingering, cwd=tmp_path)}, toolbox):
+        assert list(toolbox) == ["shop_act"]
+    assert not psutil.pid_exists(int((tmp_path / "pid").read_text()))
+
+
 @pytest.mark.parametrize(("trusted", "look"), [(False, "write"), (True, "read")])
 async def test_only_a_trusted_server_can_lower_a_risk(serving, toolbox, trusted, look):
     tools = [listed("plain"), listed("look", readOnlyHint=True), listed("wipe", destructiveHint=True)]

@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from fakes.context import call
+from fakes.platform import until
 from sayso.runner.tool import ToolError
 from sayso.tools.files import read_file, write_file
 from sayso.tools.shell import ShellSettings, shell_tools
@@ -18,7 +19,7 @@ sandboxed = pytest.mark.slow  # needs bubblewrap
 
 def in_sandbox(private=(), **settings):
     [shell] = shell_tools(ShellSettings(**settings), private)
-    assert shell.risk == "write", shell.preview({}, None)
+    assert shell.risk == "write", shell.preview({"command": ""}, None)
     return shell
 
 
@@ -37,11 +38,6 @@ def make(request, bare):
     return bare if request.param == "bare" else in_sandbox
 
 
-async def until(condition):
-    while not condition():
-        await asyncio.sleep(0.01)
-
-
 def sleeper():
     """A command, and a function that counts the processes running it."""
     argv = ["sleep", f"100.{secrets.randbelow(10**9)}"]
@@ -54,6 +50,12 @@ def test_without_a_sandbox_it_is_critical_and_says_why(bare, ctx):
     assert "NO sandbox" in shell.description
     assert "bubblewrap is not installed" in shell.preview({"command": "ls"}, ctx)
     assert shell_tools(ShellSettings(enabled=False)) == []
+
+
+def test_a_script_of_several_lines_is_shown_as_it_was_written(make, ctx):
+    preview = make().preview
+    assert preview({"command": "cd a\nls"}, ctx).endswith("cd a\nls")
+    assert "whoami" not in preview({"command": "whoami"}, ctx)
 
 
 def test_a_bubblewrap_that_cannot_start_counts_as_no_sandbox(ctx, tmp_path, monkeypatch):

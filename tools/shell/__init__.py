@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from ...runner.tool import Context, Result, Tool, ToolError, tool
+from ...runner.tool import Args, Context, Result, Tool, ToolError, tool
 from ..files.workspace import Stamps, Workspace
 from .process import run
 from .sandbox import bubblewrap, sandbox_fault
@@ -41,17 +41,24 @@ def shell_tools(settings: ShellSettings, private: Sequence[Path] = ()) -> list[T
             text = await run(command, settings, folder, sandbox)
         return Result(text, tuple(sorted(sources)))
 
-    made = tool(shell, timeout=settings.seconds + SPARE_SECONDS)
+    def preview(args: Args, ctx: Context) -> str:
+        warning = fault and f"No sandbox: {fault}. This command can do all that the bot's account can."
+        script = args["command"] if "\n" in args["command"] else ""  # hard to read as JSON
+        return "\n\n".join(filter(None, [warning, script]))
+
+    if fault:
+        log.warning("The shell has no sandbox, so every command is critical: %s.", fault)
+        where = "on the host, with NO sandbox"
+    else:
+        where = f"in the workspace: sandboxed, {'with' if online else 'no'} network"
+    made = tool(
+        shell,
+        risk="critical" if fault else "write",
+        timeout=settings.seconds + SPARE_SECONDS,
+        preview=preview,
+    )
     returns = f"Ends within {settings.seconds:g} s. Returns exit code and output."
-    if not fault:
-        network = "with" if online else "no"
-        return [
-            replace(made, description=f"Run bash in the workspace: sandboxed, {network} network. {returns}")
-        ]
-    log.warning("The shell has no sandbox, so every command is critical: %s.", fault)
-    warning = f"No sandbox: {fault}. This command can do all that the bot's account can."
-    description = f"Run bash on the host, with NO sandbox. {returns}"
-    return [replace(made, description=description, risk="critical", preview=lambda args, ctx: warning)]
+    return [replace(made, description=f"Run bash {where}. {returns}")]
 
 
 @asynccontextmanager
