@@ -14,8 +14,6 @@ from ...runner.store import Tx
 from .routes import Refusal, Route, Visit
 from .shapes import Action, Approval, Approvals, Decision, moment
 
-MOST_OWN = 200
-
 
 def decides(rt: Runtime, person: Person, task: Task, card: Card) -> bool:
     return person.id in approvals.approvers(rt, task, card.opened.terms, card.escalated)
@@ -61,17 +59,9 @@ def _find(tx: Tx, id: str) -> tuple[Task, Card]:
 
 
 async def waiting(visit: Visit) -> list[tuple[Task, Card]]:
-    """Oldest first: for an approver what `pending` lists, and for anyone else the cards of their tasks."""
-    if visit.rt.people.may_approve(visit.person):
-        ids = [row["id"] for row in (await visit.command("pending")).data or ()]
-    else:
-        rows = await visit.rt.store.read(
-            "SELECT cards.id FROM cards JOIN tasks ON tasks.id = cards.task"
-            " WHERE verdict IS NULL AND tasks.person = ? ORDER BY cards.created DESC LIMIT ?",
-            *(visit.person.id, MOST_OWN),
-        )
-        ids = [id for (id,) in reversed(rows)]
-    return await visit.rt.store.transact(lambda tx: [_find(tx, id) for id in ids])
+    """The cards that `pending` lists."""
+    rows = (await visit.command("pending")).data or ()
+    return await visit.rt.store.transact(lambda tx: [_find(tx, row["id"]) for row in rows])
 
 
 async def decide(visit: Visit, id: str, action: str, text: str | None) -> str | Form:

@@ -13,7 +13,6 @@ from ...runner.channel import Attachment, File, Form, Message, Post, Press
 from ...runner.journal.tasks import Card, Task
 from ...runner.posts import cards
 from ...runner.store import Tx
-from ...runner.text import named, visible
 from . import approvals, board, oversight, starting
 from .changes import within
 from .routes import LARGEST_BODY, Refusal, Route, Visit, owners
@@ -70,20 +69,15 @@ def _drawn(post: Post) -> Json:
 
 def _card(visit: Visit, task: Task, card: Card) -> Json:
     """Whole, since a page has room that a platform's message lacks."""
-    post, terms = cards.draw(task, card), card.opened.terms
+    post = cards.draw(task, card)
     return {
         "id": card.id,
         "task": task.id,
         "title": post.title,
         "body": cards.body(card),
-        "reasons": [visible(reason) for reason in card.opened.why],
-        "person": named(task.person),
-        "room": None if task.asked.private else task.place.room,
+        "notes": post.notes,
         "created": moment(card.opened.at),
         "expires": moment(card.opened.expires),
-        "quorum": terms.quorum,
-        "votes": [named(vote) for vote in card.votes],
-        "not_requester": terms.not_requester,
         "buttons": post.buttons if approvals.decides(visit.rt, visit.person, task, card) else (),
     }
 

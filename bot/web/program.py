@@ -66,7 +66,7 @@ async def _new(settings: Settings, store: Store, args: Namespace) -> int:
 async def _list(settings: Settings, store: Store, args: Namespace) -> int:
     zone = ZoneInfo(settings.toml.timezone)
     rows = [
-        dict(row) | {"created": f"{datetime.fromtimestamp(row['created'], zone):%Y-%m-%d %H:%M}"}
+        dict(row) | {"created": datetime.fromtimestamp(row["created"], zone).isoformat(timespec="seconds")}
         for row in await store.read("SELECT id, created, person, label FROM api_tokens ORDER BY created")
     ]
     lines = "\n".join("  ".join(row.values()).rstrip() for row in rows)
@@ -79,7 +79,7 @@ async def _revoke(settings: Settings, store: Store, args: Namespace) -> int:
     if id == "console":
         tokens.renew_console_token(settings.home)
         await store.transact(lambda tx: audit.record(tx, TERMINAL, "token", "replaced the console's"))
-        print("Every browser is signed out. `sayso token console` prints the new link.")
+        print("The old link no longer works. `sayso token console` prints the new link.")
     elif await store.transact(lambda tx: tokens.revoke(tx, id)):
         print(f"Revoked {id}.")
     else:

@@ -80,7 +80,9 @@ class Approvals(Shape):
 
 class Call(Shape):
     tool: str
-    status: str = Field(description="proposed or running; then done, failed, denied, skipped or unknown.")
+    status: str = Field(
+        description="proposed or running; then done, failed, denied, skipped, stopped or unknown."
+    )
 
 
 class Task(Shape):

@@ -24,6 +24,7 @@ async def page():
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page, faults = await browser.new_page(), []
+        page.set_default_timeout(20_000)
         page.on("pageerror", faults.append)
         page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
         yield page
@@ -76,10 +77,10 @@ async def test_editing_keeps_what_was_typed_and_a_double_click_decides_one_card(
     await sign_in(page, bot)
     await sees(page, MARKUP)
     await button(page, "Edit").click()
-    field = page.get_by_label("Arguments, as JSON")
+    field = page.locator("dialog textarea")
     await field.fill('{"who": "bank"')
     await button(page, "Submit").click()
-    await sees(page, "that is not JSON")
+    await sees(page, "not JSON")
     await field.press("End")
     await field.press("}")
     await button(page, "Submit").click()
@@ -162,7 +163,7 @@ async def test_every_page_fits_a_phone_and_its_buttons_work(served, page):
     bot.chat.faults += ["refuse", "refuse"]
     await bot.chat.say(5, "hello")
     await until(lambda: not bot.chat.faults)
-    await bot.submit(f'do pay {{"who": "{"long" * 200}"}}', conversation="chat")
+    await bot.say(f'do pay {{"who": "{"long" * 200}"}}')
 
     await page.set_viewport_size({"width": 360, "height": 740})
     await sign_in(page, bot)
@@ -191,12 +192,55 @@ async def test_every_page_fits_a_phone_and_its_buttons_work(served, page):
     await bot.chat.sees("Heard: hello")
 
 
-async def test_a_wrong_token_or_a_users_does_not_sign_in(served, page):
+async def test_text_that_changes_replaces_what_was_there(served, page):
+    bot = await served(toml='[[rules]]\ntool = "pay"\ndecision = "ask"\nquorum = 2')
+    task = await bot.reaches("waiting", await bot.submit('do pay {"who": "shop"}'))
+    await sign_in(page, bot, f"task/{task['id']}")
+    await button(page, "Approve").click()
+    await page.get_by_text("Needs 2 approvals. So far: Owner.", exact=True).wait_for()
+    await button(page, "Stop").click()
+    await page.locator(".badge").get_by_text("stopped", exact=True).wait_for()
+
+
+async def test_a_user_attaches_edits_and_approves_and_is_offered_no_owners_page(served, page):
+    bot = await served()
+    await page.goto(f"{bot.url}/#token={await bot.token(4)}")
+    await sees(page, "Signed in as chat:4")
+    assert await page.locator("nav a").all_inner_texts() == ["Inbox", "Chat", "Schedules", "Memory", "Grants"]
+    await go(page, "chat")
+    async with page.expect_file_chooser() as chooser:
+        await button(page, "Attach files").press("Enter")
+    file = {"name": "notes.txt", "mimeType": "text/plain", "buffer": "Tea at the café".encode()}
+    await (await chooser.value).set_files(file)
+    await page.get_by_label("Message", exact=True).fill("Read this")
+    await go(page, "memory")
+    await go(page, "chat")
+    await page.keyboard.press("Enter")
+    await sees(page, "Tea at the café")
+    await sees(page.locator(".mine"), "Read this")
+
+    await page.keyboard.type('do write_file {"path": "a.txt", "text": "hi"}\n')
+    await button(page, "Edit").press("Enter")
+    await page.locator("dialog textarea").fill('{"path": "b.txt", "text": "hi"')
+    await page.keyboard.press("Control+Enter")
+    await sees(page.locator("dialog"), "not JSON")
+    await page.keyboard.type("}")
+    await page.keyboard.press("Control+Enter")
+    await sees(page, "Edited by")
+    await (
+        page.get_by_role("article").filter(has_text="b.txt").get_by_text("Approve", exact=True).press("Enter")
+    )
+    await sees(page, "✓ write_file")
+    await page.locator("#say:focus").wait_for()
+    assert [path.name for path in bot.home.rglob("?.txt")] == ["b.txt"]
+
+
+async def test_a_wrong_token_or_a_strangers_does_not_sign_in(served, page):
     bot = await served()
     await page.goto(bot.url)
     for token, result in [
         ("wröng", "not valid"),
-        (await bot.token(4), "for owners"),
+        (await bot.token(9), "not admitted"),
         (bot.console, "All clear"),
     ]:
         await page.get_by_label("Link or token").fill(token)

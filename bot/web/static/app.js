@@ -119,6 +119,7 @@ function open() {
   $("main").dataset.page = visit.name;
   show($("main"));
   if (overview) drawNavigation();
+  if (!token.get()) $("#sign-in input").focus();
   draw();
 }
 

@@ -45,7 +45,10 @@ const keyed = (parent) =>
   );
 
 function update(node, fresh) {
-  if (node.nodeType !== Node.ELEMENT_NODE) return node.isEqualNode(fresh) ? node : fresh;
+  if (node.nodeType === Node.TEXT_NODE) {
+    if (node.data !== fresh.data) node.data = fresh.data;
+    return node;
+  }
   for (const name of node.getAttributeNames()) if (!fresh.hasAttribute(name)) node.removeAttribute(name);
   for (const { name, value } of fresh.attributes) {
     if (node.getAttribute(name) !== value) node.setAttribute(name, value);

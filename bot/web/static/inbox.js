@@ -12,27 +12,14 @@ export const inbox = async (visit, { cards, owner }) => [
     : empty("done", "All clear", "When the agent wants to change something, it asks here."),
 ];
 
-function terms({ quorum, votes, not_requester }) {
-  const soFar = votes.length ? ` So far: ${votes.join(", ")}.` : "";
-  return [
-    quorum > 1 && `Needs ${quorum} approvals.${soFar}`,
-    not_requester && "The requester cannot approve it.",
-  ].filter(Boolean);
-}
-
 export function card(waiting, withTimeline) {
-  const { id, task, title, body, reasons, person, room, created, expires, buttons } = waiting;
+  const { id, task, title, body, created, expires, buttons } = waiting;
   return h(
     "article.panel.card",
     { "data-key": id, "aria-label": `${title} Card ${id}` },
-    h(
-      "div.split",
-      {},
-      h("h2", {}, title),
-      h("span.note", {}, `Asked by ${person} in ${room ?? "private"}, ${relative(created)}`),
-    ),
+    h("div.split", {}, h("h2", {}, title), h("span.note", {}, relative(created))),
     h("pre", {}, body),
-    notes([...reasons, ...terms(waiting)]),
+    notes(waiting.notes),
     h(
       "footer.split",
       {},
@@ -43,12 +30,7 @@ export function card(waiting, withTimeline) {
           ? buttons.map((each) => choice(each, id))
           : h("span.note", {}, "Someone else must decide this."),
       ),
-      h(
-        "span.note",
-        {},
-        `Card ${id} expires ${relative(expires)}`,
-        withTimeline && [" · ", taskLink(task, "Timeline")],
-      ),
+      h("span.note", {}, `Expires ${relative(expires)}`, withTimeline && [" · ", taskLink(task, "Timeline")]),
     ),
   );
 }

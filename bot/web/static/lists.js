@@ -34,7 +34,7 @@ const SCHEDULE_COLUMNS = {
   what: (row) => [row.text, h("p.note", {}, `${row.kind} ${row.id}`)],
   when: (row) => [
     row.when,
-    h("p.note", {}, row.paused ? `Paused: ${row.paused}` : row.next && `Next run: ${moment(row.next)}`),
+    h("p.note", {}, row.paused ? `Paused: ${row.paused}` : row.next && ["Next run: ", moment(row.next)]),
   ],
   by: (row) => row.by,
 };
@@ -63,7 +63,7 @@ export async function memory(visit) {
     ],
     for: (row) => row.for,
     by: (row) => row.by,
-    when: (row) => [moment(row.when), row.expires && h("p.note", {}, `until ${moment(row.expires)}`)],
+    when: (row) => [moment(row.when), row.expires && h("p.note", {}, "until ", moment(row.expires))],
   };
   const actions = (row) => [
     button("Correct", () => correct(row)),

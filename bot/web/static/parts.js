@@ -34,9 +34,8 @@ export function badge(text) {
   return h(`span.badge.${tone ?? "plain"}`, {}, String(text));
 }
 
-export function dollars(usd) {
+export function dollars(usd, digits = usd > 0 && usd < 0.1 ? 4 : 2) {
   if (usd == null) return "–";
-  const digits = usd > 0 && usd < 0.1 ? 4 : 2;
   return usd.toLocaleString("en-US", { style: "currency", currency: "USD", minimumFractionDigits: digits });
 }
 
@@ -52,13 +51,8 @@ export function relative(time) {
 export function moment(time) {
   const date = new Date(time);
   const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
-  return date.toLocaleString(undefined, {
-    year,
-    month: "short",
-    day: "numeric",
-    hour: "2-digit",
-    minute: "2-digit",
-  });
+  const parts = { year, month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
+  return h("time", { datetime: time }, date.toLocaleString(undefined, parts));
 }
 
 export const heading = (title, about, ...tools) =>
@@ -138,14 +132,14 @@ export function ask({ title, about, label, value = "", verb = title, style = "pr
       fault.textContent = error.message;
     }
   }
-  if (field) {
-    field.onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && onsubmit(event);
-  }
+  const onkeydown = (event) => {
+    if (event.target === field && event.key === "Enter" && (event.ctrlKey || event.metaKey)) onsubmit(event);
+  };
   const cancel = h("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
   dialog.replaceChildren(
     h(
       "form",
-      { onsubmit },
+      { onsubmit, onkeydown },
       h("h2", { id: "dialog-title" }, title),
       about && h("p.muted", {}, about),
       field && h("label", {}, label, field),

@@ -62,7 +62,11 @@ function chart(rows, days) {
     h(
       "div.panel.chart",
       {},
-      h("div.scale.note", { "aria-hidden": "true" }, labels([top, top / 2, 0].map(dollars))),
+      h(
+        "div.scale.note",
+        { "aria-hidden": "true" },
+        labels([top, top / 2, 0].map((usd) => dollars(usd, top < 0.1 ? 4 : 2))),
+      ),
       h("svg", { role: "img", "aria-label": dates.filter(amount).map(said).join(", ") }, dates.map(bar)),
       h(
         "div.split.note",

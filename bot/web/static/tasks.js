@@ -19,7 +19,7 @@ const COLUMNS = {
   task: (row) => taskLink(row.id),
   status: (row) => badge(row.status),
   person: (row) => row.person,
-  conversation: (row) => row.conversation,
+  conversation: (row) => row.conversation.replace(`web:${row.person}`, "web"),
   started: (row) => moment(row.started),
   cost: (row) => dollars(row.usd),
 };
@@ -62,7 +62,7 @@ export async function task(visit, overview) {
   return [
     heading(
       ["Task ", h("span.id", {}, id)],
-      `${state.person} · ${moment(state.created)}`,
+      [state.person, " · ", moment(state.created)],
       badge(state.status),
       h("b", {}, dollars(state.usd)),
       !state.over && stop(id),
@@ -80,9 +80,18 @@ export async function task(visit, overview) {
         {},
         cards.map((each) => card(each, false)),
       ),
-    h("ol.panel.timeline", { "data-key": "timeline" }, steps.map(step)),
+    h("ol.panel.timeline", { "data-key": "timeline" }, compact(steps).map(step)),
   ];
 }
+
+/** A model call that was answered is one step, not two. */
+const compact = (steps) =>
+  steps.flatMap((row, n) => {
+    if (row.step === "prompted" && steps[n + 1]?.step === "replied") return [];
+    const before = steps[n - 1];
+    const answers = row.step === "replied" && before.step === "prompted";
+    return answers ? { ...row, detail: `${before.detail} · ${row.detail}` } : row;
+  });
 
 function step({ id, seconds, step, detail, usd, content }, n, steps) {
   const tag = ["asked", "replied", "ended", "noted"].includes(step) ? "p.said" : "pre";
