@@ -1,4 +1,4 @@
-"""`sayso backup` and `sayso export`. Both read a snapshot, so they need no lock and hold up no reply."""
+"""`sayso backup`, `export` and `move`. The first two read a snapshot, so they work while sayso runs."""
 
 import json
 import os
@@ -12,38 +12,32 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from ..runner.config import Named
 from ..runner.errors import SetupError
-from ..runner.store import migrations
-from ..runner.store.home import DATABASE, postgres
-from .settings import Settings, load
+from ..runner.store.home import DATABASE, MOVED, postgres
+from ..runner.text import counted
+from . import environment
+from .environment import NEEDS_POSTGRES, Environment
+from .records import records
 
 FOLDERS = ("workspaces", "sidecars")
-# Each type of line: its table, the order, and the column that names its task.
-EXPORTED = {
-    "task": ("tasks", "created", "id"),
-    "event": ("events", "conversation, seq", "task"),
-    "card": ("cards", "created", "task"),
-    "charge": ("charges", "id", "task"),
-    "result": ("results", "handle", "task"),
-}
 
 
 async def backup(parser: ArgumentParser, argv: list[str]) -> int:
     parser.add_argument("folder", nargs="?", type=Path, help="a new folder (default: sayso-backup-TIME)")
     parser.epilog = "To restore, stop sayso and put a copy of the folder in the place of SAYSO_HOME."
     target = parser.parse_args(argv).folder or Path(time.strftime("sayso-backup-%Y%m%d-%H%M%S"))
-    home = load().home
+    env, _ = environment.load()  # not sayso.toml: a mistake there must not prevent a backup
+    home = env.home
     if target.exists() and not (target.is_dir() and not any(target.iterdir())):
         raise SetupError(f"{target} already exists. Name a new folder for the backup.")
     if any(target.resolve().is_relative_to((home / name).resolve()) for name in FOLDERS):
         raise SetupError(f"{target} is among the files to be copied. Name a folder outside {home}.")
     try:
-        with _snapshot(load()) as db:
+        with _snapshot(env) as db:
             target.parent.mkdir(parents=True, exist_ok=True)
             # It gets its name last, so a backup that broke off cannot pass for a whole one.
             with TemporaryDirectory(prefix=".sayso-unfinished-", dir=target.absolute().parent) as scratch:
@@ -62,20 +56,21 @@ async def backup(parser: ArgumentParser, argv: list[str]) -> int:
 
 async def export(parser: ArgumentParser, argv: list[str]) -> int:
     parser.add_argument("file", nargs="?", type=Path, help="a new file (default: standard output)")
-    parser.add_argument("--person", help="only this person's tasks, such as telegram:1001")
-    parser.add_argument("--no-words", action="store_true", help="leave out messages, arguments and results")
+    parser.add_argument("--person", help="only what is this person's, such as telegram:1001")
+    parser.add_argument("--no-words", action="store_true", help="leave out all that was said or saved")
     args = parser.parse_args(argv)
     try:
         person = args.person and TypeAdapter(Named).validate_python(args.person)
     except ValidationError:
         raise SetupError("--person takes an id such as telegram:1001 or slack:U012AB.") from None
+    env, _ = environment.load()
     try:
-        with _snapshot(load()) as db, ExitStack() as stack:
+        with _snapshot(env) as db, ExitStack() as stack:
             output = sys.stdout
             if args.file:
                 output = stack.enter_context(open(args.file, "x", opener=_privately))
-            for line in _lines(db, person, words=not args.no_words):
-                print(json.dumps(line), file=output)
+            for record in records(db, person, words=not args.no_words):
+                print(json.dumps(record), file=output)
             output.flush()
     except BrokenPipeError:  # as with `| head`; the last flush must not fail too
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -84,11 +79,23 @@ async def export(parser: ArgumentParser, argv: list[str]) -> int:
     return 0
 
 
+async def move(parser: ArgumentParser, argv: list[str]) -> int:
+    parser.epilog = "Stop sayso first, and set SAYSO_DATABASE_URL to a new database."
+    parser.parse_args(argv)
+    env, _ = environment.load()
+    if not env.sayso_database_url:
+        raise SetupError(NEEDS_POSTGRES)
+    counts = await postgres("moving").move(env.home, env.sayso_database_url)
+    print(f"Moved {counted(counts['tasks'], 'task')} and {counted(counts['cards'], 'card')} into Postgres.")
+    print(f"The old database is now {env.home / MOVED}. Delete it once all is well.")
+    return 0
+
+
 @contextmanager
-def _snapshot(settings: Settings) -> Iterator[sqlite3.Connection]:
+def _snapshot(env: Environment) -> Iterator[sqlite3.Connection]:
     with ExitStack() as stack:
-        folder = settings.home
-        if url := settings.env.sayso_database_url:
+        folder = env.home
+        if url := env.sayso_database_url:
             folder = Path(stack.enter_context(TemporaryDirectory(prefix="sayso-")))
             postgres("moving").copy_out(url, folder / DATABASE)
         yield stack.enter_context(_reading(folder))
@@ -106,26 +113,6 @@ def _reading(home: Path) -> Iterator[sqlite3.Connection]:
             yield db
     except sqlite3.Error as error:
         raise SetupError(f"Cannot copy from {path}: {error}.") from None
-
-
-def _lines(db: sqlite3.Connection, person: str | None, words: bool) -> Iterator[dict[str, Any]]:
-    (version,) = db.execute("PRAGMA user_version").fetchone()
-    if version > (known := len(migrations.scripts())):
-        raise SetupError(f"The database has format {version}, and this sayso knows only up to {known}.")
-    for type, (table, order, task) in EXPORTED.items():
-        if type == "result" and not words:
-            continue
-        only = f"WHERE {task} IN (SELECT id FROM tasks WHERE person = :person)" if person else ""
-        for row in db.execute(f"SELECT * FROM {table} {only} ORDER BY {order}", {"person": person}):
-            line = {"type": type, **row}
-            if type == "event":
-                line |= {
-                    "facts": json.loads(row["facts"]),
-                    "words": json.loads(row["words"]) if words else {},
-                }
-            elif type == "result":
-                line["outside"] = json.loads(row["outside"])
-            yield line
 
 
 def _privately(path: str, flags: int) -> int:

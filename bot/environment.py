@@ -13,8 +13,17 @@ from pydantic import AfterValidator, BeforeValidator, PositiveInt, model_validat
 from ..runner.config import Named, Selector, Table
 from ..runner.errors import SetupError
 from ..runner.redact import secrets_in
-from .files import read_env, validated
+from .env_file import read_env
+from .files import validated
 
+FILE = Path(".env")
+# A platform is on when these are set.
+TOKENS = {
+    "telegram": ("TELEGRAM_BOT_TOKEN",),
+    "slack": ("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN"),
+    "discord": ("DISCORD_BOT_TOKEN",),
+}
+NEEDS_POSTGRES = "This needs Postgres. Set SAYSO_DATABASE_URL to postgresql://USER:PASSWORD@HOST/NAME."
 OURS = r"(sayso|telegram|slack|discord)_\w+"
 
 
@@ -76,9 +85,8 @@ def load() -> tuple[Environment, dict[str, str]]:
     for misnamed in (Path(".env.txt"), Path("sayso.toml.txt")):
         if misnamed.exists() and not Path(misnamed.stem).exists():
             raise SetupError(f"Found {misnamed}. Rename it to {misnamed.stem}.")
-    saved = read_env(Path(".env")) if Path(".env").is_file() else {}
-    saved |= {name.upper(): value for name, value in saved.items()}
-    variables = {name: value.strip() for name, value in (saved | dict(os.environ)).items() if value.strip()}
+    saved = read_saved()
+    variables = in_force(saved)
     _refuse_misspellings(saved, variables, ".env")
     _refuse_misspellings(
         (name for name in os.environ if name.startswith("SAYSO_")), variables, "The environment"
@@ -89,6 +97,17 @@ def load() -> tuple[Environment, dict[str, str]]:
         return validated(Environment, ours, ".env or the environment", secrets_in(variables)), variables
     except SetupError as error:
         raise SetupError(re.sub(OURS, lambda name: name[0].upper(), str(error).replace(": :", ":"))) from None
+
+
+def read_saved() -> dict[str, str]:
+    """What `.env` sets, with each name in capitals too."""
+    saved = read_env(FILE) if FILE.is_file() else {}
+    return saved | {name.upper(): value for name, value in saved.items()}
+
+
+def in_force(saved: Mapping[str, str]) -> dict[str, str]:
+    """The environment wins, and an empty value counts as unset."""
+    return {name: value.strip() for name, value in {**saved, **os.environ}.items() if value.strip()}
 
 
 def _refuse_misspellings(names: Iterable[str], variables: Mapping[str, str], source: str) -> None:

@@ -9,7 +9,6 @@ from argparse import ArgumentParser
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from importlib.util import find_spec
-from pathlib import Path
 
 from prompt_toolkit import PromptSession
 
@@ -17,19 +16,13 @@ from ...adapters.findings import Finding
 from ...runner.errors import SetupError
 from ...runner.models.endpoint import PREFIXES, PROVIDERS, resolve
 from ...runner.redact import SECRET_NAME, Redactor, secrets_in
-from ..environment import Environment
-from ..files import read_env, validated
+from ..env_file import update_env
+from ..environment import FILE, TOKENS, Environment, in_force, read_saved
+from ..files import validated
 from . import live_checks
-from .env_file import update_env
 
-FILE = Path(".env")
-TOKENS = {
-    "telegram": ("TELEGRAM_BOT_TOKEN",),
-    "slack": ("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN"),
-    "discord": ("DISCORD_BOT_TOKEN",),
-}
 # A fault in one of these is a fault in an answer. Any other is put right on the platform.
-ANSWERED = {"answer", "model", "telegram token", "slack bot token", "slack app token", "discord token"}
+ANSWERED = {"model", "telegram token", "slack bot token", "slack app token", "discord token"}
 
 Values = dict[str, str]
 
@@ -40,15 +33,19 @@ async def init(parser: ArgumentParser, argv: list[str]) -> int:
     logging.basicConfig(handlers=[logging.NullHandler()])  # a library's log is not redacted
     known = _known()
     print(f"This writes {FILE.absolute()}. Press Enter to take what is in brackets.\n")
+    print("local needs no key, and runs on this machine. compatible is any OpenAI-compatible server.")
     findings = await _step(_ask_model, _check_model)
 
-    print()
+    print("\nName one platform or several.")
     on = [platform for platform, names in TOKENS.items() if names[0] in known]
     chosen = await _choose("Platforms", [*TOKENS, "none"], " ".join(on) or "telegram", several=True)
     for platform in (name for name in chosen if name in TOKENS):
         print(f"\n{importlib.import_module(f'...adapters.{platform}.checkup', __package__).GUIDE}")
-        findings += await _step(partial(_ask_values, TOKENS[platform]), partial(_check_platform, platform))
+        findings += await _step(partial(_ask_tokens, platform), partial(_check_platform, platform))
 
+    if not findings:
+        print("\nNothing was saved.")
+        return 0
     print(f"\nSaved {FILE}, which only you can read.")
     if any(finding.status == "fault" for finding in findings):
         print("Put the faults above right. sayso doctor checks them again.")
@@ -59,29 +56,17 @@ async def init(parser: ArgumentParser, argv: list[str]) -> int:
 
 
 def _known() -> Values:
-    saved = {name.upper(): value for name, value in read_env(FILE).items()} if FILE.exists() else {}
-    return {name: value.strip() for name, value in (saved | dict(os.environ)).items() if value.strip()}
+    return in_force(read_saved())
 
 
 async def _step(
-    ask: Callable[[], Awaitable[Values]], check: Callable[[Values], Awaitable[list[Finding]]]
+    ask: Callable[[Values], Awaitable[Values]], check: Callable[[Values], Awaitable[list[Finding]]]
 ) -> list[Finding]:
-    """Ask, check and save, so that giving up later loses none of it."""
+    """Ask, check and save, so that giving up later loses none of it. `ask` is given the last try."""
+    given: Values = {}
     while True:
-        given = await ask()
-        variables = _known() | given
-        try:
-            findings = await check(variables)
-        except SetupError as error:
-            findings = [Finding("answer", "fault", str(error))]
-        live_checks.show(live_checks.cleaned(findings, Redactor(secrets_in(variables))))
-        faults = {finding.id for finding in findings if finding.status == "fault"}
-        if not faults & ANSWERED:
-            break
-        if not sys.stdin.isatty():  # asking again would send the next line's secret to the wrong place
-            raise SetupError("That answer was not saved. Correct it, and run sayso init again.")
-        options = ["again", "skip"] if "answer" in faults else ["again", "skip", "save"]
-        [choice] = await _choose("What now", options, "again")
+        given = await ask(given)
+        findings, choice = await _tried(check, _known() | given)
         if choice == "skip":
             return []
         if choice == "save":
@@ -93,24 +78,66 @@ async def _step(
     return findings
 
 
-async def _ask_model() -> Values:
-    known = _known()
+async def _tried(
+    check: Callable[[Values], Awaitable[list[Finding]]], variables: Values
+) -> tuple[list[Finding], str]:
+    """What the check found, and whether to save, retry or skip."""
+    redact = Redactor(secrets_in(variables))
     try:
-        now = resolve(known.get("SAYSO_MODEL"), known)
-    except SetupError:
-        now = resolve("local", {})
-    print("local needs no key, and runs on this machine. compatible is any OpenAI-compatible server.")
-    [kind] = await _choose("Model provider", [*PREFIXES, "compatible"], now.provider)
+        findings = await check(variables)
+    except SetupError as error:
+        print(redact(str(error)))
+        findings, options = [], ["retry", "skip"]
+    else:
+        live_checks.show(live_checks.cleaned(findings, redact))
+        if not any(finding.status == "fault" and finding.id in ANSWERED for finding in findings):
+            return findings, "save"
+        options = ["retry", "skip", "save"]
+    if not sys.stdin.isatty():  # asking again would send the next line's secret to the wrong place
+        raise SetupError("That answer was not saved. Correct it, and run sayso init again.")
+    [choice] = await _choose("That did not pass. What now", options, "retry")
+    return findings, choice
+
+
+async def _ask_model(last_try: Values) -> Values:
+    present_kind, present_name = _present_model(_known() | last_try)
+    [kind] = await _choose("Model provider", [*PREFIXES, "compatible"], present_kind)
     provider = PROVIDERS[kind]
+    name = present_name if kind == present_kind else provider.default_model
     if kind == "local":
-        return {"SAYSO_MODEL": now.name if now.provider == kind else kind}
-    name = await _ask("Model name", now.model if now.provider == kind else provider.default_model)
-    if Redactor()(name) != name or name.startswith("sk-"):
-        raise SetupError("That looks like a key, not a model's name. The key is asked for after the name.")
-    name = name if kind == "compatible" else f"{kind}:{name.removeprefix(f'{kind}:')}"
-    key = next((each for each in provider.key_settings if each in known), provider.key_settings[0])
-    needs = {"compatible": [provider.url_setting, key], "ollama": [provider.url_setting]}.get(kind, [key])
-    return {"SAYSO_MODEL": name} | await _ask_values(needs)
+        return {"SAYSO_MODEL": f"local:{name}" if name else "local"}
+    name = await _ask_model_name(name)
+    key = next((each for each in provider.key_settings if each in _known()), provider.key_settings[0])
+    if kind == "compatible":
+        return {"SAYSO_MODEL": name} | await _ask_values([provider.url_setting, key])
+    needed = provider.url_setting if kind == "ollama" else key
+    return {"SAYSO_MODEL": f"{kind}:{name.removeprefix(f'{kind}:')}"} | await _ask_values([needed])
+
+
+def _present_model(variables: Values) -> tuple[str, str]:
+    """The provider and the name to offer, even of a model that lacks its key or its address."""
+    name = variables.get("SAYSO_MODEL", "")
+    try:
+        endpoint = resolve(name, variables)
+    except SetupError:
+        prefix, _, rest = name.partition(":")
+        return (prefix, rest) if prefix in PREFIXES else ("compatible", name)
+    return endpoint.provider, endpoint.model
+
+
+async def _ask_model_name(default: str) -> str:
+    while True:
+        name = await _ask("Model name", default)
+        if not name:
+            _complain("Give the model's name, as its server lists it.")
+        elif name.startswith("sk-") or Redactor()(name) != name:
+            _complain("That looks like a key, not a model's name. The key is asked for after the name.")
+        else:
+            return name
+
+
+async def _ask_tokens(platform: str, last_try: Values) -> Values:
+    return await _ask_values(TOKENS[platform])
 
 
 async def _check_model(variables: Values) -> list[Finding]:
@@ -150,10 +177,14 @@ async def _choose(question: str, options: Sequence[str], default: str, several: 
         if words and set(words) <= set(options) and (several or len(words) == 1):
             return list(dict.fromkeys(words))
         # The answer is not quoted: it may be a secret on the wrong line.
-        complaint = f"{question}: choose {'from' if several else 'one of'} {', '.join(options)}."
-        if not sys.stdin.isatty():
-            raise SetupError(complaint)
-        print(complaint)
+        _complain(f"{question}: choose {'from' if several else 'one of'} {', '.join(options)}.")
+
+
+def _complain(complaint: str) -> None:
+    """A person can answer again. A pipe cannot."""
+    if not sys.stdin.isatty():
+        raise SetupError(complaint)
+    print(complaint)
 
 
 async def _ask(question: str, default: str, secret: bool = False) -> str:

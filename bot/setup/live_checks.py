@@ -9,8 +9,8 @@ from ...runner.errors import SetupError
 from ...runner.model import ModelError, Request, Said, ToolSpec
 from ...runner.models import open_model
 from ...runner.models.endpoint import PROVIDERS, resolve
-from ...runner.posts.cards import visible
 from ...runner.redact import Redactor
+from ...runner.text import visible
 from ..environment import Environment
 
 CHECK_SECONDS = 180  # a local model has to load first

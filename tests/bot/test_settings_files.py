@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from sayso.bot import settings
-from sayso.bot.files import LARGEST, read_env, read_toml
+from sayso.bot.env_file import read_env
+from sayso.bot.files import LARGEST, read_toml
 from sayso.runner.errors import SetupError
 
 SECRET = "hunter2-hunter2"
@@ -105,8 +106,8 @@ def test_the_environment_wins_over_the_file(monkeypatch):
         (f"A=b\n\ufeffKEY={SECRET}", "line 2 holds an invisible character"),
         (f"```\nKEY={SECRET}\n```", "line 1: .*Remove the ``` lines"),
         (f"KEY={SECRET}${{UNSET}}", "line 1 uses a variable that is not set"),
-        (b"A=bcd\n" + f"KEY={SECRET}\r\n".encode("utf-16-le"), "line 2 is in another encoding"),
-        (f"KEY={SECRET}é".encode("cp1252"), r"\.env is not in UTF-8"),
+        (b"A=bcd\n" + f"KEY={SECRET}\r\n".encode("utf-16-le"), "line 2 is not in UTF-8"),
+        (f"KEY={SECRET}é".encode("cp1252"), r"\.env, line 1 is not in UTF-8"),
         (f"SAYSO_OWNER={SECRET}", "SAYSO_OWNER is not a setting. Did you mean SAYSO_OWNERS"),
         (f"SAYSO_OWNERS={TOKEN}", r"SAYSO_OWNERS\[1\]: .* is not an id"),
         (f"TELEGRAM_BOT_TOKEN={SECRET} x", "TELEGRAM_BOT_TOKEN: it holds a space"),

@@ -16,16 +16,17 @@ from types import SimpleNamespace
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+import tomli_w
 
 from fakes import mcp_server
 from fakes.chat import obey
+from fakes.email_servers import FakeEmail
 from fakes.inspectable import InspectableDiscord, InspectableSlack, InspectableTelegram
 from fakes.platform import until
 from fakes.provider import KEY, FakeProvider, Fault
 from harness import Process
-from sayso.bot.files import read_env
+from sayso.bot.env_file import read_env, update_env
 from sayso.bot.setup.doctor import doctor
-from sayso.bot.setup.env_file import update_env
 from sayso.bot.setup.init import init
 from sayso.runner.errors import SetupError
 from sayso.runner.model import Call
@@ -94,12 +95,13 @@ def settings_named(trouble):
 
 
 async def test_init_checks_everything_and_keeps_what_was_there(world, answer, capsys):
-    kept = '# mine\nSHOP_KEY="two\nlines"\n\n'
+    kept = '# mine\nSHOP_KEY="two\nlines"\n\n# the bot\n'
     ENV.write_text(f"{kept}export telegram_bot_token=1:old\nLAST=1")
     assert await answer(*world.model, "Telegram, slack discord", *world.tokens.values()) == 0
 
-    assert ENV.read_text().startswith(f"{kept}export TELEGRAM_BOT_TOKEN=")
-    assert read_env(ENV) == {"SHOP_KEY": "two\nlines", "LAST": "1"} | world.provider.env | world.tokens
+    assert ENV.read_text().startswith(f"{kept}export telegram_bot_token=4242:")
+    saved = {name.upper(): value for name, value in read_env(ENV).items()}
+    assert saved == {"SHOP_KEY": "two\nlines", "LAST": "1"} | world.provider.env | world.tokens
     assert (ENV.stat().st_mode & 0o777, os.listdir()) == (0o600, [".env"])
     shown = "".join(capsys.readouterr())
     assert not any(secret in shown for secret in (KEY, *world.tokens.values()))
@@ -141,6 +143,19 @@ async def test_a_bad_piped_answer_is_neither_saved_nor_shown(world, answer, caps
     shown = "".join(capsys.readouterr()) + str(error.value)
     assert says in shown and "wrong-secret" not in shown
     assert read_env(ENV) == world.provider.env
+
+
+@pytest.mark.parametrize("name, says", [("", "Give the model's name"), ("sk-secret", "looks like a key")])
+async def test_init_refuses_what_is_no_models_name(world, answer, name, says):
+    with pytest.raises(SetupError, match=says):
+        await answer("compatible", name)
+    assert not ENV.exists()
+
+
+async def test_init_offers_the_present_model_though_it_lacks_its_key(world, answer):
+    ENV.write_text("SAYSO_MODEL=openai:my-model")
+    assert await answer("", "", KEY, "none") == 0
+    assert read_env(ENV) == {"SAYSO_MODEL": "openai:my-model", "OPENAI_API_KEY": KEY}
 
 
 async def test_init_saves_a_good_token_whose_app_needs_work(world, answer, capsys):
@@ -214,6 +229,17 @@ async def test_doctor_tries_each_mcp_server(examine, tmp_path):
     assert "no database" in trouble["mcp bad"]["detail"]
 
 
+@pytest.mark.slow
+async def test_doctor_signs_in_to_the_mailbox(examine):
+    def section(table):
+        return tomli_w.dumps({"email": json.loads(json.dumps(table, default=str))})
+
+    async with FakeEmail() as mail:
+        assert settings_named(await examine(section(mail.table))) == {}
+        wrong = await examine(section(mail.table | {"password": "not-the-password"}))
+    assert settings_named(wrong).keys() == {"email imap", "email smtp"}
+
+
 @pytest.mark.sqlite
 async def test_doctor_reads_the_database_in_use_or_not_and_leaves_it_alone(world, examine, bot):
     running = await bot(env=world.provider.env)
@@ -276,7 +302,14 @@ async def test_on_a_terminal_init_hides_secrets_and_asks_again(world):
         os.write(ours, keys.encode())
 
     try:
-        await type_at("Model provider", "local\r")
+        await type_at("Model provider", "openai\r")
+        await type_at("Model name", "sk-pasted-too-soon\r")
+        await type_at("looks like a key", "my-model\r")
+        await type_at("OPENAI_API_KEY:", "wrong-secret\r")
+        await type_at("What now", "\r")
+        await type_at("[openai]", "\r")
+        await type_at("[my-model]", "\r")
+        await type_at("OPENAI_API_KEY:", f"{KEY}\r")
         await type_at("Platforms", "telegram discord\r")
         await type_at("TELEGRAM_BOT_TOKEN:", "1:wrong-secret\r")
         await type_at("What now", "\r")
@@ -289,4 +322,8 @@ async def test_on_a_terminal_init_hides_secrets_and_asks_again(world):
         os.close(ours)
         os.close(theirs)
     assert b"secret" not in screen
-    assert read_env(ENV) == {"SAYSO_MODEL": "local", "TELEGRAM_BOT_TOKEN": token}
+    assert read_env(ENV) == {
+        "SAYSO_MODEL": "openai:my-model",
+        "OPENAI_API_KEY": KEY,
+        "TELEGRAM_BOT_TOKEN": token,
+    }

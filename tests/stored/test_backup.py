@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import shutil
 import sqlite3
 import stat
@@ -108,6 +109,55 @@ async def test_a_backup_overwrites_nothing_and_a_failed_one_leaves_nothing(bot, 
     assert set(tmp_path.iterdir()) == before
 
 
+async def test_a_mistake_in_sayso_toml_does_not_prevent_a_backup(bot):
+    await bot()
+    Path("sayso.toml").write_text("[limits")
+    assert await run(data.backup, "copy") == 0
+
+
+RECORDS = {
+    "task": "id conversation person name private status created parent accepted erased",
+    "event": "conversation seq task kind facts words",
+    "result": "call task text",
+    "charge": "id task person at day purpose model tool status input_tokens output_tokens cached_tokens"
+    " cache_write_tokens usd",
+    "memory": "id scope person name task created expires text",
+    "schedule": "id conversation person name kind timing timezone due paused text",
+}
+
+
+async def test_export_has_the_promised_records_and_can_leave_out_their_words(bot, capsys):
+    @tool(risk="read")
+    async def long() -> str:
+        """Return a lot."""
+        return "zebra " * 20_000
+
+    async def exported(*words):
+        await run(data.export, *words)
+        return [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+
+    def shapes(records):
+        return {(record["type"], " ".join(list(record)[1:])) for record in records}
+
+    bot = await bot(tools=[long])
+    await bot.chat.ask(4, 'do remember {"fact": "Likes a zebra"}')
+    await bot.chat.ask(4, 'do schedule {"text": "Feed the zebra", "when": "every 2h"}')
+    await bot.chat.ask(4, "do long")
+    await bot.chat.ask(5, "hello")
+
+    theirs, bare = await exported("--person", "chat:4"), await exported("--no-words")
+    assert shapes(theirs) == shapes(bare) == RECORDS.items()
+    last = {record["type"]: record for record in theirs}
+    assert (last["memory"]["text"], last["schedule"]["text"]) == ("Likes a zebra", "Feed the zebra")
+    assert last["task"]["private"] is True and last["schedule"]["paused"] is False
+    assert "zebra" not in str(bare) + str(await exported("--person", "chat:5"))
+
+    manual = (Path(__file__).parents[2] / "docs/data.md").read_text()
+    for type, fields in RECORDS.items():
+        [row] = re.findall(rf"^\| `{type}` \|.*", manual, re.M)
+        assert all(f"`{field}`" in row for field in fields.split()), type
+
+
 async def test_export_writes_one_json_object_a_line(bot, capsys):
     bot = await bot()
     awkward = 'two\nlines\u2028and "quotes", é 🙂'
@@ -123,9 +173,9 @@ async def test_export_writes_one_json_object_a_line(bot, capsys):
 
     everything = await lines()
     assert asked(everything) == [awkward, "something else"]
-    assert [(line["input"], line["output"]) for line in everything if line["type"] == "charge"] == [
-        (100, 10)
-    ] * 2
+    assert [
+        (line["input_tokens"], line["output_tokens"]) for line in everything if line["type"] == "charge"
+    ] == [(100, 10)] * 2
     assert asked(await lines("--person", "CHAT:5")) == ["something else"]
     assert "something else" not in str(bare := await lines("--no-words")) and len(bare) == len(everything)
 
