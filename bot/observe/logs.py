@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ...runner.redact import Redactor
-from . import ObserveSettings
+from .settings import ObserveSettings
 
 
 class _Formatter(logging.Formatter):

@@ -1,20 +1,37 @@
-"""Follows the journal, and logs each task's start, cards, decisions and end."""
+"""Follows the journal: logs each task's start, cards, decisions and end, and then has it traced."""
 
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
+from ...runner.errors import import_extra
 from ...runner.journal import events
 from ...runner.journal.events import Event
+from ...runner.runner import Runner
 from ...runner.store import Row, Store
+from .settings import ObserveSettings
 
 log = logging.getLogger(__name__)
 
 GATHER = 0.25  # seconds, so that a busy bot makes one query for many commits
 MOST_TASKS = 500  # in a query
 KINDS = "'Asked', 'Joined', 'Opened', 'Decided', 'Ended'"
+
+
+@asynccontextmanager
+async def observing(runner: Runner, settings: ObserveSettings) -> AsyncIterator[None]:
+    store, ended = runner.rt.store, None
+    async with AsyncExitStack() as stack:
+        if settings.otlp_url:
+            headers = {name: value.get_secret_value() for name, value in settings.otlp_headers.items()}
+            traces = import_extra(f"{__package__}.traces", "otel").Traces(store, settings.otlp_url, headers)
+            stack.push_async_callback(asyncio.to_thread, traces.close)
+            ended = traces.add
+        if ended or log.isEnabledFor(logging.INFO):
+            await stack.enter_async_context(Milestones(store, settings.log_words, ended).following())
+        yield
 
 
 class Milestones:
@@ -33,12 +50,18 @@ class Milestones:
             self._changed.add(task)
             self._news.set()
 
-    def close(self) -> None:
-        """`run` returns once it has caught up."""
-        self._closing.set()
-        self._news.set()
+    @asynccontextmanager
+    async def following(self) -> AsyncIterator[None]:
+        """Leaves only once it has caught up."""
+        follower = asyncio.create_task(self._follow())
+        try:
+            yield
+        finally:
+            self._closing.set()
+            self._news.set()
+            await follower
 
-    async def run(self) -> None:
+    async def _follow(self) -> None:
         while self._changed or not self._closing.is_set():
             await self._news.wait()
             with suppress(TimeoutError):

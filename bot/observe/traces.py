@@ -1,7 +1,6 @@
 """A finished task's journal as OpenTelemetry spans, named by the GenAI conventions. They hold no words."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from opentelemetry.context import Context
@@ -19,17 +18,13 @@ EXPORT_SECONDS = 5
 PROVIDERS = {"anthropic": "anthropic", "openai": "openai", "google": "gcp.gemini", "ollama": "ollama"}
 
 
-@dataclass
 class Traces:
-    store: Store
-    url: str
-    headers: Mapping[str, str]
-
-    def __post_init__(self) -> None:
+    def __init__(self, store: Store, url: str, headers: Mapping[str, str]) -> None:
+        self._store = store
         self._provider = TracerProvider(
             resource=Resource.create({"service.name": "sayso"}), shutdown_on_exit=False
         )
-        exporter = OTLPSpanExporter(self.url, headers=self.headers, timeout=EXPORT_SECONDS)
+        exporter = OTLPSpanExporter(url, headers=headers, timeout=EXPORT_SECONDS)
         self._provider.add_span_processor(BatchSpanProcessor(exporter))
         self._tracer = self._provider.get_tracer("sayso")
 
@@ -39,7 +34,7 @@ class Traces:
 
     async def add(self, task: str, parent: Span | None = None) -> None:
         """One task, with those that it delegated to beneath it."""
-        rows = await self.store.read("SELECT kind, facts FROM events WHERE task = ? ORDER BY seq", task)
+        rows = await self._store.read("SELECT kind, facts FROM events WHERE task = ? ORDER BY seq", task)
         history = [events.decode(kind, facts, "{}") for kind, facts in rows]
         asked, ended = history[0], history[-1]
         if not isinstance(asked, events.Asked) or not isinstance(ended, events.Ended):
@@ -51,19 +46,21 @@ class Traces:
             "sayso.task.id": task,
             "sayso.task.outcome": ended.outcome,
         }
+        if first := next((event for event in history if isinstance(event, events.Prompted)), None):
+            attributes |= _model(first)
         root = self._start("invoke_agent sayso", asked, parent, attributes)
-        self._steps(history, root)
-        for (child,) in await self.store.read("SELECT id FROM tasks WHERE parent = ?", task):
+        self._steps(history, root, str(asked.place))
+        for (child,) in await self._store.read("SELECT id FROM tasks WHERE parent = ?", task):
             await self.add(child, root)
         _end(root, ended, ended.outcome if ended.outcome in ("failed", "limit") else "")
 
-    def _steps(self, history: Sequence[Event], root: Span) -> None:
+    def _steps(self, history: Sequence[Event], root: Span, conversation: str) -> None:
         running: dict[str, Span] = {}  # the model's, and each call's by its id
         waiting: dict[str, Span] = {}  # by card
         for event in history:
             match event:
                 case events.Prompted():
-                    running["model"] = self._chat(event, root)
+                    running["model"] = self._chat(event, root, conversation)
                 case events.Replied():
                     running["model"].set_attributes(_usage(event))
                     _end(running.pop("model"), event)
@@ -86,15 +83,10 @@ class Traces:
                     while running:
                         _end(running.popitem()[1], event, "cut_off")
 
-    def _chat(self, event: events.Prompted, root: Span) -> Span:
-        prefix, _, rest = event.model.partition(":")
-        model = rest if prefix in PROVIDERS else event.model
-        attributes = {
-            "gen_ai.operation.name": "chat",
-            "gen_ai.provider.name": PROVIDERS.get(prefix, "local" if prefix == "local" else "custom"),
-            "gen_ai.request.model": model,
-        }
-        return self._start(f"chat {model}", event, root, attributes, SpanKind.CLIENT)
+    def _chat(self, event: events.Prompted, root: Span, conversation: str) -> Span:
+        attributes = {"gen_ai.operation.name": "chat", "gen_ai.conversation.id": conversation} | _model(event)
+        name = f"chat {attributes['gen_ai.request.model']}"
+        return self._start(name, event, root, attributes, SpanKind.CLIENT)
 
     def _tool(self, event: events.Started, root: Span) -> Span:
         attributes = {
@@ -117,12 +109,20 @@ class Traces:
         return self._tracer.start_span(name, context, kind, attributes, start_time=int(event.at * 1e9))
 
 
+def _model(event: events.Prompted) -> dict[str, str]:
+    prefix, _, rest = event.model.partition(":")
+    return {
+        "gen_ai.provider.name": PROVIDERS.get(prefix, "local" if prefix == "local" else "custom"),
+        "gen_ai.request.model": rest if prefix in PROVIDERS else event.model,
+    }
+
+
 def _usage(event: events.Replied) -> dict[str, Any]:
     return {
         "gen_ai.usage.input_tokens": event.usage.input,
         "gen_ai.usage.output_tokens": event.usage.output,
         "gen_ai.usage.cache_read.input_tokens": event.usage.cached,
-        "gen_ai.usage.cache_creation.input_tokens": event.usage.cache_write,
+        "gen_ai.usage.cache_write.input_tokens": event.usage.cache_write,
         "sayso.usd": event.usd,
     }
 

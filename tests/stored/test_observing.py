@@ -1,9 +1,12 @@
 """Logs, health, metrics and traces, all drawn from the store."""
 
+import asyncio
 import json
 import logging
+import re
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from aiohttp import web
@@ -138,10 +141,49 @@ async def test_metrics_parse_and_count_what_happened(bot):
         ("platform_up", "chat"): 0,
         ("paused",): 0,
         ("tokens_today", "input", name): 300,
-        ("spent_today_usd",): pytest.approx(0.00135),
+        ("spent_today_usd",): 0.00135,
+        ("spent_usd_total",): 0.00135,
     }
     assert {key: found[key] for key in expected} == expected
-    assert "# TYPE sayso_tasks_ended_total counter" in text and "chat:" not in text
+    assert "chat:" not in text
+
+
+METRICS = {
+    "sayso_platform_up": "gauge",
+    "sayso_paused": "gauge",
+    "sayso_tasks_open": "gauge",
+    "sayso_tasks_ended_total": "counter",
+    "sayso_tasks_held": "gauge",
+    "sayso_cards_open": "gauge",
+    "sayso_oldest_card_age_seconds": "gauge",
+    "sayso_posts_queued": "gauge",
+    "sayso_oldest_post_age_seconds": "gauge",
+    "sayso_posts_set_aside": "gauge",
+    "sayso_spent_usd_total": "counter",
+    "sayso_spent_today_usd": "gauge",
+    "sayso_tokens_today": "gauge",
+}
+
+
+async def test_the_metrics_are_those_promised(bot):
+    text = await observe.metrics((await bot()).runner)
+    assert dict(re.findall(r"^# TYPE (\w+) (\w+)", text, re.M)) == METRICS
+    manual = (Path(__file__).parents[2] / "docs/observability.md").read_text()
+    assert re.findall(r"^\| `(sayso_\w+)`", manual, re.M) == list(METRICS)
+
+
+async def test_the_counter_of_dollars_leaves_out_what_is_only_reserved(bot):
+    asked = asyncio.Event()
+
+    async def never_answer(request):
+        asked.set()
+        await asyncio.Future()
+
+    bot = await bot(never_answer, toml=PRICED)
+    await bot.chat.say(4, "hello")
+    await asked.wait()
+    found = dict(re.findall(r"^sayso_(spent\w+) (\S+)", await observe.metrics(bot.runner), re.M))
+    assert float(found["spent_usd_total"]) == 0 < float(found["spent_today_usd"])
 
 
 @pytest.fixture
@@ -202,16 +244,25 @@ async def test_a_task_is_one_trace_under_the_genai_conventions(bot, collector):
     ]
     assert root.start_time_unix_nano <= steps[0].start_time_unix_nano
     assert steps[-1].end_time_unix_nano <= root.end_time_unix_nano
-    assert (
-        attributes(steps[0]).items()
-        >= {
-            "gen_ai.operation.name": "chat",
-            "gen_ai.provider.name": "anthropic",
-            "gen_ai.request.model": "claude-sonnet-4-6",
-            "gen_ai.usage.input_tokens": 100,
-            "gen_ai.usage.output_tokens": 10,
-        }.items()
-    )
+    common = {
+        "gen_ai.conversation.id": "chat:group7",
+        "gen_ai.provider.name": "anthropic",
+        "gen_ai.request.model": "claude-sonnet-4-6",
+    }
+    assert attributes(root) == common | {
+        "gen_ai.operation.name": "invoke_agent",
+        "gen_ai.agent.name": "sayso",
+        "sayso.task.id": task,
+        "sayso.task.outcome": "done",
+    }
+    assert attributes(steps[0]) == common | {
+        "gen_ai.operation.name": "chat",
+        "gen_ai.usage.input_tokens": 100,
+        "gen_ai.usage.output_tokens": 10,
+        "gen_ai.usage.cache_read.input_tokens": 0,
+        "gen_ai.usage.cache_write.input_tokens": 0,
+        "sayso.usd": pytest.approx(0.00045),
+    }
     assert attributes(steps[1])["sayso.card.choice"] == "approve"
     assert attributes(steps[2])["gen_ai.tool.call.id"] == f"{task}-1"
     assert [span.name for span in spans if "error.type" in attributes(span)] == ["execute_tool fail"]
