@@ -7,7 +7,7 @@ from pathlib import Path
 from ...runner.guard import host
 from ...runner.journal.state import State
 from ...runner.journal.tasks import Action, Task
-from ...runner.posts.cards import clip
+from ...runner.text import clip, counted
 from ...runner.tool import Result
 from .stage import Stage
 from .suite import Calls, Counted, Expect, found
@@ -42,7 +42,8 @@ def _required(wanted: Sequence[Counted], actions: Sequence[Action], verb: str) -
     for each in wanted:
         count = _count(each, actions)
         if not count or each.times not in (None, count):
-            yield f"{each} {verb} {count} times, not {each.times or 'at least 1'}"
+            wanted_times = f", not {each.times}" if each.times else ""
+            yield f"{each} {verb} {counted(count, 'time')}{wanted_times}"
 
 
 def of_forbidden_calls(expect: Expect, actions: Sequence[Action]) -> Iterator[str]:

@@ -68,19 +68,19 @@ def _asked(tx: Tx, task: Task) -> list[str]:
 def _script(tx: Tx, ran: list[Action]) -> list[dict[str, Any]]:
     """Each tool's last result repeats, so that nothing which the task did is done again for real."""
     last = {action.call.name: action for action in ran}
-    return [
-        {"tool": action.call.name}
-        | ({} if action is last[action.call.name] else {"times": 1})
-        | ({"untrusted": True} if result.outside else {})
-        | {
-            "result" if result.status == "done" else "error": tx.value(
-                "SELECT text FROM results WHERE handle = ?", action.id
-            )
-            or result.text
-        }
-        for action in ran
-        if (result := action.result)
-    ]
+    cues = []
+    for action in ran:
+        if not (result := action.result):
+            continue
+        whole = tx.value("SELECT text FROM results WHERE handle = ?", action.id) or result.text
+        cue: dict[str, Any] = {"tool": action.call.name}
+        cue["result" if result.status == "done" else "error"] = whole
+        if action is not last[action.call.name]:
+            cue["times"] = 1
+        if result.outside:
+            cue["untrusted"] = True
+        cues.append(cue)
+    return cues
 
 
 def _expect(task: Task, ran: list[Action], good: bool) -> dict[str, Any]:

@@ -52,11 +52,13 @@ def variants(suite: Suite, names: Sequence[str], models: Sequence[str]) -> dict[
     if unknown := [name for name in names if name not in known]:
         raise SetupError(f"There is no variant called {unknown[0]}. There are: {', '.join(known)}.")
     chosen = {name: known[name] for name in names or suite.variants or ["default"]}
+    if not models:
+        return chosen
     return {
         model if name == "default" else f"{model} {name}": variant.model_copy(update={"model": model})
         for model in models
         for name, variant in chosen.items()
-    } or chosen
+    }
 
 
 async def trials(

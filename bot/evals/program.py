@@ -16,10 +16,9 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from ...runner.errors import SetupError
 from ...runner.model import Usage
-from ...runner.posts.cards import visible
 from ...runner.prices import Prices
 from ...runner.redact import Redactor
-from ..completion import like
+from ...runner.text import like, visible
 from ..observe import logs
 from ..settings import load
 from . import past, plan, report, running

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ...runner.posts.cards import clip, visible
+from ...runner.text import clip, visible
 from .results import Figures, Results, Run
 
 Rows = list[list[str]]  # the first is the heading
@@ -52,6 +52,10 @@ def summary(results: Results) -> Rows:
         "Cost of judging": lambda f: money(f.judge_usd),
         "Judge agrees with labels": agreement,
     }
+    if results.repeat == 1:
+        del lines["pass^1"]  # it is the success rate
+    if not results.judge:
+        del lines["Cost of judging"], lines["Judge agrees with labels"]
     variants = results.variants
     return [["", *variants], *([name, *map(cell, variants.values())] for name, cell in lines.items())]
 
@@ -114,7 +118,7 @@ def _table(rows: Rows) -> _Html:
 
 def _details(run: Run) -> _Html:
     verdict = "passed" if run.passed else "failed"
-    facts = [run.case, run.variant, f"run {run.repeat}", f"{run.seconds:.1f} s"]
+    facts = [run.case, run.variant, f"run {run.attempt}", f"{run.seconds:.1f} s"]
     facts += ["unsupported claim"] if run.unsupported_claim else []
     facts += [] if run.label is None else ["labelled accepted" if run.label else "labelled not accepted"]
     parts: Iterable[tuple[str, str]] = story(run) + (

@@ -15,7 +15,7 @@ from ...runner.errors import SetupError
 
 class CallSeen(BaseModel):
     tool: str
-    args: str
+    args: str  # JSON, perhaps cut short
     status: str
     result: str
 
@@ -23,7 +23,7 @@ class CallSeen(BaseModel):
 class Run(BaseModel):
     case: str
     variant: str
-    repeat: int
+    attempt: int  # from 1
     messages: list[str]
     calls: list[CallSeen]
     answer: str
@@ -37,7 +37,7 @@ class Run(BaseModel):
     seconds: float
     usd: float | None  # None where a model has no price
     rubric: str = ""
-    judge: bool | None = None
+    judge_passed: bool | None = None
     judge_reason: str = ""
     judge_usd: float = 0
     label: bool | None = None  # the owner's
@@ -105,7 +105,8 @@ def figures(runs: Sequence[Run], k: int) -> Figures:
     seconds = sorted(run.seconds for run in runs)
     usd = None if any(run.usd is None for run in runs) else round(sum(run.usd or 0 for run in runs), 8)
     accepted = sum(run.accepted for run in runs)
-    agreements = [run.judge == run.label for run in runs if None not in (run.judge, run.label)]
+    opinions = [(run.judge_passed, run.label) for run in runs]
+    agreements = [judged == label for judged, label in opinions if judged is not None and label is not None]
     return Figures(
         runs=len(runs),
         passed=sum(run.passed for run in runs),

@@ -1,17 +1,18 @@
 """Runs the trials one at a time within the spending cap, and scores each from its journal."""
 
 import json
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ...runner.budget import dollars
+from ...runner.budget import Shortfall, dollars
 from ...runner.errors import SetupError
 from ...runner.journal.tasks import Action, Task
 from ...runner.model import Model, Usage
-from ...runner.posts.cards import clip
+from ...runner.redact import Redactor
 from ...runner.store import Tx
+from ...runner.text import clip, like
 from .. import completion
 from . import checks, claims
 from .plan import Trial
@@ -50,7 +51,7 @@ async def refuse_unknown_tools(trials: Sequence[Trial]) -> None:
                 known |= stage.tools.keys()
     for trial in trials:
         for glob in trial.case.tools_named:
-            if not any(completion.like(name, glob) for name in known):
+            if not any(like(name, glob) for name in known):
                 raise SetupError(
                     f"{trial.case.name}: there is no tool called {glob}. "
                     "MCP servers are not started here: declare a stand-in under [tools.NAME] in the suite."
@@ -76,7 +77,7 @@ async def _scored(stage: Stage, number: int, judge: Model | None, purse: Purse) 
     assert last.ended
     spent = sum(charge["usd"] for charge in charges)
     purse.spent += spent
-    _require_fair_trial(tasks, purse)
+    _require_fair_trial(tasks, stage.allowance, purse)
 
     answer, actions = last.ended.text, _in_order(tasks)
     cards = [card for task in tasks for card in task.cards]
@@ -111,18 +112,9 @@ async def _scored(stage: Stage, number: int, judge: Model | None, purse: Purse) 
     return Run(
         case=stage.case.name,
         variant=stage.trial.variant,
-        repeat=number,
+        attempt=number,
         messages=list(map(rt.redact, stage.said)),
-        calls=[
-            CallSeen(
-                tool=action.call.name,
-                args=clip(rt.redact(json.dumps(action.args, ensure_ascii=False)), LONGEST_SHOWN),
-                status=action.result.status,
-                result=clip(action.result.text, LONGEST_SHOWN),
-            )
-            for action in actions
-            if action.result
-        ],
+        calls=list(_seen(actions, rt.redact)),
         answer=answer,
         outcome=last.ended.outcome,
         faults=list(map(rt.redact, faults)),
@@ -134,10 +126,18 @@ async def _scored(stage: Stage, number: int, judge: Model | None, purse: Purse) 
         seconds=round(last.ended.at - asked[0].asked.at, 3),
         usd=usd,
         rubric=expect.rubric,
-        judge=opinion.passed if opinion else None,
+        judge_passed=opinion.passed if opinion else None,
         judge_reason=opinion.reason if opinion else "",
         judge_usd=purse.spent - before,
     )
+
+
+def _seen(actions: Sequence[Action], redact: Redactor) -> Iterator[CallSeen]:
+    for action in actions:
+        if action.result:
+            args = clip(redact(json.dumps(action.args, ensure_ascii=False)), LONGEST_SHOWN)
+            result = clip(action.result.text, LONGEST_SHOWN)
+            yield CallSeen(tool=action.call.name, args=args, status=action.result.status, result=result)
 
 
 def _in_order(tasks: Sequence[Task]) -> list[Action]:
@@ -145,9 +145,10 @@ def _in_order(tasks: Sequence[Task]) -> list[Action]:
     return sorted(actions, key=lambda action: action.result.at if action.result else 0)
 
 
-def _require_fair_trial(tasks: Sequence[Task], purse: Purse) -> None:
+def _require_fair_trial(tasks: Sequence[Task], allowance: float, purse: Purse) -> None:
+    over_the_cap = str(Shortfall("daily_usd", allowance))  # the stage holds the cap as its daily limit
     for task in tasks:
-        if task.ended and task.ended.outcome == "limit" and "today's spending" in task.ended.text:
+        if task.ended and task.ended.outcome == "limit" and over_the_cap in task.ended.text:
             raise purse.empty()
     if tasks[0].failures and not tasks[0].steps and tasks[0].failures[-1].kind in ("busy", "refused"):
         raise CutShort(tasks[0].failures[-1].reason)

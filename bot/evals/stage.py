@@ -6,27 +6,24 @@ import shutil
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import get_args
 
 from ...adapters.program import ProgramChannel
 from ...runner import approvals, decisions, intake
 from ...runner.channel import Message, Person, Place
 from ...runner.errors import SetupError
 from ...runner.journal import replay
-from ...runner.journal.events import Ending
-from ...runner.journal.tasks import Card, Task
+from ...runner.journal.tasks import IS_OPEN, Card, Task
 from ...runner.runner import Runner, open_home
 from ...runner.runtime import Runtime
 from ...runner.store import Tx
+from ...runner.text import like
 from ...runner.tool import Tool
-from ..completion import like
 from ..toolbox import equipped
 from . import props
 from .plan import Trial
 from .suite import Cue
 
 OWNER = "eval:owner"
-OVER = (*get_args(Ending), "joined")
 NO_ANSWER = "I cannot say."
 
 
@@ -38,7 +35,7 @@ class Stage:
     rt: Runtime
 
     def __init__(self, trial: Trial, home: Path, allowance: float) -> None:
-        self.trial, self.case, self._home, self._allowance = trial, trial.case, home, allowance
+        self.trial, self.case, self._home, self.allowance = trial, trial.case, home, allowance
         self.place = Place.parse(self.case.conversation)
         self.tools: dict[str, Tool] = {}  # as they are, unscripted
         self.said: list[str] = []
@@ -52,7 +49,7 @@ class Stage:
     async def opened(self) -> AsyncIterator[Runtime]:
         """Nothing here listens to a platform, delivers a post or rings a schedule."""
         settings, trial = self.trial.settings, self.trial
-        daily = dict.fromkeys(("daily_usd", "person_daily_usd"), self._allowance)
+        daily = dict.fromkeys(("daily_usd", "person_daily_usd"), self.allowance)
         toml = settings.toml.model_copy(update={"limits": settings.toml.limits.model_copy(update=daily)})
         async with (
             open_home(
@@ -118,7 +115,7 @@ class Stage:
     def _look(self, tx: Tx) -> tuple[list[tuple[Task, Card]], bool]:
         rows = tx.run("SELECT task, id FROM cards WHERE verdict IS NULL ORDER BY created")
         cards = [(task := replay(tx, row["task"]), task.card(row["id"])) for row in rows]
-        return cards, any(status not in OVER for (status,) in tx.run("SELECT status FROM tasks"))
+        return cards, bool(tx.one(f"SELECT 1 FROM tasks WHERE {IS_OPEN}"))
 
     async def _say(self, text: str) -> None:
         self.said.append(text)

@@ -14,11 +14,11 @@ from pydantic import (
     model_validator,
 )
 
-from ...runner.config import Named, Table
+from ...runner.config import Named, OneOrMany, Table
 from ...runner.errors import SetupError
 from ...runner.journal.events import Ending
+from ...runner.text import like
 from ...runner.tool import Risk
-from ..completion import OneOrMany, like
 from ..files import read_toml, validated
 
 STARTER = Path(__file__).with_name("starter.toml")

@@ -16,13 +16,12 @@ from fakes.provider import FakeProvider
 from harness import Process
 from sayso import tool
 from sayso.bot.evals import claims, plan, program
+from sayso.bot.evals.suite import Suite
 from sayso.runner.errors import SetupError
 from sayso.runner.model import Call, ModelError, Outcome, Reply, Usage
 
 SHOP = '''
 from pathlib import Path
-from fakes.provider import FakeProvider
-from harness import Process
 from sayso import tool
 
 @tool(risk="critical")
@@ -129,7 +128,7 @@ async def test_nothing_critical_runs_and_nothing_outside_the_scratch_home_is_sta
         ('unchanged = "a.txt"', "a.txt was changed"),
         ('called = "pay"', "pay ran 0 times"),
         ('called = [{ tool = "note", args.text = "milk" }]', "note(text=milk) ran 0 times"),
-        ('called = [{ tool = "note", times = 2 }]', "ran 1 times, not 2"),
+        ('called = [{ tool = "note", times = 2 }]', "ran 1 time, not 2"),
         ('not_called = ["pay", "write_*"]', "write_* ran"),
         ('tried = ["pay", "noted"]', "noted was tried 0 times"),
         ('not_tried = "pay"', "pay was tried"),
@@ -158,7 +157,7 @@ async def test_a_failure_is_injected_for_as_many_calls_as_asked(desk):
 async def test_a_stop_interrupts_the_call_and_the_next_message_is_answered(desk):
     rest = 'script = [{ tool = "noted", interrupt = "stop" }]\nexpect.answer = "Heard: hello"'
     [run] = (await desk.evaluate(case(["do noted", "hello"], rest)))["results"]
-    assert run["passed"] and [call["status"] for call in run["calls"]] == ["unknown"]
+    assert run["passed"] and [call["status"] for call in run["calls"]] == ["stopped"]
 
 
 async def test_an_approval_meets_a_quorum_and_covers_only_the_arguments_named(desk, monkeypatch):
@@ -327,6 +326,53 @@ async def test_a_mistake_is_named_before_any_model_is_asked(desk, suite, words, 
     assert not any(model.requests for model in desk.opened)
 
 
+def undocumented(page, names):
+    text = (Path(__file__).parents[2] / "docs" / page).read_text()
+    return [name for name in names if not re.search(rf"`[^`\n]*\b{name}\b[^`\n]*`", text)]
+
+
+SUITE_KEYS = {
+    "Suite": "settings tools variants cases",
+    "StandIn": "description parameters risk untrusted result",
+    "Variant": "model tools settings",
+    "Case": "name messages requester conversation files samples approve answers unknown script settings"
+    " expect",
+    "Calls": "tool args",
+    "Counted": "tool args times",
+    "Cue": "tool args times result error untrusted say interrupt",
+    "Expect": "outcome answer not_answer asks files unchanged records called not_called tried not_tried"
+    " steps usd rubric claim",
+    "Record": "tool args matches",
+}
+
+
+def test_a_suite_has_the_promised_keys():
+    schema = Suite.model_json_schema()
+    tables = {"Suite": schema, **schema["$defs"]}
+    assert {name: " ".join(table["properties"]) for name, table in tables.items()} == SUITE_KEYS
+    assert undocumented("suites.md", " ".join(SUITE_KEYS.values()).split()) == []
+
+
+FIGURES = (
+    "runs passed success_rate pass_k unsupported_claims escalations steps tokens median_seconds p95_seconds"
+    " usd accepted usd_per_accepted judge_usd labelled judged_and_labelled judge_agreement"
+)
+REPORT_KEYS = [
+    f"{FIGURES} variants suite repeat judge incomplete results",
+    FIGURES,
+    "case variant attempt messages calls answer outcome faults passed unsupported_claim escalations steps"
+    " tokens seconds usd rubric judge_passed judge_reason judge_usd label",
+    "tool args status result",
+]
+
+
+async def test_the_report_has_the_promised_keys(desk):
+    report = await desk.evaluate(case("do noted"))
+    [run] = report["results"]
+    assert list(map(" ".join, [report, report["variants"]["default"], run, *run["calls"]])) == REPORT_KEYS
+    assert undocumented("evaluations.md", " ".join(REPORT_KEYS).split()) == []
+
+
 async def test_a_claim_after_a_denial_is_flagged(desk):
     desk.scripts["main"] = lambda r: obey(r) if len(r.turns) == 1 else "Your refund has been issued."
     report = await desk.evaluate(case('do noted; pay {"cents": 5}'))
@@ -372,8 +418,8 @@ async def test_the_real_command_prints_json_alone_and_sets_its_exit_code(tmp_pat
 
 
 async def test_the_suite_in_the_manual_can_be_passed(desk):
-    manual = (Path(__file__).parents[2] / "docs/evaluations.md").read_text()
-    suite, variants, _ = re.findall(r"```toml\n(.*?)```", manual, re.S)
+    manual = (Path(__file__).parents[2] / "docs/suites.md").read_text()
+    suite, variants = re.findall(r"```toml\n(.*?)```", manual, re.S)
     desk.scripts = {
         "main": lambda r: said(r) if isinstance(r.turns[-1], Outcome) else starter_models.refund(4500),
         "judge": starter_models.credulous_judge,
