@@ -7,7 +7,7 @@ from ...runner import approvals, decisions
 from ...runner.channel import Form, Person
 from ...runner.decisions import Declined
 from ...runner.journal import replay
-from ...runner.journal.tasks import Card, Task
+from ...runner.journal.tasks import IS_OPEN, Card, Task
 from ...runner.posts import cards
 from ...runner.runtime import Runtime
 from ...runner.store import Tx
@@ -34,7 +34,7 @@ def described(rt: Runtime, viewer: Person, task: Task, card: Card) -> Approval:
     return Approval(
         id=card.id,
         kind=opened.kind,
-        task=task.id,
+        task=task.root,
         person=task.person.id,
         created=moment(opened.at),
         expires=moment(opened.expires),
@@ -56,6 +56,14 @@ def _find(tx: Tx, id: str) -> tuple[Task, Card]:
         raise Refusal(404, "There is no such card.")
     task = replay(tx, found)
     return task, task.card(id)
+
+
+def of_task(tx: Tx, task: Task) -> list[tuple[Task, Card]]:
+    """Its open cards, and those of the tasks that it has delegated to."""
+    found = [(task, card) for card in task.open_cards]
+    for (child,) in tx.run(f"SELECT id FROM tasks WHERE {IS_OPEN} AND parent = ? ORDER BY created", task.id):
+        found += of_task(tx, replay(tx, child))
+    return found
 
 
 async def waiting(visit: Visit) -> list[tuple[Task, Card]]:

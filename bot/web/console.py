@@ -72,7 +72,7 @@ def _card(visit: Visit, task: Task, card: Card) -> Json:
     post = cards.draw(task, card)
     return {
         "id": card.id,
-        "task": task.id,
+        "task": task.root,
         "title": post.title,
         "body": cards.body(card),
         "notes": post.notes,

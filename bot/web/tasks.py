@@ -10,6 +10,7 @@ from aiohttp import web
 from ...runner import budget
 from ...runner.channel import Message
 from ...runner.journal import replay
+from ...runner.journal.tasks import Action
 from ...runner.posts import progress
 from ...runner.store import StoreError, Tx
 from ..commands.trace import is_private_from
@@ -19,7 +20,13 @@ from .routes import Refusal, Route, Visit, anyone
 from .shapes import Call, NewTask, Progress, Shape, Task, moment
 
 LOOK_EVERY = 0.25  # seconds, at a working task's progress
+LOOK_AT_DELEGATES = 1
 KEEP_ALIVE = 15
+
+
+def _call(action: Action) -> Call:
+    under_way = action.running or action.children
+    return Call(tool=action.call.name, status=action.status or ("running" if under_way else "proposed"))
 
 
 def _described(tx: Tx, visit: Visit, id: str) -> Task:
@@ -29,7 +36,7 @@ def _described(tx: Tx, visit: Visit, id: str) -> Task:
     if not (own or rt.people.is_owner(viewer)) or not tx.one("SELECT 1 FROM events WHERE task = ?", id):
         raise Refusal(404, "You have no such task.")
     task, hidden = replay(tx, id), is_private_from(rt, tx, viewer, id)
-    place = task.place
+    place, cards = task.place, [] if hidden else approvals.of_task(tx, task)
     named = place.platform == board.PLATFORM and place.thread not in ("", task.asked.message)
     return Task(
         id=id,
@@ -40,11 +47,8 @@ def _described(tx: Tx, visit: Visit, id: str) -> Task:
         created=moment(task.asked.at),
         usd=round(budget.task_cost(tx, id), 6),
         hidden=hidden,
-        calls=[
-            Call(tool=action.call.name, status=action.status or ("running" if action.running else "proposed"))
-            for action in task.actions
-        ],
-        approvals=[] if hidden else [approvals.described(rt, viewer, task, c) for c in task.open_cards],
+        calls=[_call(action) for action in task.actions],
+        approvals=[approvals.described(rt, viewer, *found) for found in cards],
         answer=task.ended.text if task.ended and not hidden else None,
     )
 
@@ -99,7 +103,7 @@ def _event(name: str, data: Shape) -> bytes:
 async def _events(visit: Visit) -> AsyncIterator[bytes]:
     rt, sent, text = visit.rt, None, ""
     while True:
-        change, until = visit.site.changes.next(visit.id), time.monotonic() + KEEP_ALIVE
+        change = visit.site.changes.next(visit.id)
         await anyone(visit.site, visit.request)  # the token may have been revoked
         task = await get_task(visit)
         if task.over:
@@ -107,8 +111,11 @@ async def _events(visit: Visit) -> AsyncIterator[bytes]:
             return
         yield b":\n\n" if task == sent else _event("task", task)
         sent, busy = task, task.status in ("working", "background") and not task.hidden
+        # What a delegated task does is no change to this one, so look again soon.
+        delegating = task.status == "waiting" and any(call.status == "running" for call in task.calls)
+        until = time.monotonic() + (LOOK_AT_DELEGATES if delegating else KEEP_ALIVE)
         while not change.is_set() and time.monotonic() < until:
-            await within(LOOK_EVERY if busy else KEEP_ALIVE, change)
+            await within(LOOK_EVERY if busy else until - time.monotonic(), change)
             if busy and (now := rt.progress.get(visit.id)) and now != text:
                 text = now
                 yield _event("progress", Progress(text=rt.redact(text)[-progress.LONGEST :]))

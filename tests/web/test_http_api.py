@@ -121,6 +121,14 @@ async def test_a_user_lists_and_decides_a_card_that_is_their_own_affair(served):
     assert (await bot.reaches("done", task, user))["calls"] == [{"tool": "write_file", "status": "done"}]
 
 
+async def test_a_task_shows_the_card_of_one_that_it_delegated_to(served):
+    bot = await served(toml="[squad]\ndelegate = true")
+    task = await bot.submit("do delegate " + json.dumps({"tasks": [PAY]}))
+    async with asyncio.timeout(10):  # sooner than the stream's keep-alive
+        [card] = await anext(data["approvals"] async for _, data in bot.events(task) if data.get("approvals"))
+    assert (card["tool"], card["task"]) == ("pay", task["id"])
+
+
 async def test_the_console_and_the_terminal_count_once_in_a_quorum(served):
     bot = await served(toml='[[rules]]\ntool = "pay"\ndecision = "ask"\nquorum = 2')
     await bot.chat.say(4, PAY, chat=7)
