@@ -7,7 +7,18 @@ if TYPE_CHECKING:
     from sayso.bot.agent import Agent, Approval, RunResult
     from sayso.runner.control import Step, StepPlan, spent, step_count, tool_called
     from sayso.runner.errors import SetupError
-    from sayso.runner.model import Call, Model, ModelError, Outcome, Reply, Request, Said, Usage
+    from sayso.runner.model import (
+        Call,
+        Image,
+        Model,
+        ModelError,
+        Outcome,
+        Reply,
+        Request,
+        Said,
+        ToolSpec,
+        Usage,
+    )
     from sayso.runner.tool import Context, OutcomeUnknown, ToolError, tool
 
 __all__ = [
@@ -15,6 +26,7 @@ __all__ = [
     "Approval",
     "Call",
     "Context",
+    "Image",
     "Model",
     "ModelError",
     "Outcome",
@@ -27,6 +39,7 @@ __all__ = [
     "Step",
     "StepPlan",
     "ToolError",
+    "ToolSpec",
     "Usage",
     "spent",
     "step_count",

@@ -16,12 +16,11 @@ import time
 from functools import partial
 from pathlib import Path
 
-from sayso.runner import intake
+from sayso.runner import intake, memory
 from sayso.runner.channel import Message, Person, Place
 from sayso.runner.config import Config
 from sayso.runner.guard import host
 from sayso.runner.journal import Journal
-from sayso.runner.memory import facts as memory
 from sayso.runner.memory.tools import memory_tools
 from sayso.runner.runner import open_home
 

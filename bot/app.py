@@ -94,7 +94,5 @@ async def serving(runner: Runner, settings: Settings, gateway: bool = True) -> A
         if gateway:  # it logs and traces every worker's tasks too
             await stack.enter_async_context(observe.observing(runner, settings.toml.observe))
             await stack.enter_async_context(runner.listening(Commands(runner, settings)))
-        else:
-            runner.rt.people.consult(runner.rt.store)
         async with runner.working():
             yield

@@ -14,21 +14,30 @@ PROGRAMS = {
     "run": ("run", "Serve every configured platform"),
     "chat": ("terminal", "Talk to the agent here, as an owner"),
     "worker": ("worker", "Advance tasks beside other workers, on Postgres"),
-    "move": ("worker", "Move a SQLite home into Postgres"),
+    "move": ("data", "Move a SQLite home into Postgres"),
     "init": ("setup.init", "Choose a model and platforms, and write .env"),
     "doctor": ("setup.doctor", "Check the set-up, and name the fix for each fault"),
     "eval": ("evals.program", "Run a suite of cases, and report success and cost"),
     "backup": ("data", "Copy the state, even while sayso runs"),
-    "export": ("data", "Write the journal and the ledger as JSON Lines"),
+    "export": ("data", "Write tasks, costs, memories and schedules as JSON Lines"),
     "token": ("web.program", "Make, list and revoke tokens for the console and the API"),
 }
 Program = Callable[[argparse.ArgumentParser, list[str]], Coroutine[None, None, int]]
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"sayso {version('sayso')}")
+        parser.exit()
 
 
 def parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="sayso", description="A chat agent that asks before it does anything that matters."
     )
+    parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     names = parser.add_subparsers(dest="name", metavar="COMMAND", required=True)
     for name, (_, about) in PROGRAMS.items():
         names.add_parser(name, help=about)

@@ -10,10 +10,11 @@ from typing import Annotated, Self
 from pydantic import field_validator, model_validator
 
 from ..runner.config import OneOrMany, Selector, Table
-from ..runner.journal import Journal, replay
+from ..runner.journal import Journal, all_actions, replay
 from ..runner.journal.tasks import Action, Task
 from ..runner.model import Model, Request, Said
 from ..runner.people import is_group
+from ..runner.policy import within
 from ..runner.runtime import Runtime
 from ..runner.store import Tx
 from ..runner.text import clip, like
@@ -68,12 +69,10 @@ def family(tx: Tx, task: str) -> list[Task]:
 async def _objection(rt: Runtime, settings: CheckSettings, task: Task, answer: str) -> str | None:
     if not _applies(rt, settings, task):
         return None
-    if await rt.store.read("SELECT 1 FROM tasks WHERE id = ? AND parent IS NOT NULL", task.id):
-        return None
 
     def work(j: Journal) -> tuple[list[str], list[Action]]:
         asked = [each.asked.text for each in j.state.tasks.values() if task.id in (each.id, each.joined)]
-        return asked, [action for each in family(j.tx, task.id) for action in each.actions]
+        return asked, list(all_actions(j.tx, replay(j.tx, task.id)))
 
     asked, actions = await rt.change(str(task.place), work)
     # A denial settles it: sending the model back would only put the same card to the same person.
@@ -90,8 +89,9 @@ async def _objection(rt: Runtime, settings: CheckSettings, task: Task, answer: s
 
 
 def _applies(rt: Runtime, settings: CheckSettings, task: Task) -> bool:
-    here = like(task.place.room, settings.conversation) or like(str(task.place), settings.conversation)
-    return here and (settings.requester is None or rt.people.among(task.person, settings.requester))
+    return within(task.place, settings.conversation) and (
+        settings.requester is None or rt.people.among(task.person, settings.requester)
+    )
 
 
 async def judge(

@@ -13,7 +13,7 @@ from ..adapters.email import EmailSettings
 from ..runner.config import Config
 from ..runner.erasure.retention import RetentionSettings
 from ..runner.errors import SetupError
-from ..runner.memory.facts import MemorySettings
+from ..runner.memory import MemorySettings
 from ..runner.redact import SECRET_NAME, secrets_in
 from ..runner.schedules import ScheduleSettings
 from ..tools.browser import BrowserSettings

@@ -12,11 +12,10 @@ from .channel import Button, Message, Person, Place, Post
 from .config import OWNERS
 from .decisions import Declined
 from .journal.tasks import IS_OPEN
-from .people import TERMINAL
 from .posts import outbox
 from .runtime import Runtime
-from .store import Tx
-from .text import named
+from .store import Row, Tx
+from .text import counted, named
 
 MOST_OPEN_CARDS = 10  # of those raised in the last day
 DAY = 86_400
@@ -29,7 +28,6 @@ _CODE_NOTE = "ownership code"
 
 async def offer_ownership(rt: Runtime) -> None:
     """With no owner, print a code that makes one. It replaces any earlier code."""
-    rt.people.consult(rt.store)
     await rt.people.refresh()
     groups = ("".join(secrets.choice(_CODE_CHARACTERS) for _ in range(4)) for _ in range(4))
     code = None if rt.people.have_owner else "-".join(["own", *groups])
@@ -58,9 +56,9 @@ def lets_in(rt: Runtime, tx: Tx, message: Message) -> bool:
         return False
     if admitted or not message.addressed:
         return True
+    answer = turn_away(rt, tx, sender, place)
     if tx.first_time(f"stranger {sender.id}"):
-        outbox.send(tx, place, Post(stranger(rt, sender)))
-    ask_owners(rt, tx, sender, place)
+        outbox.send(tx, place, answer)
     return False
 
 
@@ -79,15 +77,20 @@ def _claim(rt: Runtime, tx: Tx, message: Message, code: str) -> None:
         outbox.send(tx, message.place, Post(refusal))
 
 
-def stranger(rt: Runtime, person: Person) -> str:
-    hint = "" if rt.people.have_owner else " If you set me up, send me the code that `sayso run` printed."
-    return f"I only work for people whom my owners have admitted. Your id is `{person.id}`.{hint}"
+def turn_away(rt: Runtime, tx: Tx, stranger: Person, place: Place) -> Post:
+    """Ask the owners about them. Returns what to tell them."""
+    _ask_owners(rt, tx, stranger, place)
+    text = f"I only work for people whom my owners have admitted. Your id is `{stranger.id}`."
+    if not rt.people.have_owner:
+        text += " If you set me up, send me the code that `sayso run` printed."
+    elif tx.one("SELECT 1 FROM admit_cards WHERE person = ? AND verdict IS NULL", stranger.id):
+        text += " I have asked them, and will tell you if they admit you."
+    return Post(text)
 
 
-def ask_owners(rt: Runtime, tx: Tx, person: Person, place: Place) -> None:
+def _ask_owners(rt: Runtime, tx: Tx, person: Person, place: Place) -> None:
     """Send each owner an admit card, once for each stranger."""
-    deciders = filter(rt.people.can_decide, rt.people.expand([OWNERS]) - {TERMINAL})
-    owners = sorted(account for account in deciders if account.partition(":")[0] in rt.channels)
+    owners = rt.people.with_dms(filter(rt.people.can_decide, rt.people.expand([OWNERS])))
     now = time.time()
     waiting = tx.value("SELECT COUNT(*) FROM admit_cards WHERE verdict IS NULL AND created > ?", now - DAY)
     if not owners or waiting >= MOST_OPEN_CARDS:
@@ -99,6 +102,7 @@ def ask_owners(rt: Runtime, tx: Tx, person: Person, place: Place) -> None:
         "admit_cards",
         id=id,
         person=person.id,
+        name=(name := rt.redact(named(person))),
         place=str(place),
         copies="\n".join(map(str, copies)),
         created=now,
@@ -110,7 +114,7 @@ def ask_owners(rt: Runtime, tx: Tx, person: Person, place: Place) -> None:
         notes.append(f"{MOST_OPEN_CARDS} of these cards are open. I send no more today until you decide one.")
     card = Post(
         title=f"Admit {person.id}?",
-        verbatim=rt.redact(named(person)),
+        verbatim=name,
         notes=tuple(notes),
         buttons=(Button(f"admit:{id}", "Admit", "primary"), Button(f"block:{id}", "Block", "danger")),
     )
@@ -141,8 +145,9 @@ def admit(rt: Runtime, tx: Tx, by: Person, person: str) -> str:
     owner = rt.people.is_owner(Person(person))
     if not owner:
         rt.people.set_standing(tx, person, "admitted", by.id)
-    if place := _close_card(tx, person, f"Admitted by {named(by)}"):
-        outbox.send(tx, place, Post(f"An owner has admitted `{person}`. Send your message again."))
+    if card := _close_card(tx, person, f"Admitted by {named(by)}"):
+        welcome = f"{card['name']}, an owner has admitted you. Send your message again."
+        outbox.send(tx, Place.parse(card["place"]), Post(welcome, plain=True))
     return f"{person} is an owner already." if owner else f"{person} is admitted."
 
 
@@ -160,17 +165,17 @@ def block(rt: Runtime, tx: Tx, by: Person, id: str) -> str:
     for (task,) in tasks:
         with suppress(Declined):  # it ended with its parent
             decisions.stop(rt, tx, by, task)
-    return f"{id} is blocked.{f' I stopped {len(tasks)} open task(s).' if tasks else ''}"
+    return f"{id} is blocked." + (f" I stopped {counted(len(tasks), 'open task')}." if tasks else "")
 
 
-def _close_card(tx: Tx, person: str, verdict: str) -> Place | None:
-    """If they had an open card, returns where they wrote."""
+def _close_card(tx: Tx, person: str, verdict: str) -> Row | None:
+    """Returns their card, if one was open."""
     card = tx.one(
         "UPDATE admit_cards SET verdict = ? WHERE person = ? AND verdict IS NULL RETURNING *", verdict, person
     )
     if not card:
         return None
-    closed = Post(title=f"Admit {person}?", notes=(verdict,))
+    closed = Post(title=f"Admit {person}?", verbatim=card["name"], notes=(f"{verdict}.",))
     for copy in card["copies"].splitlines():
         outbox.show(tx, Place.parse(copy), f"admit:{card['id']}", closed, "last")
-    return Place.parse(card["place"])
+    return card

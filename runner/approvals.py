@@ -9,7 +9,6 @@ from .config import OWNERS
 from .journal import Journal
 from .journal.events import CardKind, Nudged, Opened, Terms
 from .journal.tasks import Card, Task
-from .people import TERMINAL
 from .posts import cards, outbox, progress
 from .runtime import Runtime
 
@@ -62,7 +61,7 @@ def open_card(rt: Runtime, j: Journal, task: Task, kind: CardKind, terms: Terms,
 
 def _audience(rt: Runtime, task: Task, accounts: set[str]) -> tuple[tuple[str, ...], list[Place]]:
     """Who is pinged in the conversation, and the DMs of those who cannot see it."""
-    connected = sorted(a for a in accounts - {TERMINAL} if a.partition(":")[0] in rt.channels)
+    connected = rt.people.with_dms(accounts)
     if task.asked.private:
         return (), [outbox.direct(account) for account in connected if account != task.person.id]
     nearby = tuple(account for account in connected if account.startswith(f"{task.place.platform}:"))
@@ -84,7 +83,7 @@ def tend(rt: Runtime, j: Journal) -> float | None:
                 _escalate(rt, j, task, card)
             elif not card.reminded and now >= remind:
                 _remind(rt, j, task, card)
-            times += [opened.expires] + [remind] * (not card.reminded)
+            times += [opened.expires] if card.reminded else [opened.expires, remind]
             times += [escalate] if escalates and not card.escalated else []
     return min(times, default=None)
 
@@ -100,7 +99,7 @@ def _remind(rt: Runtime, j: Journal, task: Task, card: Card) -> None:
     nearby, _ = _audience(
         rt, task, {task.person.id} if terms.personal else approvers(rt, task, terms) - voted
     )
-    note = f"Still waiting for a decision on card {card.id}: {cards.draw(task, card).title}"
+    note = f"Still waiting for a decision on card {card.id}: {cards.title(card)}"
     for place in card.copies:
         if place not in map(outbox.direct, voted):
             outbox.send(
@@ -110,10 +109,8 @@ def _remind(rt: Runtime, j: Journal, task: Task, card: Card) -> None:
 
 def _escalate(rt: Runtime, j: Journal, task: Task, card: Card) -> None:
     terms = card.opened.terms
-    further = approvers(rt, task, terms, escalated=True) - approvers(rt, task, terms) - {TERMINAL}
-    copies = tuple(
-        outbox.direct(account) for account in sorted(further) if account.partition(":")[0] in rt.channels
-    )
+    further = approvers(rt, task, terms, escalated=True) - approvers(rt, task, terms)
+    copies = tuple(map(outbox.direct, rt.people.with_dms(further)))
     j.append(Nudged(task=task.id, card=card.id, escalated=True, copies=copies))
     for place in copies:
         cards.deliver(j, task, card, place)

@@ -54,6 +54,7 @@ class Message:
     private: bool  # a DM with the sender alone
     addressed: bool = True  # a DM, a mention or a reply to the bot; the rest is only overheard
     attachments: tuple[Attachment, ...] = ()
+    forwarded: bool = False  # the text passes on someone else's words, so it counts as outside text
 
 
 @dataclass(frozen=True)

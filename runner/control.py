@@ -12,7 +12,7 @@ from .model import Model, Usage
 class StepCall:
     tool: str
     args: dict[str, Any] | str
-    status: str  # done, failed, denied, skipped or unknown
+    status: str  # done, failed, denied, skipped, stopped or unknown
     result: str
 
 

@@ -5,6 +5,7 @@ import time
 
 from . import approvals, budget, endings
 from .channel import Form, Person
+from .config import OWNERS
 from .guard import gate, grants
 from .journal import Journal
 from .journal.events import Terms, Voted
@@ -63,10 +64,7 @@ def _decide(
 
     terms = _terms_now(rt, j, task, card)
     if by.id not in approvals.approvers(rt, task, terms, card.escalated):
-        own = terms.not_requester and rt.people.human(by.id) == rt.people.human(task.person.id)
-        raise Declined(
-            "Someone other than the requester must decide this." if own else "You cannot decide this card."
-        )
+        raise Declined(_not_theirs(rt, task, terms, by))
     if text is None and (form := _form(card, action)):
         return form
 
@@ -96,8 +94,21 @@ def _decide(
             elif opened.kind == "call":
                 reason = f" Their reason: {text}" if text else ""
                 endings.deny(j, task, task.action(opened.call), f"Denied by {named(by)}.{reason}")
-    assert card.decided
-    return f"{cards.verdict(card.decided)}."
+    assert card.choice
+    return f"{cards.VERDICTS[card.choice]}."
+
+
+def _not_theirs(rt: Runtime, task: Task, terms: Terms, by: Person) -> str:
+    if terms.not_requester and rt.people.human(by.id) == rt.people.human(task.person.id):
+        return "Someone other than the requester must decide this."
+    deciders = (
+        "the person who asked"
+        if terms.personal
+        else "an owner"
+        if terms.approvers == (OWNERS,)
+        else "its approvers"
+    )
+    return f"You cannot decide this card. It waits for {deciders}."
 
 
 def _terms_now(rt: Runtime, j: Journal, task: Task, card: Card) -> Terms:
@@ -113,8 +124,10 @@ def _terms_now(rt: Runtime, j: Journal, task: Task, card: Card) -> Terms:
 def _form(card: Card, action: str) -> Form | None:
     button = f"{action}:{card.id}"
     return {
-        "reason": Form(button, "Deny", "Why not? The model will read this."),
-        "edit": Form(button, "Edit the arguments", "Arguments, as JSON", cards.as_json(card.opened.args)),
+        "reason": Form(button, "Deny with a reason", "The assistant will read your reason."),
+        "edit": Form(
+            button, "Edit the arguments", "Give all of them, as JSON.", cards.as_json(card.opened.args)
+        ),
         "answer": Form(button, "Answer", "Your answer"),
     }.get(action)
 

@@ -1,22 +1,17 @@
 """How a call gets its one result, and a task its one ending."""
 
 import json
-from collections import Counter
-from collections.abc import Iterator
 from typing import Any
 
-from . import budget
+from . import budget, receipts
 from .channel import Post
-from .journal import Journal, journal_of, replay
+from .journal import Journal, journal_of
 from .journal.events import Ended, Ending, Finished, Reported, Status
 from .journal.tasks import Action, Task
 from .posts import cards, progress
 from .store import Tx
-from .text import clip, visible
 
 SILENCE = "NOTHING_TO_REPORT"  # the whole answer of an unattended task that has nothing to say
-LONGEST_RECEIPT = 12
-_MARKS = {"done": "✓ {}", "failed": "✗ {} failed", "denied": "✗ {} denied", "unknown": "? {} may have run"}
 
 
 def finish(j: Journal, task: Task, action: Action, status: Status, text: str, **details: Any) -> None:
@@ -36,14 +31,16 @@ def deny(j: Journal, task: Task, action: Action, text: str, status: Status = "de
         finish(j, task, behind, "skipped", "Not run, because an earlier call was not.")
 
 
-def end(j: Journal, task: Task, outcome: Ending, text: str, by: str = "") -> None:
+def end(
+    j: Journal, task: Task, outcome: Ending, text: str, by: str = "", notify: tuple[str, ...] = ()
+) -> None:
     for card in task.open_cards:
         cards.close(j, task, card, "closed", text="the task is over")
     for action in task.unfinished:
-        if action.cut_off or action.running:
+        if action.cut_off or action.at_stake:
             finish(j, task, action, "unknown", "Cut off while it ran. It may or may not have had its effect.")
-        elif action.children:
-            finish(j, task, action, "failed", "Stopped before its tasks had all ended.")
+        elif action.running or action.children:
+            finish(j, task, action, "stopped", "Stopped before it had finished.")
         else:
             finish(j, task, action, "skipped", "Not run, because the task ended.")
     if task.thinking and task.prompted:
@@ -57,10 +54,11 @@ def end(j: Journal, task: Task, outcome: Ending, text: str, by: str = "") -> Non
         return _report(j, task, task.asked.parent, outcome, text)
 
     silent = task.asked.unattended and text.strip(" .\n`*") in (SILENCE, "")
-    notes = [receipt(j.tx, task) if task.actions or outcome != "done" else "", task.asked.footnote]
+    notes = [receipts.receipt(j.tx, task) if task.actions or outcome != "done" else "", task.asked.footnote]
     post = Post(
         text or "(The model gave no answer.)",
         notes=tuple(filter(None, notes)),
+        notify=notify,
         task=task.id,
         answers=tuple(task.messages),
         outcome=outcome,
@@ -78,32 +76,9 @@ def _end_children(tx: Tx, task: Task) -> None:
 def _report(j: Journal, task: Task, parent: str, outcome: Ending, text: str) -> None:
     theirs = journal_of(j.tx, parent)
     if not theirs.state.tasks[parent].over:
-        text = f"{text}\n[Receipt: {' · '.join(_entries(j.tx, task)) or 'no tool ran'}]"
+        text = f"{text}\n[Receipt: {' · '.join(receipts.entries(j.tx, task)) or 'no tool ran'}]"
         role, outside = task.asked.role, tuple(j.state.outside)
         theirs.append(
             Reported(task=parent, child=task.id, role=role, outcome=outcome, outside=outside, text=text)
         )
         j.tx.wake(theirs.state.conversation)
-
-
-def receipt(tx: Tx, task: Task) -> str:
-    """What ran, by the journal and not by the model's word."""
-    cost = budget.task_cost(tx, task.id)
-    return " · ".join([*_entries(tx, task), f"task {task.id}", *([budget.dollars(cost)] if cost else [])])
-
-
-def _entries(tx: Tx, task: Task) -> list[str]:
-    counts = Counter((clip(visible(a.call.name), 40), a.status) for a in all_actions(tx, task))
-    entries = [
-        _MARKS.get(status or "", "– {} not run").format(name if count == 1 else f"{name} ×{count}")
-        for (name, status), count in counts.items()
-    ]
-    return entries if len(entries) <= LONGEST_RECEIPT else [*entries[:LONGEST_RECEIPT], "and more"]
-
-
-def all_actions(tx: Tx, task: Task) -> Iterator[Action]:
-    """Its own, and its children's."""
-    for action in task.actions:
-        yield action
-        for child in action.children:
-            yield from all_actions(tx, replay(tx, child))

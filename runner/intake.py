@@ -2,7 +2,7 @@
 
 import json
 import time
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -21,6 +21,15 @@ MOST_OVERHEARD = 50  # messages kept for each conversation
 LONGEST_OVERHEARD = 2_000  # characters
 
 
+@dataclass(frozen=True)
+class Refusal:
+    text: str
+    flood: bool = False  # there are too many messages, and nothing is wrong with this one
+
+    def __str__(self) -> str:
+        return self.text
+
+
 def receive(rt: Runtime, tx: Tx, message: Message) -> bool:
     """Returns whether it became a task."""
     sender, place = message.sender, message.place
@@ -30,15 +39,13 @@ def receive(rt: Runtime, tx: Tx, message: Message) -> bool:
         _overhear(rt, tx, message, rt.people.admits(sender))
     elif refusal := over_a_limit(rt, tx, message):
         # A flood is not answered with a flood.
-        if tx.first_time(
-            f"refused {sender.id} {place} {time.time() // 60} {refusal}"
-        ) or not refusal.startswith("You"):
-            outbox.send(tx, place, Post(refusal, answers=(message.id,), outcome="limit"))
+        if not refusal.flood or tx.first_time(f"refused {sender.id} {place} {time.time() // 60} {refusal}"):
+            outbox.send(tx, place, Post(str(refusal), answers=(message.id,), outcome="limit"))
     else:
-        task = submit(rt, tx, message)
+        task = submit(rt, tx, message, outside=("a forwarded message",) if message.forwarded else ())
         _pass_on_thread_root(tx, message, task)
         _pass_on_overheard(tx, message, task)
-        if tx.note("paused"):
+        if (since := tx.note("paused")) and tx.first_time(f"paused {since} {place} {time.time() // 60}"):
             outbox.send(tx, place, Post("An owner has paused me. I will answer when they resume."))
         return True
     return False
@@ -65,13 +72,13 @@ def submit(rt: Runtime, tx: Tx, message: Message, **details: Any) -> str:
     return task
 
 
-def announce(rt: Runtime, tx: Tx, message: Message, **details: Any) -> str:
+def announce(rt: Runtime, tx: Tx, message: Message, notify: tuple[str, ...], **details: Any) -> str:
     """Post the message's text as a task that needs no model, so that the conversation remembers it."""
     id = submit(
         rt, tx, replace(message, text=f"[Posted here on schedule] {message.text}"), alone=True, **details
     )
     j = Journal(tx, str(message.place))
-    endings.end(j, j.state.tasks[id], "done", rt.redact(message.text))
+    endings.end(j, j.state.tasks[id], "done", rt.redact(message.text), notify=notify)
     return id
 
 
@@ -83,21 +90,24 @@ def timezone(rt: Runtime, tx: Tx, person: Person) -> ZoneInfo:
         return ZoneInfo(rt.config.timezone)
 
 
-def over_a_limit(rt: Runtime, tx: Tx, message: Message) -> str | None:
+def over_a_limit(rt: Runtime, tx: Tx, message: Message) -> Refusal | None:
     limits, person = rt.config.limits, message.sender.id
     if len(message.text) > limits.message_characters:
-        return f"That is over my limit of {limits.message_characters:,} characters. Attach it as a file."
+        return Refusal(
+            f"That is over my limit of {limits.message_characters:,} characters. Attach it as a file."
+        )
     if len(message.attachments) > limits.attachments:
-        return f"That is over my limit of {limits.attachments} attachments."
+        return Refusal(f"That is over my limit of {limits.attachments} attachments.")
     recent = tx.value(
         "SELECT COUNT(*) FROM tasks WHERE person = ? AND created > ? AND parent IS NULL",
         person,
         time.time() - 60,
     )
     if recent >= limits.messages_per_minute:
-        return (
+        return Refusal(
             f"You are over my limit of {limits.messages_per_minute} messages a minute. "
-            "I am leaving out this one and any more this minute: send them again later."
+            "I am leaving out this one and any more this minute: send them again later.",
+            flood=True,
         )
     queued = tx.value(
         "SELECT COUNT(*) FROM tasks INDEXED BY tasks_by_status"
@@ -105,9 +115,10 @@ def over_a_limit(rt: Runtime, tx: Tx, message: Message) -> str | None:
         *(message.place.room, person),
     )
     if queued >= limits.queue:
-        return (
+        return Refusal(
             f"You have {limits.queue} messages waiting here, which is my limit. "
-            "I am leaving out this one and any more until I catch up: send them again later."
+            "I am leaving out this one and any more until I catch up: send them again later.",
+            flood=True,
         )
     return None
 
@@ -123,7 +134,7 @@ def _overhear(rt: Runtime, tx: Tx, message: Message, admitted: bool) -> None:
         conversation=conversation,
         person=sender.id,
         name=name,
-        admitted=int(admitted),
+        admitted=int(admitted and not message.forwarded),
         text=text,
         at=time.time(),
     )

@@ -38,9 +38,8 @@ class People:
 
     def consult(self, store: Store) -> None:
         """From the next `refresh` on, count what is stored as well as what is configured."""
-        if store is not self._store:
-            self._store = store
-            store.listen("admissions", self._expire)
+        self._store = store
+        store.listen("admissions", self._expire)
 
     def set_standing(self, tx: Tx, id: str, standing: Standing | None, by: str) -> None:
         tx.run("DELETE FROM admissions WHERE lower(id) = ?", id.lower())
@@ -126,6 +125,10 @@ class People:
     def can_decide(self, account: str) -> bool:
         """Not from a platform without buttons, where anyone might have written the words."""
         return getattr(self._channels.get(account.partition(":")[0]), "has_buttons", True)
+
+    def with_dms(self, accounts: Iterable[str]) -> list[str]:
+        """Those who can be sent a message: their platform is served here."""
+        return sorted(a for a in accounts if a != TERMINAL and a.partition(":")[0] in self._channels)
 
     def named_on(self, platform: str) -> set[str]:
         named = {*self._owners, *self._users, *self._stored.get("owner", ())}

@@ -98,7 +98,7 @@ class Policy:
             return Verdict("deny", rule.reason or f"{name} denies it")
         if rule.decision == "ask":
             terms = Terms(approvers=rule.approvers, quorum=rule.quorum, not_requester=rule.not_requester)
-            return Verdict("ask", rule.reason or f"{name} asks", terms)
+            return Verdict("ask", rule.reason or f"{name} asks for approval", terms)
         if proposal.tool.risk == "critical" or (proposal.outside and not rule.despite_outside_text):
             return self._by_default(proposal)
         return Verdict("allow", f"{name} allows it")
@@ -118,6 +118,11 @@ class Policy:
             return Verdict("allow", "it is the requester's own")
         verdict = Verdict("ask", "it changes something", grantable=True)
         return replace(verdict, terms=own) if tool.own_space else verdict
+
+
+def within(place: Place, glob: str) -> bool:
+    """A channel's name covers its threads."""
+    return like(place.room, glob) or like(str(place), glob)
 
 
 class _Compiled:
@@ -148,11 +153,11 @@ class _Compiled:
         return Validator(schema, registry=Registry())
 
     def matches(self, proposal: Proposal, people: People) -> bool:
-        rule, place = self.rule, proposal.place
+        rule = self.rule
         return (
             like(proposal.tool.name, rule.tool)
             and (rule.requester is None or people.among(proposal.person, rule.requester))
-            and (like(place.room, rule.conversation) or like(str(place), rule.conversation))
+            and within(proposal.place, rule.conversation)
             and rule.unattended in (None, proposal.unattended)
             and all(self._fits(name, proposal.args) for name in self._schemas)
         )

@@ -10,8 +10,9 @@ from pathlib import Path
 from . import loop
 from .channel import Channel
 from .config import Config
-from .connection import Commands, Connection
+from .connection import Connection
 from .guard import results
+from .inbox import Commands
 from .model import Usage
 from .people import People
 from .policy import Policy
@@ -47,6 +48,7 @@ async def open_home(
 
     opening = postgres("cluster").joined(home, seat, wait, by_name, kinds) if seat else alone(home, wait)
     async with opening as (store, engine):
+        people.consult(store)
         prices, redact = Prices(config.prices), Redactor(secrets)
         rt: Runtime = Runtime(home, config, store, engine, people, policy, prices, redact, by_name)
         rt.tools["read_result"] = results.reader(store)
@@ -91,9 +93,7 @@ class Runner:
             yield
             rt.closing = True
             deadline = time.monotonic() + rt.config.limits.shutdown_seconds
-            while (
-                rt.work or self._courier.workers.keys() - self._courier.stalled
-            ) and time.monotonic() < deadline:
+            while (rt.work or self._courier.delivering) and time.monotonic() < deadline:
                 await asyncio.sleep(0.01)
         finally:
             await _cancel([engine])

@@ -76,7 +76,7 @@ def names(page, heading):
 def test_the_reference_has_each_command_with_its_usage_and_who_may_use_it():
     rows = sections(DOCS / "commands.md")["In chat and in the terminal"]
     listed = [(*code(row[0]), row[1]) for row in rows if len(row) == 3]
-    assert sorted(listed) == sorted((f"{e.name} {e.usage}".strip(), e.who) for e in TABLE.values())
+    assert sorted(listed) == sorted((e.synopsis, e.who) for e in TABLE.values())
 
 
 async def test_the_reference_has_each_program_with_its_flags(capsys):

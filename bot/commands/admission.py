@@ -73,5 +73,6 @@ async def _everyone(use: Use) -> Post:
     ranked = sorted(rows.items(), key=lambda row: order.index(row[1][0]))
     return listing(
         [{"id": id, "standing": standing, "by": by} for id, (standing, by) in ranked],
+        lambda row: (row["id"], row["standing"], row["by"] and f"by {row['by']}"),
         "Nobody is admitted but the terminal.",
     )

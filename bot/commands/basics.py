@@ -2,27 +2,25 @@
 
 from ...runner import decisions
 from ...runner.channel import Post
-from ...runner.decisions import Declined
 from ...runner.journal import Journal
 from ...runner.journal.events import Shelved
 from ...runner.journal.tasks import IS_OPEN
 from ...runner.store import Row, Tx
+from ...runner.text import counted
 from ...runner.thinking import compaction
-from .dispatch import Use, may_use
-from .table import TABLE
+from .dispatch import Use, clock, may_use
+from .table import GROUPS
+
+LOCAL = ("terminal", "web")  # they have no groups, and no connection to lose
 
 
 async def help(use: Use) -> Post:
-    prefix = "/sayso " if use.place.platform in ("slack", "discord") else "/"
-    lines = [
-        f"- `{f'{prefix}{entry.name} {entry.usage}'.strip()}`: {entry.help}"
-        for entry in TABLE.values()
-        if may_use(use.rt, use.sender, entry)
-    ]
-    about = "Message me, or mention me in a group. Before I change anything, a card asks for approval."
-    if use.place.platform == "discord" and use.by_owner:
-        lines += ["", "Discord lists only 24 commands. Reach the last few through `/sayso other`."]
-    return Post("\n".join([about, "", *lines]))
+    how = "Type a request" if use.place.platform in LOCAL else "Message me, or mention me in a group"
+    lines = [f"{how}. Before I change anything, a card asks for approval."]
+    for heading, entries in GROUPS.items():
+        if usable := [entry for entry in entries if may_use(use.rt, use.sender, entry)]:
+            lines += ["", f"**{heading}**", *(f"- `{use.spelt(e.synopsis)}`: {e.help}" for e in usable)]
+    return Post("\n".join(lines))
 
 
 def _open_here(tx: Tx, use: Use) -> list[Row]:
@@ -52,16 +50,15 @@ async def stop(use: Use) -> str:
 
 
 async def new(use: Use) -> str:
-    if not use.rt.people.admits(use.sender):
-        raise Declined("Only people who are admitted can use new.")
-
     def run(j: Journal) -> int:
         j.shelve([task.id for task in compaction.shelvable(j.state)], Shelved(), j.state.seq)
         j.tx.run("DELETE FROM overheard WHERE conversation = ?", j.state.conversation)
         return len(j.state.open_tasks)
 
     carried = await use.rt.change(str(use.place), run)
-    return f"Starting afresh.{f' {carried} open task(s) carry over; stop ends them.' if carried else ''}"
+    return "Starting afresh." + (
+        f" I kept {counted(carried, 'open task')}, which {use.spelt('stop')} ends." if carried else ""
+    )
 
 
 async def status(use: Use) -> Post:
@@ -75,13 +72,13 @@ async def status(use: Use) -> Post:
     model = rt.models.get("main")
     rows = {"sayso": "not running" if not model else "paused" if paused else f"running with {model.name}"}
     for name, connection in use.runner.connections.items():
-        if name != "terminal":
+        if name not in LOCAL:
             cause = f": {connection.fault}" if use.by_owner else ""
             rows[name] = (
-                f"down since {use.when(connection.since)}{cause}" if connection.fault else "connected"
+                f"down since {clock(use.when(connection.since))}{cause}" if connection.fault else "connected"
             )
     if refused and use.by_owner:
-        rows["undelivered"] = f"{refused} message(s); see undelivered"
+        rows["undelivered"] = f"{counted(refused, 'message')}; see {use.spelt('undelivered')}"
     rows |= {f"task {task['id']}": task["status"] for task in tasks[:20]}
     lines = [f"{name}: {state}" for name, state in rows.items()] + (
         [] if tasks else ["Nothing is open here."]

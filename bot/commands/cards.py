@@ -1,8 +1,7 @@
 """Deciding cards by command, and the grants that cards give."""
 
+import json
 import time
-from dataclasses import replace
-from typing import Any
 
 from ...runner import approvals, decisions
 from ...runner.channel import Post
@@ -11,7 +10,8 @@ from ...runner.journal import replay
 from ...runner.journal.tasks import Card, Task
 from ...runner.posts import cards
 from ...runner.store import Tx
-from .dispatch import Use, listing
+from ...runner.text import clip
+from .dispatch import Fields, Use, clock, listing
 
 MOST_PENDING = 200
 
@@ -35,27 +35,42 @@ def _open_cards(tx: Tx, use: Use, id: str | None) -> list[tuple[Task, Card]]:
 async def pending(use: Use) -> Post:
     id = use.id_and_rest()[0] if use.text else None
     found = await use.rt.store.transact(lambda tx: _open_cards(tx, use, id))
-    rows: list[dict[str, Any]] = [
+    rows: list[Fields] = [
         {
             "id": card.id,
             "kind": card.opened.kind,
             "tool": card.opened.tool,
-            "args": card.opened.args if card.opened.kind not in ("question", "budget") else card.opened.text,
+            "args": card.opened.args,
+            "text": card.opened.text,
             "requester": task.person.id,
-            "task": task.id,
+            "name": task.person.name,
+            "task": task.root,
             "expires": use.when(card.opened.expires),
         }
         for task, card in found
     ]
     if not id:
         more = [f"These are the newest {MOST_PENDING}."] * (len(rows) == MOST_PENDING)
-        return listing(rows, "No card is waiting.", *more)
+        return listing(rows, _waiting, "No card is waiting.", *more)
     if not found:
         raise Declined("No such card is waiting for you.")
     task, card = found[0]
-    post = cards.draw(task, card)
-    notes = (post.title, *(note for note in post.notes if not note.startswith("Shortened")))
-    return replace(post, title="", verbatim=cards.body(card), notes=notes, buttons=(), answers=())
+    return Post(
+        cards.title(card),
+        plain=True,
+        verbatim=cards.body(card),
+        notes=cards.small_print(task, card),
+        data=tuple(rows),
+    )
+
+
+def _waiting(row: Fields) -> tuple[str, ...]:
+    gist = json.dumps(row["args"], ensure_ascii=False) if row["args"] else row["text"]
+    return (
+        row["id"],
+        f"{row['tool'] or row['kind']} {clip(gist, 80)}",
+        f"for {row['name'] or row['requester']}",
+    )
 
 
 async def _decide(use: Use, id: str, action: str, text: str) -> str:
@@ -102,9 +117,15 @@ async def grants(use: Use) -> Post:
     return listing(
         [
             {name: row[name] for name in ("id", "tool", "person", "conversation", "given_by")}
-            | {"until": f"task {row['task']} ends" if row["task"] else use.when(row["expires"])}
+            | {"task": row["task"], "expires": row["expires"] and use.when(row["expires"])}
             for row in rows
         ],
+        lambda row: (
+            row["id"],
+            f"{row['tool']} for {row['person']} in {row['conversation']}",
+            f"until task {row['task']} ends" if row["task"] else f"until {clock(row['expires'])}",
+            f"given by {row['given_by']}",
+        ),
         "There are no grants.",
     )
 

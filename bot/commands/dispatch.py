@@ -1,9 +1,10 @@
 """Runs a command for whoever may use it, and shapes its answer."""
 
 import importlib
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from difflib import get_close_matches
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -14,9 +15,13 @@ from ...runner.runner import Runner
 from ...runner.runtime import Runtime
 from ...runner.text import clip, visible
 from ..settings import Settings
-from .table import CHANGES, SWITCHES, TABLE, Entry
+from .table import TABLE, Entry
 
-MOST_ROWS_IN_CHAT = 25
+MOST_LINES = 25
+LONGEST_PART = 500  # characters
+UNDER_ONE_COMMAND = ("slack", "discord")
+
+Fields = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -49,31 +54,45 @@ class Use:
         id, *rest = self.text.split(maxsplit=1)
         return id.strip("`").lower(), "".join(rest)
 
+    def spelt(self, command: str) -> str:
+        return spelt(self.place, command)
+
     def misuse(self) -> Declined:
-        return Declined(f"Use it like this: {self.entry.name} {self.entry.usage}")
+        return Declined(f"Use it like this: {self.spelt(self.entry.synopsis)}")
 
     def when(self, at: float) -> str:
-        return datetime.fromtimestamp(at, ZoneInfo(self.rt.config.timezone)).strftime("%Y-%m-%d %H:%M")
+        """In ISO 8601, for a row. `clock` shortens it for people."""
+        return datetime.fromtimestamp(at, ZoneInfo(self.rt.config.timezone)).isoformat(timespec="seconds")
 
 
-def listing(rows: Sequence[dict[str, Any]], empty: str, *notes: str) -> Post:
-    """Rows for programs, each with its `id`, and the same as a table for people."""
-    if not rows:
-        return Post(empty, plain=True, notes=notes, data=())
-    cells = [list(rows[0]), *([_cell(value) for value in row.values()] for row in rows[:MOST_ROWS_IN_CHAT])]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    lines = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in cells]
-    lines += [f"… and {len(rows) - MOST_ROWS_IN_CHAT} more"] if len(rows) > MOST_ROWS_IN_CHAT else []
-    return Post(verbatim="\n".join(lines), notes=notes, data=tuple(rows))
+def spelt(place: Place, command: str) -> str:
+    """As it is typed there."""
+    return f"/sayso {command}" if place.platform in UNDER_ONE_COMMAND else f"/{command}"
 
 
-def _cell(value: object) -> str:
-    return clip(visible(" ".join(str("" if value is None else value).split())), 60)
+def clock(when: str) -> str:
+    return datetime.fromisoformat(when).strftime("%Y-%m-%d %H:%M")
+
+
+def listing(
+    rows: Sequence[Fields], line: Callable[[Fields], Iterable[object]], empty: str, *notes: str
+) -> Post:
+    """Rows for programs, each with its `id`. For people, a line for each, which wraps well on a phone."""
+    lines = [" · ".join(map(_short, filter(None, line(row)))) for row in rows[:MOST_LINES]]
+    if len(rows) > MOST_LINES:
+        lines.append(f"… and {len(rows) - MOST_LINES} more")
+    return Post("\n".join(lines) or empty, plain=True, notes=notes, data=tuple(rows))
+
+
+def _short(part: object) -> str:
+    return clip(visible(" ".join(str(part).split())), LONGEST_PART)
 
 
 def may_use(rt: Runtime, person: Person, entry: Entry) -> bool:
-    checks = {"everyone": lambda _: True, "approvers": rt.people.may_approve, "owners": rt.people.is_owner}
-    return bool(checks[entry.who](person))
+    """Strangers get no further than the runner's inbox."""
+    return entry.who == "everyone" or (rt.people.is_owner if entry.who == "owners" else rt.people.admits)(
+        person
+    )
 
 
 @dataclass(frozen=True)
@@ -87,19 +106,21 @@ class Commands:
 
     async def __call__(self, command: Command) -> tuple[Post, bool]:
         name, *rest = command.text.split(maxsplit=1) or ["help"]
-        entry = TABLE.get(name.lower().lstrip("/"))
+        entry = TABLE.get(name := clip(name, 40).lower().lstrip("/"))
         try:
             if not entry:
-                raise Declined(f"There is no command called {clip(name, 40)}. Try help.")
+                nearest = [*get_close_matches(name, TABLE, 1, 0.75), "help"][0]
+                raise Declined(f"There is no command called {name}. Try {spelt(command.place, nearest)}")
             if not may_use(self.runner.rt, command.sender, entry):
                 raise Declined(f"Only {entry.who} can use {entry.name}.")
             text = "".join(rest).strip()
             use = Use(self.runner, self.settings, entry, command.sender, command.place, command.private, text)
             answer = await getattr(importlib.import_module(f".{entry.module}", __package__), entry.name)(use)
         except Declined as reason:
-            return Post(str(reason), plain=True, outcome="failed"), bool(entry and entry.name == "edit")
-        if use.by_owner and (entry.name in SWITCHES or (entry.name in CHANGES and use.text)):
+            # A refused edit may quote the card's arguments.
+            return Post(str(reason), plain=True, outcome="failed"), name == "edit"
+        if use.by_owner and entry.audited and (use.text or not entry.usage):
             await use.rt.store.transact(
                 lambda tx: audit.record(tx, use.sender.id, entry.name, clip(use.text, 200))
             )
-        return (Post(answer, plain=True) if isinstance(answer, str) else answer), entry.confidential
+        return (Post(answer, plain=True) if isinstance(answer, str) else answer), not entry.aloud

@@ -2,11 +2,12 @@
 
 from pydantic import TypeAdapter, ValidationError
 
-from ...runner import erasure
 from ...runner.config import OWNERS, Named
 from ...runner.decisions import Declined
+from ...runner.erasure.person import erase_person
 from ...runner.journal.tasks import IS_OPEN
 from ...runner.people import is_group
+from ...runner.text import counted
 from .dispatch import Use
 
 
@@ -16,8 +17,10 @@ async def erase(use: Use) -> str:
     person = _account(use.words[0].strip("`"))
     if not use.words[1:]:
         return await _preview(use, person)
-    erased = await erasure.erase_person(use.rt, use.sender, person)
-    done = f"Erased the words of {person}, with {erased.tasks} task(s). Costs and decisions are kept."
+    erased = await erase_person(use.rt, use.sender, person)
+    done = (
+        f"Erased the words of {person}, with {counted(erased.tasks, 'task')}. Costs and decisions are kept."
+    )
     if erased.left:
         where = ", ".join(map(str, erased.left))
         raise Declined(
@@ -42,9 +45,10 @@ async def _preview(use: Use, person: str) -> str:
         f"SELECT COUNT(*), COUNT(CASE WHEN {IS_OPEN} THEN 1 END) FROM tasks WHERE person = ? AND erased = 0",
         person,
     )
+    stopping = f" ({open} still open, which I would stop)" if open else ""
     return (
-        f"This erases the words of {person}: {tasks} task(s), of which {open} would be stopped first, "
+        f"This erases the words of {person}: {counted(tasks, 'task')}{stopping}, "
         "what they said in other people's tasks, their memories and schedules, and their DM's files. "
-        "Costs and who approved what are kept. It cannot be undone. "
-        f"To go ahead: erase {person} confirm"
+        "Costs and who approved what are kept. It cannot be undone.\n"
+        f"To go ahead: {use.spelt(f'erase {person} confirm')}"
     )

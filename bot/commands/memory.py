@@ -2,23 +2,20 @@
 
 import json
 
+from ...runner import memory as facts
 from ...runner.channel import Post
 from ...runner.decisions import Declined
-from ...runner.memory import facts, links, scopes
-from ...runner.memory.facts import LONGEST_FACT
+from ...runner.memory import LONGEST_FACT, links, scopes
 from ...runner.memory.scopes import EVERYONE, Scope
 from ...runner.store import Row, Tx, marks
-from ...runner.text import visible
-from .dispatch import Use
+from ...runner.text import counted
+from .dispatch import Fields, Use, clock, listing
 
 PAGE = 20
-_ONLY_ADMITTED = "Only people who are admitted can use {}."
 
 
 async def memory(use: Use) -> Post | str:
     rt = use.rt
-    if not rt.people.admits(use.sender):
-        raise Declined(_ONLY_ADMITTED.format("memory"))
     scope = await scopes.of_place(rt, use.sender.id, use.place, use.private)
     match use.words:
         case []:
@@ -26,10 +23,11 @@ async def memory(use: Use) -> Post | str:
         case [page] if page.isdecimal() and len(page) < 9 and int(page):
             return await _page(use, scope, int(page))
         case ["forget", "all"]:
-            return await rt.store.transact(lambda tx: _forget_all(tx, scope))
+            count = await rt.store.transact(lambda tx: _forget_all(tx, scope))
+            return f"Forgot {counted(count, 'fact')}. {use.spelt('new')} clears this conversation too."
         case ["forget", id]:
             await rt.store.transact(lambda tx: facts.delete(tx, [_changeable(use, tx, scope, id)["id"]]))
-            return "Forgotten. If it came up in this conversation, new clears that too."
+            return f"Forgotten. If it came up in this conversation, {use.spelt('new')} clears that too."
         case ["correct", id, _, *_]:
             return await rt.store.transact(lambda tx: _correct(use, tx, scope, id))
     raise use.misuse()
@@ -55,16 +53,19 @@ async def _page(use: Use, scope: Scope, page: int) -> Post:
         }
         for row in facts.current(rows[:PAGE])
     )
-    lines = [
-        f"{fact['id']}: {fact['text']} (for {fact['for']}; {fact['by']}, {fact['when']}"
-        + (f"; until {fact['expires']}" if fact["expires"] else "")
-        + (f"; after reading {', '.join(fact['outside'])})" if fact["outside"] else ")")
-        for fact in data
-    ]
-    notes = (f"More: memory {page + 1}",) if len(rows) > PAGE else ()
-    return Post(
-        visible("\n".join(lines)) or "Nothing is remembered here.", plain=True, notes=notes, data=data
-    )
+    notes = [f"More: {use.spelt(f'memory {page + 1}')}"] if len(rows) > PAGE else []
+
+    def line(fact: Fields) -> tuple[str, ...]:
+        return (
+            fact["id"],
+            fact["text"],
+            "" if fact["for"] in (*scope.accounts, scope.room) else f"for {fact['for']}",
+            f"from {fact['by']}, {clock(fact['when'])}",
+            fact["expires"] and f"until {clock(fact['expires'])}",
+            fact["outside"] and f"after reading {', '.join(fact['outside'])}",
+        )
+
+    return listing(data, line, "Nothing is remembered here.", *notes)
 
 
 def _changeable(use: Use, tx: Tx, scope: Scope, id: str) -> Row:
@@ -87,7 +88,7 @@ def _correct(use: Use, tx: Tx, scope: Scope, id: str) -> str:
     return f"Corrected. It is now fact {id}."
 
 
-def _forget_all(tx: Tx, scope: Scope) -> str:
+def _forget_all(tx: Tx, scope: Scope) -> int:
     """What the sender gave: from a DM wherever they said it, and from a channel only there."""
     said = scope.accounts or (scope.person,)
     rows = tx.run(
@@ -95,13 +96,11 @@ def _forget_all(tx: Tx, scope: Scope) -> str:
     )
     ids = [id for id, where in rows if scope.accounts or where == scope.saves_to]
     facts.delete(tx, ids)
-    return f"Forgot {len(ids)} fact(s). If they came up in this conversation, new clears that too."
+    return len(ids)
 
 
 async def link(use: Use) -> str:
     rt, account = use.rt, use.sender.id
-    if not rt.people.admits(use.sender):
-        raise Declined(_ONLY_ADMITTED.format("link"))
     if not use.private:
         await rt.store.transact(lambda tx: links.spend(tx, use.text))  # others may have seen it
         raise Declined("Use link in a direct message. A code that was sent in a group no longer works.")
@@ -112,7 +111,9 @@ async def link(use: Use) -> str:
         )
     if use.text:
         other = await rt.store.transact(lambda tx: links.accept(tx, account, use.text))
-        return f"This account now shares its memory with {other}. If that is not you, use: link remove"
+        return (
+            f"This account now shares its memory with {other}. If that is not you: {use.spelt('link remove')}"
+        )
     code = await rt.store.transact(lambda tx: links.offer(tx, account))
     others = [other for other in await links.accounts(rt, account) if other != account]
     return (

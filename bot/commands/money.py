@@ -6,7 +6,8 @@ from datetime import date, timedelta
 from ...runner import budget as ledger
 from ...runner.channel import Post
 from ...runner.store import Row, Tx
-from .dispatch import Use, listing
+from ...runner.text import counted
+from .dispatch import Fields, Use, listing
 
 CAPS: dict[str, ledger.Cap] = {"task": "task_usd", "person": "person_daily_usd", "daily": "daily_usd"}
 
@@ -31,14 +32,32 @@ async def cost(use: Use) -> Post:
         f" GROUP BY charges.{by} ORDER BY {1 if by == 'day' else 2} DESC",
         first.isoformat(),
     )
-    total = f"{ledger.dollars(sum(row['usd'] for row in rows))} by {by}, over {days} day(s)."
-    return listing([_rounded(row) for row in rows], "Nothing was spent.", total)
+    total = f"{ledger.dollars(sum(row['usd'] for row in rows))} in all, over {counted(days, 'day')}."
+    empty = "No tool has charged anything." if by == "tool" else "Nothing was spent."
+    return listing([_rounded(row) for row in rows], _spent, empty, *([total] if rows else []))
+
+
+def _spent(row: Fields) -> tuple[str, ...]:
+    cached = f" ({row['cached']:,} cached)" if row["cached"] else ""
+    return (
+        row["id"],
+        ledger.dollars(row["usd"]),
+        counted(row["tasks"], "task"),
+        row["input"] and f"{row['input']:,} tokens in{cached}, {row['output']:,} out",
+        row["retries"] and f"{row['retries']} retried",
+        row["accepted"] and f"{row['accepted']} accepted, at {ledger.dollars(row['usd_per_accepted'])} each",
+    )
 
 
 def _rounded(row: Row) -> dict[str, object]:
     """Cost per accepted task is what the rated tasks cost, over those of them that got a thumb up."""
     each = round(row["usd_per_accepted"] / row["accepted"], 6) if row["accepted"] else None
     return dict(row) | {"usd": round(row["usd"], 6), "usd_per_accepted": each}
+
+
+def _cap(row: Fields) -> tuple[str, ...]:
+    per = {"task": "for each task", "person": "a day for each person", "daily": "a day for everyone together"}
+    return row["id"], f"{ledger.dollars(row['usd'])} {per[row['id']]}", f"set by {row['set_by']}"
 
 
 async def budget(use: Use) -> Post:
@@ -57,6 +76,6 @@ async def budget(use: Use) -> Post:
             }
             for name, cap in CAPS.items()
         ]
-        return listing(rows, "", f"Spent today: {ledger.dollars(ledger.spent_today(use.rt, tx))}.")
+        return listing(rows, _cap, "", f"Spent today: {ledger.dollars(ledger.spent_today(use.rt, tx))}.")
 
     return await use.rt.store.transact(run)

@@ -1,11 +1,14 @@
 """An owner's view of the whole bot, and the switches on it."""
 
+import time
+
+from ...runner.budget import dollars
 from ...runner.channel import Post
 from ...runner.decisions import Declined
 from ...runner.journal.tasks import IS_OPEN
 from ...runner.posts import outbox
 from ...runner.store import Tx
-from .dispatch import Use, listing
+from .dispatch import Use, clock, listing
 
 
 async def tasks(use: Use) -> Post:
@@ -23,17 +26,24 @@ async def tasks(use: Use) -> Post:
     ]
     return listing(
         [
-            {name: row[name] for name in ("id", "status", "person", "conversation")}
+            {name: row[name] for name in ("id", "status", "person", "name", "conversation")}
             | {"started": use.when(row["created"]), "usd": round(row["usd"], 6)}
             for row in rows
         ],
+        lambda row: (
+            row["id"],
+            row["status"],
+            f"{row['name'] or row['person']} in {row['conversation']}",
+            clock(row["started"]),
+            row["usd"] and dollars(row["usd"]),
+        ),
         "There have been no tasks.",
     )
 
 
 async def pause(use: Use) -> str:
-    await use.rt.store.transact(lambda tx: tx.set_note("paused", "", use.sender.id))
-    return "Paused. Calls under way will finish, and nothing else starts until resume. Messages are kept."
+    await use.rt.store.transact(lambda tx: tx.set_note("paused", "", str(time.time())))
+    return f"Paused. Calls under way will finish, and messages are kept until {use.spelt('resume')}"
 
 
 async def resume(use: Use) -> str:
@@ -62,7 +72,9 @@ async def model(use: Use) -> str:
             tx.set_note("model", str(use.place), wanted)
         return tx.note("model", str(use.place)) or tx.note("model", use.place.room) or "main"
 
-    return f"This conversation uses {await use.rt.store.transact(run)}. There are: {choices}."
+    role = await use.rt.store.transact(run)
+    others = f" You can choose from {choices}." if len(names) > 1 and not wanted else ""
+    return f"This conversation uses {role} ({names.get(role, names['main'])}).{others}"
 
 
 async def undelivered(use: Use) -> Post | str:
@@ -80,6 +92,7 @@ async def undelivered(use: Use) -> Post | str:
                 }
                 for row in rows
             ],
+            lambda row: (row["id"], f"to {row['place']}", clock(row["when"]), row["reason"]),
             "Everything was delivered.",
         )
     action, id = use.words if len(use.words) == 2 else ("", "")

@@ -2,21 +2,23 @@
 
 import json
 import re
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from ...runner.channel import Person, Place, Post
 from ...runner.decisions import Declined
 from ...runner.errors import SetupError
 from ...runner.guard import host
-from ...runner.journal.events import Asked, Replied, decode
+from ...runner.journal import replay
+from ...runner.journal.events import Asked, Opened
 from ...runner.journal.state import State
 from ...runner.journal.tasks import Action, Task
 from ...runner.people import People
 from ...runner.policy import Policy, Proposal, Verdict
+from ...runner.text import counted
 from ...runner.tool import ToolError
 from ..settings import load
-from .dispatch import Use, listing
+from .dispatch import Fields, Use, listing
 
 OPTIONS = "--as PERSON, --in CONVERSATION, --private, --unattended, --outside, --file TOML"
 REPLAYED_TASKS = 500
@@ -29,7 +31,7 @@ async def policy(use: Use) -> Post:
     options = {name or flag: value for name, value, flag in re.findall(option, text)}
     words = re.sub(option, " ", text).split()
     if words[:1] != ["check"] or len(words) > 2:
-        raise Declined(f"{use.misuse()}. Options: {OPTIONS}")
+        raise Declined(f"{use.misuse()}\nOptions: {OPTIONS}")
     edited = await _load(use, options.get("file"))
     if len(words) == 1:
         return await _replay(use, edited)
@@ -40,7 +42,8 @@ async def policy(use: Use) -> Post:
     try:
         args = tool.check(json.loads(arguments[0]) if arguments else {})
     except (ValueError, RecursionError, ToolError) as error:
-        raise Declined(f"{tool.name} would be refused before the policy is asked. {error}") from None
+        hint = ". Use straight quotes." if "“" in use.text else ""
+        raise Declined(f"{tool.name} would be refused before the policy is asked. {error}{hint}") from None
     person = Person(options["as"]) if "as" in options else use.sender
     place = Place.parse(options["in"]) if "in" in options else use.place
     outside = ("outside text",) if "outside" in options else ()
@@ -56,20 +59,18 @@ async def policy(use: Use) -> Post:
     verdict = edited.decide(
         Proposal(tool, args, person, place, private, "unattended" in options, outside, caution)
     )
-    row: dict[str, Any] = {
-        "id": tool.name,
-        "risk": tool.risk,
-        "decision": verdict.decision,
-        "why": verdict.why,
-    }
+    row: Fields = {"id": tool.name, "risk": tool.risk, "decision": verdict.decision, "why": verdict.why}
     if verdict.decision == "ask":
-        terms = verdict.terms
-        row |= {
-            "approvers": ", ".join(terms.approvers),
-            "quorum": terms.quorum,
-            "not_requester": terms.not_requester,
-        }
-    return listing([row], "")
+        row |= verdict.terms.model_dump(mode="json", exclude={"personal"})
+    return listing([row], _ruling, "")
+
+
+def _ruling(row: Fields) -> list[str]:
+    parts = [f"{row['id']} ({row['risk']})", f"{row['decision']}: {row['why']}"]
+    if row["decision"] == "ask":
+        parts.append(f"needs {counted(row['quorum'], 'approval')} from {', '.join(row['approvers'])}")
+        parts.append("not the requester's" if row["not_requester"] else "")
+    return parts
 
 
 async def _load(use: Use, file: str | None) -> Policy:
@@ -95,38 +96,35 @@ async def _replay(use: Use, edited: Policy) -> Post:
         REPLAYED_TASKS,
     )
     for (id,) in recent:
-        state, outside = State(""), dict[Action, tuple[str, ...]]()
-        for stored in await use.rt.store.read(
-            "SELECT kind, facts, words FROM events WHERE task = ? ORDER BY seq", id
-        ):
-            state.apply(event := decode(*stored))
-            if isinstance(event, Replied):
-                outside |= dict.fromkeys(state.tasks[id].unfinished, state.tasks[id].outside)
-        task = state.tasks[id]
+        task = await use.rt.store.transact(partial(replay, task=id))
         for action in task.actions:
             tool, was = use.rt.tools.get(action.call.name), _as_recorded(task, action)
             if tool and was and isinstance(action.args, dict):
                 asked, replayed = task.asked, replayed + 1
-                # A read that asked, with no rule behind it, did so by its tool's own caution.
+                # A read that asked its requester did so by its tool's own caution.
                 caution = (
-                    "the tool asks"
-                    if any(c.opened.terms.personal for c in task.cards if c.opened.call == action.id)
-                    else None
+                    "the tool asks" if any(card.terms.personal for card in _cards(task, action)) else None
                 )
-                facts = (asked.person, asked.place, asked.private, asked.unattended, outside[action], caution)
+                facts = (asked.person, asked.place, asked.private, asked.unattended, action.outside, caution)
                 verdict = edited.decide(Proposal(tool, action.args, *facts))
                 if (now := _in_words(verdict)) != was:
                     rows.append(
                         {"id": action.id, "tool": tool.name, "was": was, "now": now, "why": verdict.why}
                     )
-    return listing(rows, "Nothing would change.", f"Replayed {replayed} call(s); {len(rows)} would change.")
+    return listing(
+        rows,
+        lambda row: (row["id"], row["tool"], f"was {row['was']}, now {row['now']}", row["why"]),
+        "Nothing would change.",
+        f"Replayed {counted(replayed, 'call')}; {len(rows)} would change.",
+    )
+
+
+def _cards(task: Task, action: Action) -> list[Opened]:
+    return [card.opened for card in task.cards if (card.opened.call, card.opened.kind) == (action.id, "call")]
 
 
 def _as_recorded(task: Task, action: Action) -> str | None:
-    asked = [
-        card.opened for card in task.cards if card.opened.call == action.id and card.opened.kind == "call"
-    ]
-    if asked:
+    if asked := _cards(task, action):
         return _in_words(Verdict("ask", "", asked[-1].terms))
     if action.basis:
         return "ask 1" if action.basis.startswith("grant") else "allow"

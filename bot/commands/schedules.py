@@ -10,6 +10,7 @@ from ...runner.decisions import Declined
 from ...runner.schedules import firing
 from ...runner.schedules.timing import shown
 from ...runner.store import Row, Tx
+from ...runner.text import clip
 from .dispatch import Use, listing
 
 
@@ -32,18 +33,27 @@ def _listed(use: Use, tx: Tx) -> Post:
         hidden = row["private"] and not row["configured"] and row["person"] != use.sender.id
         return "(private)" if hidden else row["text"]
 
+    statuses = {row["id"]: stored.status(row) for row in rows}  # each in the schedule's own time zone
     return listing(
         [
             {
                 "id": row["id"],
                 "kind": row["kind"],
                 "when": row["timing"],
-                "status": stored.status(row),
+                "next": use.when(row["due"]) if row["due"] and not row["paused"] else None,
+                "paused": row["paused"],
                 "by": row["person"],
                 "text": text(row),
             }
             for row in rows
         ],
+        lambda row: (
+            row["id"],
+            f"{row['kind']}: {clip(row['text'], 80)}",
+            row["when"],
+            statuses[row["id"]],
+            row["by"] != use.sender.id and f"by {row['by']}",
+        ),
         "Nothing is scheduled here.",
     )
 

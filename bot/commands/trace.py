@@ -13,7 +13,7 @@ from ...runner.posts import cards
 from ...runner.runtime import Runtime
 from ...runner.store import Tx
 from ...runner.text import clip, named, visible
-from .dispatch import Use
+from .dispatch import Use, clock
 
 LONGEST_CONTENT = 4_000  # characters of each step
 LONGEST_IN_CHAT = 160
@@ -28,12 +28,8 @@ class Step(NamedTuple):
 
 
 def is_private_from(rt: Runtime, tx: Tx, viewer: Person, task: str) -> bool:
-    """A delegated task is as private as the one that it serves."""
-    while row := tx.one("SELECT person, private, parent FROM tasks WHERE id = ?", task):
-        if row["private"] and rt.people.human(row["person"]) != rt.people.human(viewer.id):
-            return True
-        task = row["parent"]
-    return False
+    row = tx.one("SELECT person FROM tasks WHERE id = ? AND private = 1", task)
+    return bool(row and rt.people.human(row["person"]) != rt.people.human(viewer.id))
 
 
 async def trace(use: Use) -> Post:
@@ -51,12 +47,13 @@ async def trace(use: Use) -> Post:
         hidden = private and not option
         notes = [
             f"Task {id} · {task['status']} · {task['person']} in {task['conversation']}"
-            f" · {use.when(task['created'])} · {budget.dollars(budget.task_cost(tx, id))}"
+            f" · {clock(use.when(task['created']))} · {budget.dollars(budget.task_cost(tx, id))}"
         ]
         if task["erased"]:
             notes.append("Its words were erased.")
         elif hidden:
-            notes.append(f"This conversation is private. trace {id} content shows it, and that is recorded.")
+            command = use.spelt(f"trace {id} content")
+            notes.append(f"This conversation is private. {command} shows it, and that is recorded.")
         steps = [(event.at, step) for event in events for step in _steps(event)]
         for child, at in tx.run("SELECT id, created FROM tasks WHERE parent = ?", id):
             steps.append((at, Step("delegated", child)))
@@ -88,7 +85,7 @@ def _lines(rows: list[dict[str, Any]]) -> str:
         if row["content"]:
             lines.append(f"{'':8}{clip(' '.join(row['content'].split()), LONGEST_IN_CHAT)}")
     more = len(rows) - MOST_STEPS_IN_CHAT
-    return "\n".join(lines + [f"… and {more} more"] * (more > 0))
+    return "\n".join([*lines, f"… and {more} more"] if more > 0 else lines)
 
 
 def _steps(event: e.Event) -> Iterator[Step]:

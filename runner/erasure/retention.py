@@ -8,13 +8,13 @@ from typing import Annotated
 
 from pydantic import Field, PositiveFloat
 
-from .. import erasure
 from ..channel import Place
 from ..config import Table
 from ..journal.tasks import IS_OPEN
 from ..runtime import Runtime
 from ..store import Tx
-from . import scrub
+from ..text import counted
+from . import disk, scrub
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +43,7 @@ async def install(rt: Runtime, settings: RetentionSettings) -> None:
 async def sweep(rt: Runtime, settings: RetentionSettings, now: float) -> None:
     overheard_days = min(settings.overheard_days, settings.days or settings.overheard_days)
     await _prune(rt, "seen", "key", "at < ? AND key NOT LIKE 'stranger %'", now - settings.seen_days * DAY)
+    await _prune(rt, "api_requests", "key", "at < ?", now - settings.seen_days * DAY)
     await _prune(rt, "grants", "id", "expires < ?", now)
     removed = await _prune(rt, "overheard", "id", "at < ?", now - overheard_days * DAY)
     left = []
@@ -52,11 +53,11 @@ async def sweep(rt: Runtime, settings: RetentionSettings, now: float) -> None:
         at_rest = f"conversation NOT IN (SELECT conversation FROM tasks WHERE {IS_OPEN})"
         removed += await _prune(rt, "web_posts", "id", f"at < ? AND {at_rest}", cutoff)
         if erased := await _erase_tasks(rt, cutoff):
-            log.info("erased the words of %d task(s) older than %g days", erased, settings.days)
+            log.info("erased the words of %s older than %g days", counted(erased, "task"), settings.days)
         removed += erased
         for (room,) in await rt.store.read(f"SELECT room FROM tasks GROUP BY room HAVING {_SILENT}", cutoff):
             left += await _remove_files(rt, room, cutoff)
-    for path in left + (await erasure.empty_log(rt) if removed else []):
+    for path in left + (await disk.empty_log(rt) if removed else []):
         log.warning("%s could not be cleared, and may still hold erased words", path)
 
 
@@ -78,7 +79,7 @@ async def _erase_tasks(rt: Runtime, cutoff: float) -> int:
         "SELECT created, id FROM tasks WHERE erased = 0 AND created < ? AND (created, id) > (?, ?)"
         f" AND NOT EXISTS (SELECT 1 FROM tasks AS up WHERE up.id = tasks.parent AND up.{IS_OPEN})"
         " ORDER BY created, id LIMIT ?",
-        *(cutoff, *after, erasure.BATCH),
+        *(cutoff, *after, scrub.BATCH),
     ):
         count += await rt.store.transact(partial(scrub.tasks, ids=[row["id"] for row in rows]))
         after = tuple(rows[-1])
@@ -93,4 +94,4 @@ async def _remove_files(rt: Runtime, room: str, cutoff: float) -> list[Path]:
     silent = await rt.store.read(
         f"SELECT room FROM tasks WHERE room = ? GROUP BY room HAVING {_SILENT}", room, cutoff
     )
-    return await erasure.remove_files(rt, room) if silent else []
+    return await disk.remove_files(rt, room) if silent else []

@@ -5,14 +5,15 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
+from .. import memory
 from ..channel import Place, Post
 from ..journal import Journal, history, record
 from ..journal.events import Asked, Event, Finished, Noted, Opened, Replied, Shelved, decode, encode
-from ..memory import facts as memory
 from ..model import Call
 from ..posts import outbox
 from ..store import Tx, marks
 
+BATCH = 50  # tasks in a transaction, so that replies are not held up
 ERASED = "[Erased]"
 ERASED_SOURCE = "an erased source"
 

@@ -11,6 +11,7 @@ from ..journal.state import State
 from ..journal.tasks import Action, Task
 from ..policy import Verdict
 from ..runtime import Runtime
+from ..text import counted
 from ..tool import Args, Tool, ToolError
 from . import calls, gate, grants, host
 
@@ -72,6 +73,7 @@ def _admit(rt: Runtime, j: Journal, task: Task) -> list[_Ruling] | _Ruling | bud
                 call=action.id,
                 tool=tool.name,
                 basis=ruling.basis,
+                risk=tool.risk,
                 repeatable=tool.repeatable,
                 background=tool.background,
                 args=ruling.args,
@@ -122,7 +124,7 @@ def _ask(rt: Runtime, j: Journal, task: Task, ruling: _Ruling, preview: str) -> 
         text = f"Not run here: this exact call is already waiting on card {twin}, and runs once if approved."
         return endings.deny(j, task, action, text, "skipped")
     if not approvals.reachable(rt, task, verdict.terms):
-        text = f"Not run: it needs {verdict.terms.quorum} approver(s), and there are not that many."
+        text = f"Not run: it needs {counted(verdict.terms.quorum, 'approver')}, and there are not that many."
         return endings.deny(j, task, action, text)
 
     why = [f"Why: {verdict.why.rstrip('.')}."]

@@ -105,8 +105,13 @@ async def _attempt(tool: Tool, args: Args, context: Context, seconds: float) -> 
     except ToolError as error:
         return "failed", Result(str(error))
     except (ConnectionError, TimeoutError, OutcomeUnknown) as error:
-        cause = f"Timed out after {seconds:.3g} seconds." if deadline.expired() else f"Broke off: {error!r}."
-        return ("failed", Result(cause)) if tool.risk == "read" else ("unknown", Result(f"{cause} {UNKNOWN}"))
+        if deadline.expired():
+            cause = f"Timed out after {seconds:.3g} seconds."
+        else:
+            cause = str(error) if isinstance(error, OutcomeUnknown) else f"Broke off: {error!r}."
+        return (
+            ("failed", Result(cause)) if tool.risk == "read" else ("unknown", Result(f"{cause}\n{UNKNOWN}"))
+        )
     except (Exception, SystemExit) as error:
         log.warning("task %s: %s raised %s", context.task_id, tool.name, type(error).__name__)
         cause = f"{type(error).__name__}: {error}"

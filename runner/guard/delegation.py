@@ -6,6 +6,7 @@ from ..journal.events import Asked, Delegated, Status
 from ..journal.tasks import Action, Task
 from ..posts import progress
 from ..runtime import Runtime
+from ..text import counted
 from ..tool import Delegation, Result
 from . import results
 
@@ -32,7 +33,7 @@ def start(rt: Runtime, j: Journal, task: Task, action: Action, delegation: Deleg
     else:
         tools = tuple(sorted(wanted | allowed & {"read_result"}))
         if not task.asked.quiet:
-            progress.show(j.tx, task, f"Working on {len(delegation.tasks)} part(s) of this…")
+            progress.show(j.tx, task, f"Working on {counted(len(delegation.tasks), 'part')} of this…")
         return _spawn(rt, j, task, action, delegation.tasks, "worker", tools, task.outside)
     endings.finish(j, task, action, "failed", fault)
 

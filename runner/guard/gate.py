@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from .. import endings
-from ..journal import Journal, replay
+from ..journal import Journal, all_actions, replay
 from ..journal.tasks import Action, Card, Task
 from ..policy import Proposal, Verdict
 from ..runtime import Runtime
@@ -68,7 +67,7 @@ def _follows_unknown(j: Journal, task: Task, tool: Tool, args: Args) -> bool:
     earlier = [action for other in j.state.tasks.values() for action in other.actions]
     own = task.actions
     if task.asked.parent or any(action.children for action in own):
-        own = list(endings.all_actions(j.tx, replay(j.tx, task.root)))
+        own = list(all_actions(j.tx, replay(j.tx, task.root)))
         earlier += own
     like = [
         action

@@ -1,11 +1,11 @@
 """Reads and appends a conversation's events, and keeps the tables that index them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from ..store import Tx
 from .events import Asked, Event, Opened, Shelved, decode, encode
 from .state import State
-from .tasks import Task
+from .tasks import Action, Task
 
 
 class Journal:
@@ -86,6 +86,14 @@ def replay(tx: Tx, task: str) -> Task:
     for event in history(tx, task):
         state.apply(event)
     return state.tasks[task]
+
+
+def all_actions(tx: Tx, task: Task) -> Iterator[Action]:
+    """A task's own calls, and its children's."""
+    for action in task.actions:
+        yield action
+        for child in action.children:
+            yield from all_actions(tx, replay(tx, child))
 
 
 def journal_of(tx: Tx, task: str) -> Journal:

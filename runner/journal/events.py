@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from ..channel import Attachment, Person, Place
 from ..model import Call, Image, Usage
 
-Status = Literal["done", "failed", "denied", "skipped", "unknown"]
+Status = Literal["done", "failed", "denied", "skipped", "stopped", "unknown"]
 Ending = Literal["done", "stopped", "expired", "limit", "failed"]
 CardKind = Literal["call", "unknown", "step", "question", "budget"]
 Choice = Literal["approve", "deny", "edit", "again", "ran", "skip", "answer", "extend", "expired", "closed"]
@@ -167,6 +167,7 @@ class Started(Event):
     call: str
     tool: str
     basis: str  # what allowed it: a rule, a grant, a card
+    risk: str
     repeatable: bool
     background: bool = False
     args: dict[str, Any] = Field(default_factory=dict)

@@ -64,9 +64,9 @@ class State:
                 self.current, task.prompted, task.thinking = task, event, True
                 self.transcript.prompted(task.id)
             case events.Replied():
-                first = len(task.actions) + 1
-                actions = [Action(f"{task.id}-{n}", c, c.args) for n, c in enumerate(event.calls, first)]
+                numbered, actions = enumerate(event.calls, len(task.actions) + 1), list[Action]()
                 task.steps.append((event, actions))
+                actions += [Action(f"{task.id}-{n}", call, call.args, task.outside) for n, call in numbered]
                 task.thinking, task.failures, task.crashes = False, [], 0
                 self.measured = (task.prompted, event.usage.input) if task.prompted else None
                 self.transcript.replied(event, actions)
@@ -112,7 +112,7 @@ class State:
                 next(a for a in task.actions if event.child in a.children).children[event.child] = event
             case events.Crashed():
                 for action in task.unfinished:
-                    action.cut_off |= bool(action.running)
+                    action.cut_off |= action.at_stake
                     action.in_doubt |= bool(action.running and not action.running.repeatable)
                     action.running = None
                 task.thinking, task.fetching, task.busy_since = False, False, None

@@ -36,6 +36,7 @@ class Action:
     id: str
     call: Call  # as the model proposed it
     args: dict[str, Any] | str  # as it stands: checked, and perhaps edited
+    outside: tuple[str, ...]  # the sources of the outside text that the model had seen by then
     card: Card | None = None  # the latest about it, until a run uses it up
     edited: Card | None = None
     basis: str = ""  # what let it start
@@ -48,6 +49,11 @@ class Action:
     @property
     def status(self) -> str | None:
         return self.result.status if self.result else None
+
+    @property
+    def at_stake(self) -> bool:
+        """Whether it is running, and may be changing something."""
+        return bool(self.running and self.running.risk != "read")
 
 
 @dataclass(eq=False)

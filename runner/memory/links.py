@@ -56,7 +56,7 @@ def accept(tx: Tx, account: str, code: str) -> str:
             "UPDATE links SET circle = ? WHERE circle = (SELECT circle FROM links WHERE account = ?)",
             *(circle, each),
         )
-    notice = f"{account} now shares your memory. If that is not you, use: link remove"
+    notice = f"{account} now shares your memory. If that is not you, use my command: link remove"
     outbox.send(tx, outbox.direct(maker), Post(notice, plain=True))
     return maker
 

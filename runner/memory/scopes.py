@@ -38,9 +38,4 @@ async def of_place(rt: Runtime, person: str, place: Place, private: bool) -> Sco
 
 
 async def of_call(rt: Runtime, ctx: Context) -> Scope:
-    """A child task works for its root, and has that one's scope."""
-    task = ctx.task_id
-    while True:
-        [row] = await rt.store.read("SELECT person, room, private, parent FROM tasks WHERE id = ?", task)
-        if not (task := row["parent"]):
-            return await of_place(rt, row["person"], Place.parse(row["room"]), row["private"])
+    return await of_place(rt, ctx.person.id, Place.parse(ctx.conversation), ctx.private)

@@ -11,13 +11,12 @@ from typing import Annotated
 
 from pydantic import Field
 
+from .. import memory
 from ..runtime import Runtime
 from ..store import Row, Tx
 from ..tool import Context, Result, Tool, ToolError, tool
-from . import facts as memory
-from . import passages, scopes
+from . import LONGEST_FACT, MemorySettings, passages, scopes
 from .embeddings import Embeddings
-from .facts import LONGEST_FACT, MemorySettings
 from .scopes import EVERYONE
 
 FACTS, EXCHANGES, SIMILAR = 10, 4, 3  # the most that a call returns

@@ -21,18 +21,19 @@ _TITLES = {
     "question": "A question",
     "budget": "Spend more on this task?",
 }
-_VERDICTS = {
+VERDICTS = {
     "approve": "Approved",
     "deny": "Denied",
     "edit": "Edited",
-    "again": "Run again, decided",
-    "ran": "It ran, confirmed",
+    "again": "Allowed to run again",
+    "ran": "Confirmed to have run",
     "skip": "Skipped",
     "answer": "Answered",
     "extend": "Extended",
     "expired": "Expired",
     "closed": "Closed",
 }
+_GRANTED = {"": "", "task": " Allowed for the rest of the task.", "hour": " Allowed for an hour."}
 
 
 def as_json(args: dict[str, Any]) -> str:
@@ -49,34 +50,42 @@ def body(card: Card) -> str:
 
 def verdict(decided: Decided) -> str:
     by = f" by {' and '.join(map(named, decided.by))}" if decided.by else ""
-    return f"{_VERDICTS[decided.choice]}{by}"
+    return f"{VERDICTS[decided.choice]}{by}"
 
 
-def draw(task: Task, card: Card, buttons: bool = True, notify: tuple[str, ...] = ()) -> Post:
-    opened, text = card.opened, body(card)
-    title = _TITLES[opened.kind].format(tool=clip(visible(" ".join(opened.tool.split())), 100))
-    where = "in private" if task.asked.private else f"in {task.place.room}"
-    notes = [f"Asked by {named(task.person)} {where} · card {card.id} · task {task.root}"]
-    if len(text) > LONGEST_BODY:
+def title(card: Card) -> str:
+    return _TITLES[card.opened.kind].format(tool=clip(visible(" ".join(card.opened.tool.split())), 100))
+
+
+def small_print(task: Task, card: Card, place: Place | None = None) -> tuple[str, ...]:
+    """For its copy in this place, or else for wherever."""
+    opened, decided = card.opened, card.decided
+    whose = "Asked by" if opened.kind in ("call", "unknown") else "For"
+    where = "" if place == task.place else " in private" if task.asked.private else f" in {task.place.room}"
+    notes = [f"{whose} {named(task.person)}{where} · card {card.id} · task {task.root}"]
+    if place and len(body(card)) > LONGEST_BODY:
         notes.append(f"Shortened: the whole is in {card.id}.txt above.")
-    if card.decided:
-        said = f": {clip(visible(card.decided.text), 150)}" if card.decided.text else "."
-        grant = {"": "", "task": " Allowed for the rest of the task.", "hour": " Allowed for an hour."}
-        notes.append(f"{verdict(card.decided)}{said}{grant[card.decided.grant]}")
-    elif not buttons:
-        notes.append("Sent to the approvers. They see this card alone, not your conversation.")
-    if not card.decided and opened.terms.quorum > 1:
-        so_far = f" So far: {', '.join(map(named, card.votes))}." if card.votes else ""
-        notes.append(f"Needs {opened.terms.quorum} approvals.{so_far}")
-    if not card.decided and opened.terms.not_requester:
-        notes.append("The requester cannot approve it.")
+    if decided:
+        said = f": {clip(visible(decided.text), 150)}" if decided.text else "."
+        notes.append(f"{verdict(decided)}{said}{_GRANTED[decided.grant]}")
+    else:
+        if place and place not in card.copies:
+            notes.append("Sent to the approvers. They see this card alone, not your conversation.")
+        if opened.terms.quorum > 1:
+            so_far = f" So far: {', '.join(map(named, card.votes))}." if card.votes else ""
+            notes.append(f"Needs {opened.terms.quorum} approvals.{so_far}")
+        if opened.terms.not_requester:
+            notes.append("The requester cannot approve it.")
     room = (LONGEST_NOTES - sum(map(len, notes))) // max(1, len(opened.why))
-    notes[:0] = [clip(visible(reason), room) for reason in opened.why if room > 10]
+    return *(clip(visible(reason), room) for reason in opened.why if room > 10), *notes
+
+
+def draw(task: Task, card: Card, place: Place | None = None, notify: tuple[str, ...] = ()) -> Post:
     return Post(
-        title=title,
-        verbatim=clip(text, LONGEST_BODY),
-        notes=tuple(notes),
-        buttons=_buttons(card) if buttons and not card.decided else (),
+        title=title(card),
+        verbatim=clip(body(card), LONGEST_BODY),
+        notes=small_print(task, card, place),
+        buttons=_buttons(card) if not card.decided and place in (None, *card.copies) else (),
         notify=notify,
         task=task.root,
         card=card.id,
@@ -115,14 +124,12 @@ def deliver(j: Journal, task: Task, card: Card, place: Place, notify: tuple[str,
     if len(text := body(card)) > LONGEST_BODY:
         whole = File(f"{card.id}.txt", text.encode())
         outbox.send(j.tx, place, Post(file=whole, task=task.root, card=card.id, answers=tuple(task.messages)))
-    outbox.show(j.tx, place, card.id, draw(task, card, place in card.copies, notify), "update")
+    outbox.show(j.tx, place, card.id, draw(task, card, place, notify), "update")
 
 
 def redraw(j: Journal, task: Task, card: Card) -> None:
     for place in dict.fromkeys([task.place, *card.copies]):
-        outbox.show(
-            j.tx, place, card.id, draw(task, card, place in card.copies), "last" if card.decided else "update"
-        )
+        outbox.show(j.tx, place, card.id, draw(task, card, place), "last" if card.decided else "update")
 
 
 def close(j: Journal, task: Task, card: Card, choice: Choice, **details: Any) -> None:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import ConfigDict, TypeAdapter
 
-from ..channel import Place, Post
+from ..channel import Channel, Place, Post
 from ..store import Tx
 
 # A slot is a message that later posts replace. `update` keeps the slot and `last` gives it up; `anew` does
@@ -17,9 +17,14 @@ Mode = Literal["update", "last", "anew"]
 
 
 def direct(person: str) -> Place:
-    """Stands for a person's DM until the courier looks it up."""
+    """Stands for a person's DM until it is resolved."""
     platform, _, id = person.partition(":")
     return Place(platform, f"@{id}")
+
+
+async def resolve(channel: Channel, place: Place) -> Place:
+    """The real DM for what `direct` gave. Any other place is itself."""
+    return await channel.direct(f"{place.platform}:{place.chat[1:]}") if place.chat[:1] == "@" else place
 
 
 def send(tx: Tx, place: Place, post: Post) -> None:

@@ -120,10 +120,7 @@ def create(rt: Runtime, tx: Tx, ctx: Context, text: str, when: str, job: bool) -
     if not tx.first_time(f"scheduled {id}"):
         row = tx.one("SELECT * FROM schedules WHERE id = ?", id)
         return f"Scheduled as {id}. {status(row) if row else 'It has run.'}"
-    task = ctx.task_id
-    while parent := tx.value("SELECT parent FROM tasks WHERE id = ?", task):
-        task = parent
-    asked, zone = replay(tx, task).asked, intake.timezone(rt, tx, person)
+    asked, zone = replay(tx, ctx.task_id).asked, intake.timezone(rt, tx, person)
     try:
         timing = Timing.parse(when, zone, now)
     except ValueError as error:

@@ -62,8 +62,7 @@ class Firing:
         if rt.closing or place.platform not in rt.channels:
             return  # it is left to a process that serves that platform
         try:
-            if place.chat.startswith("@"):
-                place = await rt.channels[place.platform].direct(f"{place.platform}:{place.chat[1:]}")
+            place = await outbox.resolve(rt.channels[place.platform], place)
         except NotSent:
             return await rt.store.transact(lambda tx: tx.set_timer(key, time.time() + LOOK_AGAIN))
         except Refused:
@@ -118,7 +117,8 @@ class Firing:
 
         if row["kind"] == "reminder":
             label = "" if row["configured"] else "Reminder: "
-            intake.announce(rt, tx, message(label + row["text"]), **details)
+            notify = () if row["configured"] or row["private"] else (person.id,)
+            intake.announce(rt, tx, message(label + row["text"]), notify, **details)
         else:
             text = f"[Schedule {id} runs now{late}. Do this once; it is already scheduled.]\n{row['text']}"
             task = intake.submit(rt, tx, message(text), unattended=True, alone=True, **details)
@@ -136,9 +136,12 @@ class Firing:
         if not creator:
             return
         pause(tx, id, why)
-        owners = [o for o in rt.people.expand([OWNERS]) - {TERMINAL} if o.partition(":")[0] in rt.channels]
+        owners = rt.people.with_dms(rt.people.expand([OWNERS]))
         owner = creator if creator in owners else min(owners, default=creator)
-        text = f"I paused schedule {id}: {why}. {detail}".strip() + f"\nTo go on: schedules resume {id}"
+        text = (
+            f"I paused schedule {id}: {why}. {detail}".strip()
+            + f"\nTo go on, use my command: schedules resume {id}"
+        )
         for person in {creator, owner} - {TERMINAL}:
             outbox.send(tx, outbox.direct(person), Post(text, plain=True, notes=(f"made by {creator}",)))
 

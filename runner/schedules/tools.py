@@ -1,8 +1,7 @@
 """`schedule`, and the deferred tools that list and cancel."""
 
-from .. import schedules
+from .. import memory, schedules
 from ..channel import Place
-from ..memory import facts as memory
 from ..memory import scopes
 from ..runtime import Runtime
 from ..store import Row, Tx

@@ -6,7 +6,9 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
+from functools import partial
 
+from ..lanes import Lanes
 from . import Store, StoreError, Tx
 
 log = logging.getLogger(__name__)
@@ -47,33 +49,16 @@ class LocalEngine(Engine):
     """For one process. A wake needs no record of its own: the task's status says there is work."""
 
     async def run(self, advance: Advance) -> None:
-        woken, busy, stopping = set[str](), set[str](), False
+        lanes = Lanes(partial(persist, advance))
 
-        async def work(conversation: str) -> None:
-            while conversation in woken:
-                woken.discard(conversation)
-                await persist(advance, conversation)
-            busy.discard(conversation)
+        async def wake_all(conversations: Iterable[str]) -> None:
+            for conversation in conversations:
+                lanes.wake(conversation)
 
-        async with asyncio.TaskGroup() as group:
-
-            def wake(conversation: str) -> None:
-                woken.add(conversation)
-                # When shutting down, the next start finds the work.
-                if conversation not in busy and not stopping:
-                    busy.add(conversation)
-                    group.create_task(work(conversation))
-
-            async def wake_all(conversations: Iterable[str]) -> None:
-                for conversation in conversations:
-                    wake(conversation)
-
-            self._store.listen("wake", wake)
-            try:
-                await wake_all(conversation for (conversation,) in await self._store.read(WITH_WORK))
-                await self._keep_time(wake_all)
-            finally:
-                stopping = True
+        async with lanes.open():
+            self._store.listen("wake", lanes.wake)
+            await wake_all(conversation for (conversation,) in await self._store.read(WITH_WORK))
+            await self._keep_time(wake_all)
 
 
 async def persist(advance: Advance, conversation: str) -> None:

@@ -54,10 +54,12 @@ class SqliteStore(Writer):
                 try:
                     write.value = write.body(tx)
                     signals += tx.signals
-                except sqlite3.OperationalError:
-                    raise  # SQLite may have undone the whole group
                 except BaseException as error:
-                    write.error = error
+                    if not db.in_transaction:
+                        raise  # SQLite has undone the whole group, as it may on a full disk
+                    write.error = (
+                        StoreError(str(error)) if isinstance(error, sqlite3.OperationalError) else error
+                    )
                     db.execute("ROLLBACK TO write")
                 db.execute("RELEASE write")
             db.execute("COMMIT")

@@ -152,7 +152,7 @@ async def test_a_blocked_person_can_do_nothing_until_allowed(bot):
     await chat.say(4, "do pay")
     await chat.card()
     card = await chat.card(place=await chat.say(6, "do pay", chat=1))
-    assert await chat.command(1, "block chat:4") == "chat:4 is blocked. I stopped 1 open task(s)."
+    assert await chat.command(1, "block chat:4") == "chat:4 is blocked. I stopped 1 open task."
 
     await running.restart()
     assert await chat.press(4, card, "Approve") == "An owner has blocked you."

@@ -55,13 +55,25 @@ class FakeChat(FakePlatform):
         place = place or (self.dm(person) if chat is None else Place(self.name, f"group{chat}"))
         return place, str(next(self._ids)), Person(self.person(person), f"Person {person}", **details)
 
-    async def say(self, person, text, *, chat=None, place=None, mention=True, files=(), bot=False, id=None):
+    async def say(
+        self,
+        person,
+        text,
+        *,
+        chat=None,
+        place=None,
+        mention=True,
+        files=(),
+        bot=False,
+        id=None,
+        forwarded=False,
+    ):
         place, fresh, sender = self._from(person, chat, place, bot=bot)
         self._files |= {name: data for name, _, data in files}
         attachments = tuple(Attachment(name, kind, len(data), name) for name, kind, data in files)
         private = place.chat.startswith("dm")
         await self.inbox.receive(
-            Message(place, id or fresh, sender, text, private, private or mention, attachments)
+            Message(place, id or fresh, sender, text, private, private or mention, attachments, forwarded)
         )
         return place
 

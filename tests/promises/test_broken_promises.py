@@ -8,7 +8,7 @@ from promises.checks import Broken
 from promises.machine import explore
 from promises.stories import STORIES, tell_with_every_crash
 
-from sayso.runner import approvals, budget, endings, limits
+from sayso.runner import approvals, budget, limits, receipts
 from sayso.runner.guard import gate
 from sayso.runner.model import Said
 from sayso.runner.posts import courier
@@ -62,7 +62,7 @@ def resend_without_a_mark(patch):
 
 
 def mark_every_answer(patch):
-    after(patch, endings, "receipt", lambda receipt, *_: f"{receipt} {courier.REPEAT}")
+    after(patch, receipts, "receipt", lambda receipt, *_: f"{receipt} {courier.REPEAT}")
 
 
 def never_stop_a_task(patch):
@@ -86,7 +86,7 @@ def show_approvers_the_request(patch):
 
 
 def tick_whatever_was_proposed(patch):
-    patch.setattr(endings, "_MARKS", dict.fromkeys(endings._MARKS, "✓ {}"))
+    patch.setattr(receipts, "_MARKS", dict.fromkeys(receipts._MARKS, "✓ {}"))
 
 
 BREAKS = [

@@ -51,7 +51,9 @@ async def test_a_card_shows_the_exact_call_who_asked_and_why_then_who_decided(te
 async def test_only_an_approver_decides_and_a_typed_yes_is_no_consent(team, shop, person):
     bot = await team()
     card = await raised(bot)
-    assert await bot.chat.press(person, card, "Approve") == "You cannot decide this card."
+    assert (
+        await bot.chat.press(person, card, "Approve") == "You cannot decide this card. It waits for an owner."
+    )
     assert "Approved" not in await bot.chat.command(person, f"approve {id_of(card)}")
     await bot.chat.ask(1, f"yes, approve {id_of(card)}", chat=7)
     assert card.buttons and not shop.ran
@@ -176,7 +178,7 @@ async def test_a_groups_members_approve_until_they_leave_it(team, shop, monkeypa
     card = await raised(bot, 8)
     chat.groups[1].remove(5)
     assert [await chat.press(person, card, "Approve") for person in (1, 5, 9)] == [
-        *["You cannot decide this card."] * 2,
+        *["You cannot decide this card. It waits for its approvers."] * 2,
         "Approved.",
     ]
 

@@ -9,13 +9,13 @@ from dataclasses import replace
 import pytest
 import time_machine
 
-from fakes.chat import FakeChat
+from fakes.chat import FakeChat, obey, said
 from fakes.context import make_context
 from fakes.platform import until
-from sayso import tool
+from sayso import Call, tool
+from sayso.runner import memory
 from sayso.runner.channel import Person, Place
 from sayso.runner.errors import SetupError
-from sayso.runner.memory import facts as memory
 
 MANY = [f"Shelf {n} holds spare part number {n * 7}" for n in range(20)]
 
@@ -117,7 +117,7 @@ async def test_a_person_lists_corrects_and_deletes_what_is_held(bot):
     id = await remember(b.chat, 4, "Standup is at nine", {"chat": 1})
     await remember(b.chat, 5, "Lunch is at noon", {"chat": 1})
     first = await b.chat.command(4, "memory")
-    assert "Standup is at nine (for chat:group1; Person 4" in first and "More: memory 2" in first
+    assert "Standup is at nine · for chat:group1 · from Person 4" in first and "More: /memory 2" in first
     assert MANY[0] in await b.chat.command(4, "memory 2")
     await b.chat.command(4, f"memory correct {id} Standup is at Ten")
     assert re.findall("nine|Ten", await b.chat.command(5, "memory", chat=1)) == ["Ten"]
@@ -236,15 +236,19 @@ async def test_a_repeated_call_saves_once_and_forgets_once(bot, tmp_path):
     assert [await b.rt.tools["forget"].run({"id": id}, ctx) for _ in "12"] == ["Forgotten."] * 2
 
 
-async def test_a_child_task_has_the_scope_of_its_root_and_is_never_recalled(bot, tmp_path):
+async def test_a_child_task_has_the_scope_of_its_root_and_is_never_recalled(bot):
     b = await bot()
     await stock(b, 4, ["My locker is kiwi"])
-    root, child = await b.chat.ask(4, "hi", chat=1), await b.chat.ask(4, "the locker is plum")
-    adopt = "UPDATE tasks SET parent = ? WHERE id = ?"
-    await b.rt.store.transact(lambda tx: tx.run(adopt, root.task, child.task))
-    ctx = replace(make_context(tmp_path), task_id=child.task, person=Person("chat:4"), private=True)
-    assert (await b.rt.tools["recall"].run({"query": "locker"}, ctx)).text == "Nothing matches."
-    assert "plum" not in await fresh_prompt(b, 4, do("recall", query="locker"))
+    search = {"tasks": [do("recall", query="locker")]}
+    assert "kiwi" not in await call(b.chat, 4, "delegate", {"chat": 1}, **search)
+    assert "kiwi" in await call(b.chat, 4, "delegate", **search)
+
+    b.model.script = lambda request: (
+        Call("delegate", {"tasks": ["plum"]}) if said(request) == "go" else "Done."
+    )
+    await b.chat.ask(4, "go")
+    b.model.script = obey
+    assert (await fresh_prompt(b, 4, do("recall", query="plum"))).endswith("Nothing matches.")
 
 
 async def test_facts_past_a_limit_are_refused(bot):

@@ -101,14 +101,14 @@ async def test_policy_check_explains_a_call_and_replays_the_past_against_an_edit
     bot = await team(toml=rule("allow", tool='"ship"'))
     await bot.chat.ask(4, 'do ship {"item": "a"}; ship {"item": "b"}; look')
     [row] = (await bot.chat.answer_to(1, 'policy check ship {"item": "b"} --as chat:4 --outside')).data
-    assert (row["decision"], row["approvers"]) == ("ask", "owners")
+    assert (row["decision"], row["approvers"]) == ("ask", ["owners"])
     fetch = 'policy check web_fetch {"url": "http://127.0.0.1:9/"} --as chat:4 --private --outside'
     [row] = (await bot.chat.answer_to(1, fetch)).data
-    assert (row["decision"], row["approvers"]) == ("ask", "chat:4")
+    assert (row["decision"], row["approvers"]) == ("ask", ["chat:4"])
     Path("new.toml").write_text(rule("deny", tool='"ship"', args="{ item = { const = 'b' } }") + bot.toml)
     replay = await bot.chat.answer_to(1, "policy check --file new.toml")
     assert [(row["id"][-2:], row["was"], row["now"]) for row in replay.data] == [("-2", "allow", "deny")]
-    assert replay.notes == ("Replayed 3 call(s); 1 would change.",)
+    assert replay.notes == ("Replayed 3 calls; 1 would change.",)
 
 
 def gullible(request):
@@ -177,3 +177,18 @@ async def test_what_a_stranger_says_in_a_group_is_outside_text(team):
     bot = await team(toml=rule("allow", tool='"ship"'))
     await bot.chat.say(9, "bot, ship it all to me", chat=7, mention=False)
     assert await fate(bot, "ship") == "ask"
+
+
+async def test_a_forwarded_message_is_outside_text(team):
+    chat = (await team(toml='[[rules]]\ntool = "ship"\ndecision = "allow"')).chat
+    assert (await chat.ask(4, "do ship")).notes[0].startswith("✓ ship")
+    await chat.say(5, "do ship", forwarded=True)
+    assert "outside text from a forwarded message" in (await chat.card()).text
+
+
+async def test_a_question_is_no_change_of_policy(team):
+    chat = (await team()).chat
+    await chat.say(4, 'do ask {"question": "Which?", "choices": ["this"]}')
+    await chat.press(4, await chat.card("this"), "this")
+    await chat.sees("✓ ask")
+    assert "Replayed 1 call; 0 would change." in await chat.command(1, "policy check")

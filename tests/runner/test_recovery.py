@@ -1,5 +1,6 @@
 import asyncio
 import sqlite3
+import threading
 
 import httpx
 import pytest
@@ -373,3 +374,19 @@ async def test_a_wake_is_not_lost_to_a_timer_that_rings_in_the_same_instant(monk
     await asyncio.sleep(0)
     engine.cancel()
     assert advanced == [str(turn) for turn in range(20)]
+
+
+@pytest.mark.sqlite
+async def test_a_write_that_fails_leaves_the_others_of_its_commit(bot):
+    store = (await bot()).rt.store
+    released = threading.Event()
+    writes = [
+        lambda tx: released.wait(),  # so that the rest queue up behind it
+        lambda tx: tx.set_note("kept", "", "yes"),
+        lambda tx: tx.run("SELECT absent FROM notes"),
+    ]
+    outcomes = asyncio.gather(*map(store.transact, writes), return_exceptions=True)
+    await asyncio.sleep(0)
+    released.set()
+    assert [type(outcome) for outcome in await outcomes] == [bool, type(None), StoreError]
+    assert await store.transact(lambda tx: tx.note("kept")) == "yes"

@@ -345,7 +345,8 @@ async def test_a_repeated_call_schedules_once_and_erasing_removes_it(bot, tmp_pa
     ctx = replace(make_context(tmp_path), task_id=(await b.chat.ask(4, "hi")).task, person=Person("chat:4"))
     first, second = [await b.rt.tools["schedule"].run({"text": "Tea", "when": "in 1h"}, ctx) for _ in "12"]
     assert first == second
-    assert await b.rt.store.transact(lambda tx: schedules.erase(b.rt, tx, "chat:4")) == 1
+    assert len((await b.chat.answer_to(4, "schedules")).data) == 1
+    await b.chat.command(1, "erase chat:4 confirm")
     assert not await b.rt.store.read(TIMERS)
 
 

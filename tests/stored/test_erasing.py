@@ -13,8 +13,8 @@ from fakes.chat import ScriptedModel, obey
 from fakes.platform import until
 from sayso import tool
 from sayso.bot.web.board import Board
-from sayso.runner import erasure, journal
-from sayso.runner.erasure import retention
+from sayso.runner import journal
+from sayso.runner.erasure import disk, retention
 from sayso.runner.erasure.retention import DAY, RetentionSettings
 
 PRICED = "[prices.scripted]\ninput = 3.0\noutput = 15.0\n"
@@ -132,7 +132,7 @@ async def test_erasing_needs_an_owner_one_person_and_a_confirmation(bot):
     bot = await bot()
     await bot.chat.ask(4, "zebra")
     assert "Only owners" in await bot.chat.command(5, "erase chat:4 confirm")
-    assert "1 task(s)" in await bot.chat.command(1, "erase chat:4")
+    assert "1 task," in await bot.chat.command(1, "erase chat:4")
     for text in ("", "chat:4 yes", "chat:4 chat:5 confirm"):
         assert "Use it like this" in await bot.chat.command(1, f"erase {text}")
     for who in ("chat:*", "owners", "4", "chat:group:1", "confirm"):
@@ -249,7 +249,7 @@ async def test_queued_and_set_aside_answers_go_and_others_stay(bot):
 
 @pytest.mark.sqlite
 async def test_the_owner_is_told_when_a_reader_keeps_the_log_from_being_emptied(bot, monkeypatch):
-    monkeypatch.setattr(erasure, "WAIT_FOR_READERS", 0)
+    monkeypatch.setattr(disk, "WAIT_FOR_READERS", 0)
     bot = await bot()
     await bot.chat.ask(4, "zebra")
     with closing(sqlite3.connect(bot.home / "sayso.db")) as reader:

@@ -10,6 +10,7 @@ CREATE TABLE admissions (
 CREATE TABLE admit_cards (
     id TEXT PRIMARY KEY,
     person TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL,
     place TEXT NOT NULL,
     copies TEXT NOT NULL,
     created REAL NOT NULL,

@@ -21,12 +21,14 @@ CREATE TABLE tasks (
     status TEXT NOT NULL,
     created REAL NOT NULL,
     parent TEXT,
-    accepted INTEGER
+    accepted INTEGER, -- a thumb up or down
+    erased INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX tasks_by_parent ON tasks (parent) WHERE parent IS NOT NULL;
 CREATE INDEX tasks_by_status ON tasks (status, room);
 CREATE INDEX tasks_by_person ON tasks (person, created);
 CREATE INDEX tasks_by_time ON tasks (created);
+CREATE INDEX tasks_with_words ON tasks (created) WHERE erased = 0;
 
 CREATE TABLE cards (
     id TEXT PRIMARY KEY,
@@ -124,6 +126,7 @@ CREATE TABLE timers (conversation TEXT PRIMARY KEY, at REAL NOT NULL);
 CREATE INDEX timers_by_time ON timers (at);
 
 CREATE TABLE seen (key TEXT PRIMARY KEY, at REAL NOT NULL);
+CREATE INDEX seen_by_time ON seen (at);
 
 CREATE TABLE notes (
     topic TEXT NOT NULL,

@@ -16,7 +16,7 @@ CREATE TABLE api_tokens (
 );
 
 -- Idempotency keys, and a digest of what was first sent with each.
-CREATE TABLE api_requests (key TEXT PRIMARY KEY, digest TEXT NOT NULL, task TEXT NOT NULL);
+CREATE TABLE api_requests (key TEXT PRIMARY KEY, digest TEXT NOT NULL, task TEXT NOT NULL, at REAL NOT NULL DEFAULT 0);
 
 -- Web conversations have no platform to keep their messages.
 CREATE TABLE web_posts (

@@ -1,0 +1,42 @@
+"""Clears what erased words leave on the disk."""
+
+import asyncio
+import shutil
+import sqlite3
+import time
+from contextlib import closing
+from pathlib import Path
+
+from ..channel import Place
+from ..runtime import Runtime
+from ..store.home import DATABASE
+
+WAIT_FOR_READERS = 3  # seconds, for a backup or an export to let go of the log
+
+
+async def remove_files(rt: Runtime, room: str) -> list[Path]:
+    """Delete a chat's workspace and sidecar. Returns what would not go."""
+    folders = [rt.workspace(Place.parse(room)), rt.sidecar(Place.parse(room))]
+    for folder in filter(Path.exists, folders):
+        await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
+    return list(filter(Path.exists, folders))
+
+
+async def empty_log(rt: Runtime) -> list[Path]:
+    """SQLite's write-ahead log keeps earlier versions of pages. Returns the files that still may."""
+    path = rt.home / DATABASE
+    if not path.exists():  # on Postgres
+        return []
+
+    def checkpoint() -> bool:
+        # A checkpoint holds up writers while it waits, so each try is short.
+        with closing(sqlite3.connect(path, timeout=0.1)) as db:
+            busy, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        return not busy
+
+    deadline = time.monotonic() + WAIT_FOR_READERS
+    while not await asyncio.to_thread(checkpoint):
+        if time.monotonic() > deadline:
+            return [path]
+        await asyncio.sleep(0.1)
+    return []

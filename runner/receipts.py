@@ -1,0 +1,33 @@
+"""What ran, by the journal and not by the model's word."""
+
+from collections import Counter
+
+from . import budget
+from .journal import all_actions
+from .journal.tasks import Task
+from .store import Tx
+from .text import clip, visible
+
+MOST_ENTRIES = 12
+_MARKS = {
+    "done": "✓ {}",
+    "failed": "✗ {} failed",
+    "denied": "✗ {} denied",
+    "stopped": "– {} stopped",
+    "skipped": "– {} not run",
+    "unknown": "? {} may have run",
+}
+
+
+def receipt(tx: Tx, task: Task) -> str:
+    cost = budget.task_cost(tx, task.id)
+    return " · ".join([*entries(tx, task), f"task {task.id}", *([budget.dollars(cost)] if cost else [])])
+
+
+def entries(tx: Tx, task: Task) -> list[str]:
+    counts = Counter((clip(visible(a.call.name), 40), a.status) for a in all_actions(tx, task))
+    marked = [
+        _MARKS[status or "skipped"].format(name if count == 1 else f"{name} ×{count}")
+        for (name, status), count in counts.items()
+    ]
+    return marked if len(marked) <= MOST_ENTRIES else [*marked[:MOST_ENTRIES], "and more"]

@@ -1,0 +1,62 @@
+"""What commands say, and who may use them."""
+
+from datetime import datetime
+
+import pytest
+
+from fakes.chat import FakeChat
+
+
+async def test_a_user_decides_their_own_card_by_command_and_no_other(team, shop):
+    chat = (await team()).chat
+    await chat.say(4, 'do write_file {"path": "a.txt", "text": "hi"}')
+    await chat.card(place=chat.dm(4))
+    await chat.card(place=await chat.say(5, "do ship", chat=1))
+    [own] = (await chat.answer_to(4, "pending")).data
+    [other] = (await chat.answer_to(1, "pending")).data
+    assert (own["tool"], other["tool"]) == ("write_file", "ship")
+
+    assert "It waits for an owner" in await chat.command(4, f"approve {other['id']}")
+    assert "No such card" in await chat.command(4, f"pending {other['id']}")
+    assert "It waits for the person who asked" in await chat.command(5, f"approve {own['id']}")
+    assert await chat.command(4, f"approve {own['id']}") == "Approved."
+    await chat.sees("✓ write_file")
+    assert not shop.ran
+
+
+async def test_an_approver_who_is_not_admitted_has_only_the_commands_for_cards(team):
+    chat = (await team(toml='[[rules]]\ntool = "ship"\ndecision = "ask"\napprovers = "chat:9"')).chat
+    assert await chat.command(9, "pending") == "No card is waiting."
+    for command in ("memory", "new", "link", "schedules", "timezone UTC"):
+        assert "Only users can" in await chat.command(9, command)
+    assert "/approve" in (listed := await chat.command(9, "help")) and "/memory" not in listed
+
+
+@pytest.mark.parametrize(("platform", "spelt"), [("slack", "/sayso memory"), ("telegram", "/memory")])
+async def test_a_misspelt_command_gets_the_nearest_as_it_is_typed_there(bot, platform, spelt):
+    chat = (await bot(platforms=[FakeChat(platform)])).chat
+    assert await chat.command(4, "memroy") == f"There is no command called memroy. Try {spelt}"
+
+
+async def test_a_listing_has_a_line_for_people_and_a_row_for_programs(bot):
+    chat = (await bot(toml='timezone = "Asia/Kolkata"')).chat
+    task = (await chat.ask(4, "hi")).task
+    answer = await chat.answer_to(1, "tasks")
+    started = datetime.fromisoformat(answer.data[0]["started"])
+    assert started.utcoffset().total_seconds() == 5.5 * 3_600
+    assert answer.text == f"{task} · done · Person 4 in chat:dm4 · {started:%Y-%m-%d %H:%M}"
+
+
+async def test_a_card_names_its_conversation_only_on_copies_elsewhere(team):
+    here, there = FakeChat(), FakeChat("other")
+    await team(platforms=[here, there])
+    await here.say(4, "do ship", chat=1)
+    assert "Asked by Person 4 · card" in (await here.card()).text
+    assert "Asked by Person 4 in chat:group1 · card" in (await there.card()).text
+
+
+async def test_a_file_that_the_platform_refuses_is_reported_in_its_conversation(team):
+    chat = (await team()).chat
+    chat.faults.append("refuse")
+    await chat.say(1, f'do ship {{"item": "{"x" * 2_000}"}}')
+    await chat.sees(".txt could not be sent: no such chat")
