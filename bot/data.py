@@ -50,7 +50,7 @@ async def backup(parser: ArgumentParser, argv: list[str]) -> int:
                 copy.rename(target)
     except OSError as error:
         raise SetupError(f"No backup was made: {error}.") from None
-    print(f"Backed up {home} to {target.absolute()}")
+    print(f"Backed up {home} to {target.resolve()}")
     return 0
 
 

@@ -5,20 +5,21 @@ import json
 import logging
 import sys
 from argparse import ArgumentParser
-from collections.abc import Awaitable, Iterator
+from collections.abc import Awaitable, Iterator, Sequence
 from contextlib import redirect_stdout, suppress
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ...adapters.findings import Finding
+from ...runner.config import Rule
 from ...runner.errors import SetupError
 from ...runner.model import Usage
 from ...runner.models.endpoint import resolve
 from ...runner.prices import Prices
 from ...runner.redact import Redactor
 from ...runner.runner import open_home
-from ...runner.text import counted
+from ...runner.text import counted, like
 from ...tools.mcp import McpServer, count_tools
 from ...tools.shell import sandbox_fault
 from ..environment import FILE, TOKENS
@@ -114,10 +115,19 @@ async def _tools(settings: Settings) -> list[Finding]:
                 equipped(rt, toml),
             ):
                 rt.policy.validate(rt.tools)
-                detail = f"{counted(len(rt.tools), 'tool')} and {counted(len(toml.rules), 'rule')} load."
-                return [Finding("tools", "ok", detail)]
+                names = list(rt.tools)
     except SetupError as error:
         return [Finding("tools", "fault", str(error), "sayso.toml", "Correct that, or sayso will not start.")]
+    detail = f"{counted(len(names), 'tool')} and {counted(len(toml.rules), 'rule')} load."
+    # A rule may be meant for a tool of an MCP server, and none is started here.
+    return [Finding("tools", "ok", detail), *([] if settings.toml.mcp else _idle_rules(toml.rules, names))]
+
+
+def _idle_rules(rules: Sequence[Rule], tools: Sequence[str]) -> Iterator[Finding]:
+    for number, rule in enumerate(rules, 1):
+        if not any(like(name, rule.tool) for name in tools):
+            detail = f"No tool is called {rule.tool!r}, so the rule does nothing."
+            yield Finding(f"rule {number}", "warning", detail, "[[rules]] in sayso.toml", "Correct its tool.")
 
 
 def _sandbox(settings: Settings) -> list[Finding]:

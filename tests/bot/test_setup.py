@@ -20,7 +20,7 @@ import tomli_w
 
 from fakes import mcp_server
 from fakes.chat import obey
-from fakes.email_servers import FakeEmail
+from fakes.email_servers import BOT, PASSWORD, SERVER, FakeEmail
 from fakes.inspectable import InspectableDiscord, InspectableSlack, InspectableTelegram
 from fakes.platform import until
 from fakes.provider import KEY, FakeProvider, Fault
@@ -219,6 +219,12 @@ async def test_doctor_reports_settings_that_do_not_load(examine):
     assert "Did you mean timezone?" in (await examine('timezon = "UTC"'))["settings"]["detail"]
 
 
+async def test_doctor_warns_of_a_rule_for_no_tool(examine):
+    rules = 'rules = [{ tool = "*_file", decision = "ask" }, { tool = "wirte_file", decision = "deny" }]'
+    trouble = await examine(rules)
+    assert "rule 1" not in trouble and "wirte_file" in trouble["rule 2"]["detail"]
+
+
 async def test_doctor_tries_each_mcp_server(examine, tmp_path):
     good = mcp_server.command(tmp_path / "server", [mcp_server.listed("echo")])
     bad = [sys.executable, "-S", "-c", "raise SystemExit('no database')"]
@@ -232,7 +238,9 @@ async def test_doctor_tries_each_mcp_server(examine, tmp_path):
 @pytest.mark.slow
 async def test_doctor_signs_in_to_the_mailbox(examine):
     def section(table):
-        return tomli_w.dumps({"email": json.loads(json.dumps(table, default=str))})
+        account = {"address": BOT, "password": PASSWORD, "receiving_server": SERVER}
+        hosts = {"imap_host": "127.0.0.1", "smtp_host": "127.0.0.1"}
+        return tomli_w.dumps({"email": account | hosts | table})
 
     async with FakeEmail() as mail:
         assert settings_named(await examine(section(mail.table))) == {}
