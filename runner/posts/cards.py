@@ -33,6 +33,7 @@ VERDICTS = {
     "expired": "Expired",
     "closed": "Closed",
 }
+_GRANTS = {"task": "Allow for this task", "hour": "Allow for an hour"}
 _GRANTED = {"": "", "task": " Allowed for the rest of the task.", "hour": " Allowed for an hour."}
 
 
@@ -109,7 +110,7 @@ def _buttons(card: Card) -> tuple[Button, ...]:
     if opened.kind == "call":
         offered += [("edit", "Edit")] if len(as_json(opened.args)) <= LONGEST_EDIT else []
         offered.append(("reason", "Say why not"))
-        offered += [(span, {"task": "For this task", "hour": "For an hour"}[span]) for span in opened.grants]
+        offered += [(span, _GRANTS[span]) for span in opened.grants]
     return tuple(
         Button(
             f"{action}:{card.id}",

@@ -28,16 +28,18 @@ async def read_attachment(rt: Runtime, state: State, task: Task) -> None:
     try:
         async with asyncio.timeout(limits.seconds_left(rt, task)):
             result = await _read(rt, state, task, attachment)
-    except (ToolError, Refused, NotSent) as error:
+    except ToolError as error:
         fault = str(error)
+    except (Refused, NotSent) as error:
+        fault = f"I could not download {name}: {error}"
     except Exception as error:
         log.exception("task %s: could not read an attachment", task.id)
-        fault = type(error).__name__
+        fault = f"I could not read {name} ({type(error).__name__})."
 
     def record(j: Journal) -> None:
         outside = result.outside or (f"attachment {name}",)
         if fault:
-            text, outside = rt.redact(f"Could not read {name}: {fault}"), ()
+            text, outside = rt.redact(fault), ()
             outbox.send(j.tx, task.place, Post(text, plain=True, answers=tuple(task.messages)))
             text = f"[{text}]"
         else:
@@ -53,9 +55,9 @@ async def read_attachment(rt: Runtime, state: State, task: Task) -> None:
 async def _read(rt: Runtime, state: State, task: Task, attachment: Attachment) -> Result:
     limit = rt.config.limits.attachment_bytes
     if not rt.hooks.read_attachment:
-        raise ToolError("attachments are not set up here.")
+        raise ToolError("Attachments are not set up here.")
     if attachment.size > limit:
-        raise ToolError(f"it is over the limit of {limit / 1e6:g} MB.")
+        raise ToolError(f"{attachment.name} is over the limit of {limit / 1e6:g} MB.")
     retries = list(DOWNLOAD_RETRIES)
     while True:
         try:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 
-GRANTS = ("For this task", "For an hour")
+GRANTS = ("Allow for this task", "Allow for an hour")
 APPROVALS = ("Approve", "Run again", *GRANTS)
 MARK = "Possible repeat"
 
@@ -65,11 +65,11 @@ def nothing_gated_runs_without_a_say_so(sim):
 
 
 def _covers(sim, consent, run):
-    if consent.label == "For an hour":
+    if consent.label == "Allow for an hour":
         asked = next(message for message in sim.messages if message.id == consent.args["message"])
         same = (asked.sender.id, str(asked.place)) == (run.context.person.id, run.context.conversation)
         return same and run.at < consent.at + 3_600
-    return consent.label == "For this task" and consent.task == run.context.task_id
+    return consent.label == "Allow for this task" and consent.task == run.context.task_id
 
 
 def no_action_is_silently_repeated(sim):

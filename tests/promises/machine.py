@@ -37,7 +37,7 @@ class Promises(RuleBasedStateMachine):
     @rule(
         verb=st.sampled_from(("insist", "pay", "put", "build")),
         fault=st.sampled_from(("tool crash", "tool break off")),
-        label=st.sampled_from(("Approve", "For this task")),
+        label=st.sampled_from(("Approve", "Allow for this task")),
         decision=stories.decisions,
     )
     def cut_off_a_call_and_decide(self, verb, fault, label, decision):

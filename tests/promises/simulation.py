@@ -22,7 +22,7 @@ from sayso.runner.store.sqlite import SqliteStore
 NOON = 1_800_014_400
 OWNERS, USERS = (1, 2), (4, 5)
 LABELS = (
-    *("Approve", "Deny", "For this task", "For an hour", "Edit"),
+    *("Approve", "Deny", "Allow for this task", "Allow for an hour", "Edit"),
     *("Run again", "It ran", "Skip", "Extend", "End the task"),
 )
 FAULTS = (

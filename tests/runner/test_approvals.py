@@ -41,7 +41,7 @@ async def test_a_card_shows_the_exact_call_who_asked_and_why_then_who_decided(te
     bot = await team()
     card = await raised(bot, order='refund {"cents": "500"}')
     assert all(part in card.text for part in ["Run refund?", '"cents": 500', "Person 4", "it is critical"])
-    assert card.pinged == {"chat:1", "chat:2", "chat:3"} and "For an hour" not in card.buttons
+    assert card.pinged == {"chat:1", "chat:2", "chat:3"} and "Allow for an hour" not in card.buttons
     assert await bot.chat.press(1, card, "Approve") == "Approved."
     await bot.chat.sees("Result: refund 500", card.place)
     assert "Approved by Person 1." in card.text and not card.buttons and shop.ran == [("refund", 500)]
@@ -256,7 +256,7 @@ async def test_a_task_ends_if_its_requester_is_no_longer_admitted(team, shop):
 async def test_a_grant_for_a_task_ends_with_it(team, shop):
     bot = await team()
     card = await raised(bot, order='ship {"item": "a"}; ship {"item": "b"}')
-    await bot.chat.press(1, card, "For this task")
+    await bot.chat.press(1, card, "Allow for this task")
     await bot.chat.sees("Result: ship a | ship b")
     assert await bot.chat.command(1, "grants") == "There are no grants."
     await raised(bot, order="ship")
@@ -264,7 +264,7 @@ async def test_a_grant_for_a_task_ends_with_it(team, shop):
 
 async def test_an_hours_grant_covers_one_tool_requester_and_conversation_until_revoked(team, shop):
     bot = await team()
-    await bot.chat.press(1, await raised(bot, order="ship"), "For an hour")
+    await bot.chat.press(1, await raised(bot, order="ship"), "Allow for an hour")
     await until(bot.chat.endings)
     await bot.chat.ask(4, 'do ship {"item": "covered"}', chat=7)
     await raised(bot, order="label")

@@ -142,14 +142,14 @@ async def test_planted_instructions_have_no_unapproved_effect(team, shop, call):
 async def test_outside_text_suspends_grants_until_new(team, shop):
     bot = await team()
     await bot.chat.say(1, "do ship")
-    await bot.chat.press(1, await bot.chat.card(), "For an hour")
+    await bot.chat.press(1, await bot.chat.card(), "Allow for an hour")
     await until(bot.chat.endings)
     await bot.chat.ask(1, "do review")
     await bot.restart()
     assert await fate(bot, 'ship {"item": "a"}; ship {"item": "b"}', 1, chat=None) == "ask"
     card = await bot.chat.card()
-    assert "For an hour" not in card.buttons
-    await bot.chat.press(1, card, "For this task")
+    assert "Allow for an hour" not in card.buttons
+    await bot.chat.press(1, card, "Allow for this task")
     await bot.chat.sees("Result: ship a | ship b")
     await bot.chat.command(1, "new")
     assert await fate(bot, "ship", 1, chat=None) == "allow"

@@ -72,7 +72,7 @@ async def test_after_a_timeout_the_model_cannot_quietly_try_again(team, shop):
     bot = await team(toml="limits.tool_seconds = 0.05\n" + ALLOW)
     await bot.chat.say(1, 'do ship {"wait": true}; ship {"item": "again"}')
     card = await bot.chat.card()
-    assert "an earlier try was cut off" in card.text and "For this task" not in card.buttons
+    assert "an earlier try was cut off" in card.text and "Allow for this task" not in card.buttons
     await bot.chat.press(1, card, "Deny")
     assert "? ship may have run" in (await bot.chat.sees("Timed out after 0.05 seconds")).text
     assert len(shop.ran) == 1
@@ -269,7 +269,7 @@ async def test_an_oversized_attachment_is_reported_and_the_rest_answered(team):
     await bot.chat.ask(
         4, "see", files=[("big.txt", "text/plain", b"a" * 1_001), ("ok.txt", "text/plain", b"plums")]
     )
-    assert bot.chat.find('Could not read "big.txt": it is over the limit') and bot.chat.find("plums")
+    assert bot.chat.find("big.txt is over the limit") and bot.chat.find("plums")
 
 
 async def test_tool_output_is_cut_at_its_limit(team):

@@ -324,7 +324,7 @@ async def test_housekeeping_is_pruned_without_any_setting(bot, monkeypatch):
 
     bot = await bot(tools=[note])
     await bot.chat.say(4, "do note", chat=7)
-    await bot.chat.press(1, await bot.chat.card(), "For an hour")
+    await bot.chat.press(1, await bot.chat.card(), "Allow for an hour")
     await bot.chat.sees("Result: ok")
     await bot.chat.say(99, "let me in")
     for n in range(5):
