@@ -18,8 +18,10 @@ if TYPE_CHECKING:
 NO_KEY = "none"  # given none at all, the SDK would send OPENAI_API_KEY to somebody else's server
 
 
-def connect(endpoint: Endpoint) -> AbstractAsyncContextManager[Model]:
-    return OPENERS[endpoint.provider](endpoint)
+@asynccontextmanager
+async def connect(endpoint: Endpoint) -> AsyncIterator[Model]:
+    async with OPENERS[endpoint.provider](endpoint) as model:
+        yield model
 
 
 @asynccontextmanager
