@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock
-from huggingface_hub import cached_assets_path, snapshot_download
+from huggingface_hub import cached_assets_path, is_offline_mode, snapshot_download
 
 from ..errors import SetupError
 
@@ -40,7 +40,7 @@ def find_weights(source: str, memory: int) -> Weights:
         try:
             return _named(best)
         except SetupError:
-            reason = f"{best} could not be downloaded."
+            reason = f"{best} {'is not downloaded yet' if is_offline_mode() else 'could not be downloaded'}."
     _say(f"{reason} Running {SMALL} instead, which manages only simple requests. {STRONGER}")
     return _small()
 
@@ -82,7 +82,8 @@ def _download(repo: str, patterns: list[str]) -> Path:
         folder = Path(snapshot_download(repo, allow_patterns=patterns, local_files_only=True))
         if all(_whole(sorted(folder.rglob(pattern))) for pattern in patterns):
             return folder
-    _say(f"Downloading {repo}.")
+    if not is_offline_mode():
+        _say(f"Downloading {repo}.")
     try:
         return Path(snapshot_download(repo, allow_patterns=patterns))
     except Exception as error:  # the hub's client raises its HTTP library's errors as well as its own

@@ -137,3 +137,10 @@ async def test_a_model_that_was_named_is_never_swapped_for_another(source, says,
     with pytest.raises(SetupError, match=says):
         async with open_model(f"local:{source.format(folder=tmp_path)}", empty_hub):
             pass
+
+
+async def test_no_download_is_announced_offline(empty_hub, capfd):
+    async with open_model("local", {**empty_hub, "HF_HUB_OFFLINE": "1"}):
+        said = capfd.readouterr().err
+    assert "SmolLM2-360M-Instruct instead" in said
+    assert "Downloading" not in said and "could not" not in said
