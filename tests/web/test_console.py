@@ -158,7 +158,7 @@ async def test_every_page_fits_a_phone_and_its_buttons_work(served, page):
     bot = await served(obey, tools=[label], toml=toml)
     await bot.reaches("done", await bot.submit('do remember {"fact": "Tea at four"}'))
     await bot.chat.say(4, "do label", chat=7)
-    await bot.chat.press(1, await bot.chat.card(), "For an hour")
+    await bot.chat.press(1, await bot.chat.card(), "Allow for an hour")
     await bot.chat.sees("Result: labelled")
     bot.chat.faults += ["refuse", "refuse"]
     await bot.chat.say(5, "hello")

@@ -110,6 +110,30 @@ async def test_a_denial_gives_its_reason_and_an_approval_can_grant(served):
     assert grant["tool"] == "ship"
 
 
+async def test_a_question_is_answered(served):
+    bot = await served()
+    task = await bot.submit('do ask {"question": "Which?", "choices": ["tea", "coffee"]}')
+    [card] = (await bot.reaches("waiting", task))["approvals"]
+    assert (card["text"], card["choices"], card["actions"]) == ("Which?", ["tea", "coffee"], ["answer"])
+    await bot.post(f"/api/approvals/{card['id']}", {"action": "answer", "text": "water"})
+    assert "water" in (await bot.reaches("done", task))["answer"]
+
+
+async def test_approve_does_not_repeat_a_call_that_was_cut_off(served):
+    shop = Shop()
+    bot = await served(tools=shop.tools)
+    task = await bot.reaches("waiting", await bot.submit('do ship {"wait": true}'))
+    await bot.post(f"/api/approvals/{task['approvals'][0]['id']}", {"action": "approve"})
+    await until(lambda: shop.ran)
+    await bot.restart()
+    [card] = (await bot.reaches("waiting", task))["approvals"]
+    assert (card["kind"], card["actions"]) == ("unknown", ["again", "ran", "skip"])
+    await bot.post(f"/api/approvals/{card['id']}", {"action": "approve"}, status=400)
+    await bot.post(f"/api/approvals/{card['id']}", {"action": "ran"})
+    await bot.reaches("done", task)
+    assert len(shop.ran) == 1
+
+
 async def test_a_user_lists_and_decides_a_card_that_is_their_own_affair(served):
     bot = await served()
     user = await bot.token(4)
