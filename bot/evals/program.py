@@ -85,14 +85,16 @@ async def eval(parser: ArgumentParser, argv: list[str]) -> int:
     else:
         results = await _evaluate(args)
 
-    if args.json:
-        print(results.as_json())
-    else:
-        report.show(results)
-    if args.save:
-        _write(args.save, results.as_json())
-    if args.html:
-        _write(args.html, report.page(results))
+    try:
+        if args.json:
+            print(results.as_json())
+        else:
+            report.show(results)
+    finally:  # what was paid for is saved, even where the output's reader has gone
+        if args.save:
+            _write(args.save, results.as_json())
+        if args.html:
+            _write(args.html, report.page(results))
     if results.incomplete:
         print(f"Incomplete. {visible(results.incomplete)}", file=sys.stderr)
         return 2

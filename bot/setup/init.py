@@ -49,6 +49,9 @@ async def init(parser: ArgumentParser, argv: list[str]) -> int:
     print(f"\nSaved {FILE}, which only you can read.")
     if any(finding.status == "fault" for finding in findings):
         print("Put the faults above right. sayso doctor checks them again.")
+    if not any(names[0] in _known() for names in TOKENS.values()):
+        print("No platform is on. Next: sayso chat")
+        return 0
     print("Next: sayso run")
     if "SAYSO_OWNERS" not in known:
         print("Until there is an owner, it prints a code. Send that to the bot, and you are the owner.")

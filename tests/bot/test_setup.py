@@ -152,9 +152,10 @@ async def test_init_refuses_what_is_no_models_name(world, answer, name, says):
     assert not ENV.exists()
 
 
-async def test_init_offers_the_present_model_though_it_lacks_its_key(world, answer):
+async def test_init_offers_the_present_model_though_it_lacks_its_key(world, answer, capsys):
     ENV.write_text("SAYSO_MODEL=openai:my-model")
     assert await answer("", "", KEY, "none") == 0
+    assert "Next: sayso chat" in capsys.readouterr().out
     assert read_env(ENV) == {"SAYSO_MODEL": "openai:my-model", "OPENAI_API_KEY": KEY}
 
 
