@@ -5,7 +5,8 @@ import pytest
 from fakes.platform import until
 from fakes.shop import Shop
 from sayso import SetupError
-from sayso.bot import settings, worker
+from sayso.bot import data, settings
+from sayso.bot.setup import home_checks
 from sayso.runner.store.postgres.moving import copy_out
 
 pytestmark = [pytest.mark.slow, pytest.mark.sqlite]
@@ -13,7 +14,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.sqlite]
 
 async def move(monkeypatch, url):
     monkeypatch.setenv("SAYSO_DATABASE_URL", url)
-    return await worker.move(ArgumentParser(), [])
+    return await data.move(ArgumentParser(), [])
 
 
 async def test_a_home_moves_in_and_out_with_its_cards_memory_and_running_tasks(bot, url, monkeypatch):
@@ -64,7 +65,7 @@ async def test_a_database_in_use_is_not_moved_into(bot, url, monkeypatch):
 
 async def test_doctor_tells_whether_the_home_is_the_gateways(bot, url, monkeypatch, tmp_path):
     def status():
-        return {finding.id: finding.status for finding in worker.findings(settings.load())}
+        return {finding.id: finding.status for finding in home_checks.check(settings.load())}
 
     running = await bot(env={"SAYSO_DATABASE_URL": url})
     assert status() == {"database": "ok", "workspaces": "ok"}
