@@ -21,6 +21,7 @@ from .web import server as web
 
 log = logging.getLogger(__name__)
 
+NO_OWNER = "sayso has no owner yet. To become it, send the bot this one-time code in a direct message:"
 WAIT_FOR_HOME = 3  # seconds: a terminal command may be holding it
 
 
@@ -63,7 +64,8 @@ async def run(parser: ArgumentParser, argv: list[str]) -> int:
         app.serving(runner, settings),
         web.serving(runner, settings),
     ):
-        await admission.offer_ownership(runner.rt)
+        if code := await admission.offer_ownership(runner.rt):
+            print(f"\n{NO_OWNER}\n\n    {code}\n", file=sys.stderr, flush=True)
         if not platforms:
             log.warning("No platform has its tokens set, so only the terminal is served. See .env.example.")
         log.info("sayso is running with %s, on %s", runner.rt.models["main"].name, settings.home)

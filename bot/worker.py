@@ -5,10 +5,8 @@ from argparse import ArgumentParser
 
 from ..runner.errors import SetupError
 from . import app
-from .data import move as move  # delete once no test names it
 from .environment import NEEDS_POSTGRES
 from .run import seated, until_stopped
-from .setup.home_checks import check as findings  # noqa: F401  # delete once no test names it
 from .web import server as web
 
 log = logging.getLogger(__name__)

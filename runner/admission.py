@@ -3,7 +3,6 @@
 import hashlib
 import re
 import secrets
-import sys
 import time
 from contextlib import suppress
 
@@ -26,15 +25,13 @@ _CODE = re.compile(r"own(?:-[a-z0-9]{4}){4}", re.IGNORECASE | re.ASCII)
 _CODE_NOTE = "ownership code"
 
 
-async def offer_ownership(rt: Runtime) -> None:
-    """With no owner, print a code that makes one. It replaces any earlier code."""
+async def offer_ownership(rt: Runtime) -> str | None:
+    """With no owner, a code that makes one. It replaces any earlier code."""
     await rt.people.refresh()
     groups = ("".join(secrets.choice(_CODE_CHARACTERS) for _ in range(4)) for _ in range(4))
     code = None if rt.people.have_owner else "-".join(["own", *groups])
     await rt.store.transact(lambda tx: tx.set_note(_CODE_NOTE, "", code and _digest(code)))
-    if code:
-        offer = "sayso has no owner yet. To become it, send the bot this one-time code in a direct message:"
-        print(f"\n{offer}\n\n    {code}\n", file=sys.stderr, flush=True)
+    return code
 
 
 def _digest(code: str) -> str:

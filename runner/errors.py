@@ -8,6 +8,10 @@ class SetupError(Exception):
     """sayso cannot work as it is set up. The message names the cause and the fix."""
 
 
+class NotDownloaded(SetupError):
+    """A model's files are not here, and could not be fetched."""
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)

@@ -57,7 +57,7 @@ class Policy:
             rule, where = compiled.rule, f"sayso.toml, rule {compiled.number}"
             covered = [tool for tool in tools.values() if like(tool.name, rule.tool)]
             if not covered:
-                log.warning("%s: no tool is called %s at present", where, rule.tool)
+                log.warning("%s: no tool is called %r at present", where, rule.tool)
             for tool in covered:
                 if (
                     rule.decision == "allow"

@@ -2,24 +2,19 @@
 
 import ast
 import asyncio
-import importlib
 import inspect
 import json
 import re
 import shlex
 import shutil
 import tomllib
-from argparse import ArgumentParser
 from dataclasses import fields
 from functools import cache
 from pathlib import Path
-from typing import get_args, get_origin
 from urllib.parse import unquote
 
 import pytest
 from markdown_it import MarkdownIt
-from pydantic import BaseModel
-from pydantic_core import to_jsonable_python
 
 import sayso
 from fakes.provider import FakeProvider
@@ -27,13 +22,12 @@ from sayso import Agent, Call, Context, Outcome
 from sayso.bot import settings
 from sayso.bot.cli import PROGRAMS
 from sayso.bot.commands.table import TABLE
-from sayso.bot.environment import Environment
 from sayso.bot.evals.suite import Suite
 from sayso.runner.config import Limits
-from sayso.runner.models.endpoint import PROVIDERS
 from sayso.runner.people import People
 from sayso.runner.policy import Policy
 from sayso.runner.tool import Options, Tool
+from surface import flags, real_tables, variables
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
@@ -80,46 +74,15 @@ def test_the_reference_has_each_command_with_its_usage_and_who_may_use_it():
 
 
 async def test_the_reference_has_each_program_with_its_flags(capsys):
-    async def flags(name, *words):
-        program = getattr(importlib.import_module(f"sayso.bot.{PROGRAMS[name][0]}"), name)
-        with pytest.raises(SystemExit):
-            await program(ArgumentParser(), [*words, "--help"])
-        text = capsys.readouterr().out
-        found = set(re.findall(r"^  (--[\w-]+)", text, re.M))
-        for action in re.findall(r"^    (\w+) ", text, re.M):
-            found |= await flags(name, action)
-        return found
-
     rows = sections(DOCS / "commands.md")["In a shell only"]
     listed = {code(row[0])[0].split()[1]: set(re.findall(r"--[\w-]+", row[1])) for row in rows}
-    assert listed == {name: await flags(name) for name in PROGRAMS}
+    assert listed == {name: await flags(capsys, name) for name in PROGRAMS}
 
 
 def test_the_reference_has_each_environment_variable():
-    providers = {name for each in PROVIDERS.values() for name in (each.url_setting, *each.key_settings)}
-    real = {name.upper() for name in Environment.model_fields} | providers - {""}
+    real = variables()
     assert names("settings.md", "Environment") == sorted(real)
     assert set(re.findall(r"^(?:# )?([A-Z_]+)=", (ROOT / ".env.example").read_text(), re.M)) <= real
-
-
-def real_tables(model, heading="sayso.toml"):
-    """Each table's heading, with its keys and their defaults."""
-    tables = {heading: {}}
-    for key, field in model.model_fields.items():
-        kinds = (field.annotation, *get_args(field.annotation))
-        if inner := next((k for k in kinds if not get_origin(k) and is_table(k)), None):
-            form = {dict: "`[{}.NAME]`", tuple: "`[[{}]]`"}.get(get_origin(field.annotation), "`[{}]`")
-            tables |= real_tables(inner, form.format(key))
-        elif field.is_required():
-            tables[heading][key] = "required"
-        else:
-            default = to_jsonable_python(field.get_default(call_default_factory=True))
-            tables[heading][key] = "unset" if default is None else default
-    return tables
-
-
-def is_table(kind):
-    return isinstance(kind, type) and issubclass(kind, BaseModel)
 
 
 def defaults(rows):
@@ -201,6 +164,20 @@ def test_relative_links_resolve(page):
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(link)
     assert not broken
+
+
+def test_the_readme_leads_to_every_page():
+    linked = set(re.findall(r"\(docs/([\w-]+\.md)", PAGES[0].read_text(encoding="utf-8")))
+    assert linked == {page.name for page in DOCS.glob("*.md")}
+
+
+async def test_the_readmes_plugin_raises_the_card_that_it_shows(bot):
+    [plugin], [shown] = blocks(PAGES[0], "python"), blocks(PAGES[0], "text")
+    Path("shop.py").write_text(plugin)
+    chat = (await bot(toml='plugins = ["shop.py"]')).chat
+    await chat.say(1, 'do refund {"order": "1042", "cents": 4900}')
+    card, (text, buttons) = await chat.card(), shown.split("\n\n")
+    assert card.text.startswith(text) and re.findall(r"\[ (.*?) \]", buttons) == list(card.buttons)
 
 
 def test_the_files_that_contributors_are_sent_to_exist():

@@ -10,9 +10,10 @@ from ...runner.config import Selector
 from ...runner.decisions import Declined
 from ...runner.people import is_group
 from ...runner.store import Tx
+from ..environment import TOKENS
 from .dispatch import Use, listing
 
-PLATFORMS = ("slack", "discord", "telegram", "email")  # the terminal's commands may run with none connected
+PLATFORMS = (*TOKENS, "email")  # the terminal's commands may run with none connected
 LONGEST_ID = 300
 
 
@@ -72,7 +73,7 @@ async def _everyone(use: Use) -> Post:
     order = ["owner", "admitted", "blocked", "waiting"]
     ranked = sorted(rows.items(), key=lambda row: order.index(row[1][0]))
     return listing(
-        [{"id": id, "standing": standing, "by": by} for id, (standing, by) in ranked],
-        lambda row: (row["id"], row["standing"], row["by"] and f"by {row['by']}"),
+        [{"id": id, "standing": standing, "given_by": by} for id, (standing, by) in ranked],
+        lambda row: (row["id"], row["standing"], row["given_by"] and f"by {row['given_by']}"),
         "Nobody is admitted but the terminal.",
     )

@@ -42,7 +42,7 @@ async def pending(use: Use) -> Post:
             "tool": card.opened.tool,
             "args": card.opened.args,
             "text": card.opened.text,
-            "requester": task.person.id,
+            "person": task.person.id,
             "name": task.person.name,
             "task": task.root,
             "expires": use.when(card.opened.expires),
@@ -69,7 +69,7 @@ def _waiting(row: Fields) -> tuple[str, ...]:
     return (
         row["id"],
         f"{row['tool'] or row['kind']} {clip(gist, 80)}",
-        f"for {row['name'] or row['requester']}",
+        f"for {row['name'] or row['person']}",
     )
 
 

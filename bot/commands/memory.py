@@ -46,8 +46,9 @@ async def _page(use: Use, scope: Scope, page: int) -> Post:
             "id": row["id"],
             "text": row["text"],
             "for": row["scope"].split()[-1],
-            "by": row["name"] or row["person"],
-            "when": use.when(row["created"]),
+            "person": row["person"],
+            "name": row["name"],
+            "created": use.when(row["created"]),
             "expires": row["expires"] and use.when(row["expires"]),
             "outside": json.loads(row["outside"]),
         }
@@ -60,7 +61,7 @@ async def _page(use: Use, scope: Scope, page: int) -> Post:
             fact["id"],
             fact["text"],
             "" if fact["for"] in (*scope.accounts, scope.room) else f"for {fact['for']}",
-            f"from {fact['by']}, {clock(fact['when'])}",
+            f"from {fact['name'] or fact['person']}, {clock(fact['created'])}",
             fact["expires"] and f"until {clock(fact['expires'])}",
             fact["outside"] and f"after reading {', '.join(fact['outside'])}",
         )

@@ -27,14 +27,14 @@ async def tasks(use: Use) -> Post:
     return listing(
         [
             {name: row[name] for name in ("id", "status", "person", "name", "conversation")}
-            | {"started": use.when(row["created"]), "usd": round(row["usd"], 6)}
+            | {"created": use.when(row["created"]), "usd": round(row["usd"], 6)}
             for row in rows
         ],
         lambda row: (
             row["id"],
             row["status"],
             f"{row['name'] or row['person']} in {row['conversation']}",
-            clock(row["started"]),
+            clock(row["created"]),
             row["usd"] and dollars(row["usd"]),
         ),
         "There have been no tasks.",
@@ -43,7 +43,7 @@ async def tasks(use: Use) -> Post:
 
 async def pause(use: Use) -> str:
     await use.rt.store.transact(lambda tx: tx.set_note("paused", "", str(time.time())))
-    return f"Paused. Calls under way will finish, and messages are kept until {use.spelt('resume')}"
+    return f"Paused until {use.spelt('resume')}. Calls under way will finish, and messages are kept."
 
 
 async def resume(use: Use) -> str:
@@ -86,13 +86,13 @@ async def undelivered(use: Use) -> Post | str:
             [
                 {
                     "id": row["id"],
-                    "place": row["place"],
-                    "when": use.when(row["created"]),
+                    "conversation": row["place"],
+                    "created": use.when(row["created"]),
                     "reason": row["refusal"],
                 }
                 for row in rows
             ],
-            lambda row: (row["id"], f"to {row['place']}", clock(row["when"]), row["reason"]),
+            lambda row: (row["id"], f"to {row['conversation']}", clock(row["created"]), row["reason"]),
             "Everything was delivered.",
         )
     action, id = use.words if len(use.words) == 2 else ("", "")

@@ -42,7 +42,7 @@ def _listed(use: Use, tx: Tx) -> Post:
                 "when": row["timing"],
                 "next": use.when(row["due"]) if row["due"] and not row["paused"] else None,
                 "paused": row["paused"],
-                "by": row["person"],
+                "person": row["person"],
                 "text": text(row),
             }
             for row in rows
@@ -52,7 +52,7 @@ def _listed(use: Use, tx: Tx) -> Post:
             f"{row['kind']}: {clip(row['text'], 80)}",
             row["when"],
             statuses[row["id"]],
-            row["by"] != use.sender.id and f"by {row['by']}",
+            row["person"] != use.sender.id and f"by {row['person']}",
         ),
         "Nothing is scheduled here.",
     )

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Iterable, Mapping
 from dataclasses import replace
 
 from ...adapters.findings import Finding
-from ...runner.errors import SetupError
+from ...runner.errors import NotDownloaded, SetupError
 from ...runner.model import ModelError, Request, Said, ToolSpec
 from ...runner.models import open_model
 from ...runner.models.endpoint import PROVIDERS, resolve
@@ -55,10 +55,10 @@ async def model(id: str, setting: str, name: str | None, variables: Mapping[str,
     try:
         async with open_model(name, {**variables, "HF_HUB_OFFLINE": "1"}) as opened:
             reply = await opened.ask(PROBE, lambda text: None)
+    except NotDownloaded:
+        detail = f"{endpoint.name} is not downloaded yet, so it was not tried."
+        return [Finding(id, "warning", detail, setting, "sayso run downloads it. Then check again.")]
     except SetupError as error:
-        if "could not be downloaded" in str(error):
-            detail = f"{endpoint.name} is not downloaded yet, so it was not tried."
-            return [Finding(id, "warning", detail, setting, "sayso run downloads it. Then check again.")]
         return [Finding(id, "fault", str(error), setting, "Put that right, or choose another model.")]
     except ModelError as error:
         if error.kind == "refused":

@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
 
-from ..errors import SetupError
+from ..errors import NotDownloaded, SetupError
 from ..model import Model, ModelError, Reply, Request
 from .coach import Coached
 from .endpoint import Endpoint
@@ -61,7 +61,7 @@ class LocalModel:
         answer = json.loads(await child.stdout.readline() or "{}")
         if "url" not in answer:
             ended = "The local model's process ended as it started. It may have run out of memory."
-            raise SetupError(answer.get("error", ended))
+            raise (NotDownloaded if answer.get("missing") else SetupError)(answer.get("error", ended))
         endpoint = replace(self._endpoint, url=answer["url"])
         # llama.cpp closes a connection after each stream without saying so.
         connecting = compatible(endpoint, {"extra_headers": {"Connection": "close"}})

@@ -11,7 +11,7 @@ import threading
 import traceback
 from typing import Any
 
-from ..errors import SetupError, import_extra
+from ..errors import NotDownloaded, SetupError, import_extra
 
 QUIET = 1  # llama.cpp's level for errors alone
 
@@ -26,7 +26,7 @@ def main() -> None:
         server, small = _serve(orders["source"], orders["key"], orders["threads"])
         answer = {"url": f"{server.listening_address}/v1", "small": small}
     except (SetupError, OSError) as error:
-        answer = {"error": str(error)}
+        answer = {"error": str(error), "missing": isinstance(error, NotDownloaded)}
     except Exception:
         traceback.print_exc()
         os._exit(1)

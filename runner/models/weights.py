@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 from huggingface_hub import cached_assets_path, is_offline_mode, snapshot_download
 
-from ..errors import SetupError
+from ..errors import NotDownloaded, SetupError
 
 SMALL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 SMALL_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
@@ -88,7 +88,7 @@ def _download(repo: str, patterns: list[str]) -> Path:
         return Path(snapshot_download(repo, allow_patterns=patterns))
     except Exception as error:  # the hub's client raises its HTTP library's errors as well as its own
         cause = str(error).strip().partition("\n")[0]
-        raise SetupError(
+        raise NotDownloaded(
             f"{repo} could not be downloaded. Check its name, the network and the free disk space. ({cause})"
         ) from error
 

@@ -19,11 +19,6 @@ async def pay() -> str:
     return "paid"
 
 
-async def printed_code(running, capsys):
-    await admission.offer_ownership(running.rt)
-    return next(iter(re.findall(r"own-\S+", capsys.readouterr().err)), None)
-
-
 async def count(running, table):
     return (await running.rt.store.read(f"SELECT COUNT(*) FROM {table}"))[0][0]
 
@@ -33,9 +28,9 @@ async def cards(chat, number):
     return [shown for shown in chat.shown if "Admit" in shown.buttons]
 
 
-async def test_the_code_makes_one_lasting_owner_and_is_not_stored(bot, capsys):
+async def test_the_code_makes_one_lasting_owner_and_is_not_stored(bot):
     running = await bot(env=NOBODY, tools=[pay])
-    chat, code = running.chat, await printed_code(running, capsys)
+    chat, code = running.chat, await admission.offer_ownership(running.rt)
     await asyncio.gather(chat.say(7, f"here: `{code.upper()}`"), chat.say(8, code))
     await chat.say(7, "do pay")
     assert await chat.press(7, await chat.card(), "Approve") == "Approved."
@@ -44,7 +39,7 @@ async def test_the_code_makes_one_lasting_owner_and_is_not_stored(bot, capsys):
     assert code.encode() not in stored.lower()
 
     await running.restart()
-    assert await printed_code(running, capsys) is None
+    assert await admission.offer_ownership(running.rt) is None
     await chat.say(9, code)
     assert [(row["id"], row["standing"]) for row in (await chat.answer_to(7, "allow")).data][:1] == [
         ("chat:7", "owner")
@@ -52,9 +47,13 @@ async def test_the_code_makes_one_lasting_owner_and_is_not_stored(bot, capsys):
     assert not any(running.rt.people.admits(Person(f"chat:{n}")) for n in (8, 9))
 
 
-async def test_an_old_code_a_guest_and_a_bot_make_no_owner(bot, capsys):
+async def test_an_old_code_a_guest_and_a_bot_make_no_owner(bot):
     running = await bot(env=NOBODY)
-    chat, old, code = running.chat, await printed_code(running, capsys), await printed_code(running, capsys)
+    chat, old, code = (
+        running.chat,
+        await admission.offer_ownership(running.rt),
+        await admission.offer_ownership(running.rt),
+    )
     await chat.say(7, old)
     await chat.sees("That is not the code")
     await chat.say(8, code, bot=True)
@@ -66,20 +65,20 @@ async def test_an_old_code_a_guest_and_a_bot_make_no_owner(bot, capsys):
     assert await count(running, "overheard") == 0
 
 
-async def test_a_code_dies_when_an_owner_is_configured(bot, capsys):
+async def test_a_code_dies_when_an_owner_is_configured(bot):
     running = await bot(env=NOBODY)
-    code = await printed_code(running, capsys)
+    code = await admission.offer_ownership(running.rt)
     running.env["SAYSO_OWNERS"] = "chat:1"
     await running.restart()
     await running.chat.say(7, code)
     await running.chat.sees("Your id is `chat:7`")
     assert await count(running, "admissions") == 0
-    assert await printed_code(running, capsys) is None
+    assert await admission.offer_ownership(running.rt) is None
 
 
 async def test_the_terminal_can_undo_a_wrong_claim_while_sayso_is_stopped(bot, capsys):
     running = await bot(env=NOBODY)
-    await running.chat.say(7, await printed_code(running, capsys))
+    await running.chat.say(7, await admission.offer_ownership(running.rt))
     assert "yourself" in await running.chat.command(7, "block chat:7")
     assert "owner already" in await running.chat.command(7, "allow chat:7")
     await running.crash()
@@ -93,7 +92,7 @@ async def test_the_terminal_can_undo_a_wrong_claim_while_sayso_is_stopped(bot, c
         assert re.search(r"chat:7\W+owner", capsys.readouterr().out)
         assert await terminal.command(running.home, "block chat:7", False) == 0
     await running.restart()
-    assert await printed_code(running, capsys)
+    assert await admission.offer_ownership(running.rt)
 
 
 async def test_a_stranger_is_told_once_and_one_press_updates_every_owners_card(bot):

@@ -31,7 +31,7 @@ class FakeChat(FakePlatform):
         self.name, self.findable, self.limit = name, findable, limit
         self.inbox = None
         self.posts = {}  # message id -> the Post that it shows
-        self._keys, self._files, self._ids = {}, {}, itertools.count(1)
+        self._keys, self._files, self.ids = {}, {}, itertools.count(1)
 
     async def __aenter__(self):
         return self
@@ -53,7 +53,7 @@ class FakeChat(FakePlatform):
 
     def _from(self, person, chat, place, **details):
         place = place or (self.dm(person) if chat is None else Place(self.name, f"group{chat}"))
-        return place, str(next(self._ids)), Person(self.person(person), f"Person {person}", **details)
+        return place, str(next(self.ids)), Person(self.person(person), f"Person {person}", **details)
 
     async def say(
         self,
@@ -104,7 +104,7 @@ class FakeChat(FakePlatform):
 
     async def ask(self, person, text, **where):
         """Say something, and return the post that ends its task."""
-        id = f"asked{next(self._ids)}"
+        id = f"asked{next(self.ids)}"
         await self.say(person, text, id=id, **where)
         try:
             return (await until(lambda: [post for post in self.endings() if id in post.answers]))[0]
@@ -141,7 +141,7 @@ class _Adapter:
         errors = {"429": NotSent("slow down", 0.05), "500": OSError("500"), "refuse": Refused("no such chat")}
         if fault in errors:
             raise errors[fault]
-        shown = Shown(place, str(next(chat._ids)), "", pinged=set(part.notify))
+        shown = Shown(place, str(next(chat.ids)), "", pinged=set(part.notify))
         chat.shown.append(shown)
         chat._keys[key] = shown.id
         self._draw(shown, part)
@@ -227,9 +227,7 @@ def assert_paired(turns):
 def said(request):
     """The text of the last turn, without its line for the time."""
     turn = request.turns[-1]
-    return (
-        turn.text.rpartition("\n[")[0] if isinstance(turn, Said) and turn.text.endswith("UTC]") else turn.text
-    )
+    return re.sub(r"\n\[\w{3} [\d-]+ [\d:]+ \S+\]$", "", turn.text) if isinstance(turn, Said) else turn.text
 
 
 def obey(request):

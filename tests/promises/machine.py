@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
+
 from promises import checks, stories
 from promises.outside import SEND_FAULTS
 from promises.simulation import USERS, Simulation

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from unittest.mock import patch
 
 import time_machine
+
 from promises import checks
 from promises.machinery import Disk, Fate, JumpingLoop
 from promises.outside import MODEL_FAULTS, SEND_FAULTS, TOOL_FAULTS, Chat, Model, Tools
-
 from sayso.runner import runner
 from sayso.runner.channel import Message, Person, Place, Press
 from sayso.runner.config import Config

@@ -1,6 +1,7 @@
 """Lists of moves: some written by hand, and a strategy for all the others."""
 
 from hypothesis import strategies as st
+
 from promises.outside import PLANS
 from promises.simulation import FAULTS, LABELS, OWNERS, USERS, Simulation
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 from hypothesis import Phase
+
 from promises.checks import Broken
 from promises.machine import explore
 from promises.stories import STORIES, tell_with_every_crash
-
 from sayso.runner import approvals, budget, limits, receipts
 from sayso.runner.guard import gate
 from sayso.runner.model import Said

@@ -3,6 +3,7 @@
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
+
 from promises import stories
 from promises.machine import explore
 from promises.stories import STORIES, tell_with_every_crash

@@ -42,9 +42,9 @@ async def test_a_listing_has_a_line_for_people_and_a_row_for_programs(bot):
     chat = (await bot(toml='timezone = "Asia/Kolkata"')).chat
     task = (await chat.ask(4, "hi")).task
     answer = await chat.answer_to(1, "tasks")
-    started = datetime.fromisoformat(answer.data[0]["started"])
-    assert started.utcoffset().total_seconds() == 5.5 * 3_600
-    assert answer.text == f"{task} · done · Person 4 in chat:dm4 · {started:%Y-%m-%d %H:%M}"
+    created = datetime.fromisoformat(answer.data[0]["created"])
+    assert created.utcoffset().total_seconds() == 5.5 * 3_600
+    assert answer.text == f"{task} · done · Person 4 in chat:dm4 · {created:%Y-%m-%d %H:%M}"
 
 
 async def test_a_card_names_its_conversation_only_on_copies_elsewhere(team):

@@ -7,16 +7,18 @@ from pathlib import Path
 
 import pytest
 
-from sayso import tool
+from sayso.bot.web import tokens
 from sayso.runner.errors import SetupError
+from sayso.runner.journal.events import KINDS
 from sayso.runner.store import migrations
 from sayso.runner.store.sqlite import SqliteStore
+from stored.sample import TOKEN, folder_of, reopen
 
 VERSIONS = range(1, len(migrations.scripts()) + 1)
 
 
 def sample(version):
-    return Path(__file__).with_name(f"format-{version}.sqlite")
+    return folder_of(version) / "sayso.db"
 
 
 def query(path, sql):
@@ -25,9 +27,8 @@ def query(path, sql):
 
 
 def schema(path):
-    return query(path, "SELECT name, sql FROM sqlite_master ORDER BY name"), query(
-        path, "PRAGMA user_version"
-    )
+    version = query(path, "PRAGMA user_version")
+    return version, query(path, "SELECT name, sql FROM sqlite_master ORDER BY name")
 
 
 async def open_and_close(path):
@@ -35,28 +36,70 @@ async def open_and_close(path):
         pass
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.fixture(params=VERSIONS)
+async def old(bot, request):
+    return await reopen(bot, request.param)
+
+
+async def rows(old, command, person=1):
+    return (await old.chat.answer_to(person, command)).data
+
+
 @pytest.mark.sqlite
-async def test_the_open_card_in_each_sample_is_approved_and_its_call_runs(bot, tmp_path, version):
-    paid = []
+async def test_a_samples_open_cards_can_still_be_decided(old):
+    chat, cards = old.chat, {row["tool"]: row["id"] for row in await rows(old, "pending")}
+    assert await chat.command(2, f"approve {cards['pay']}") == "Approved."  # the second of two votes
+    await chat.sees("Result: paid the baker")
+    prompt = "\n".join(turn.text for turn in old.model.requests[-1].turns)
+    assert "Heard: Person 4: hello" in prompt and "what a day" in prompt
 
-    @tool(risk="critical")
-    async def pay(who: str) -> str:
-        """Pay someone."""
-        paid.append(who)
-        return f"paid {who}"
+    await chat.command(1, f"ran {cards['ship']}")
+    await chat.sees("confirms that it ran")
+    [grant] = await rows(old, "grants")
+    assert (grant["tool"], grant["person"]) == ("ship", "chat:5")
+    await chat.command(5, f"answer {cards['ask']} No more")
+    await chat.sees("answered: No more")
+    assert old.ran == ["the baker"]
 
-    (tmp_path / "home").mkdir()
-    database = shutil.copy(sample(version), tmp_path / "home/sayso.db")
-    [(card,)] = query(database, "SELECT id FROM cards WHERE verdict IS NULL")
-    bot = await bot(tools=[pay])
-    bot.chat._ids = iter(range(1_000, 2_000))  # the sample has seen the first ones
 
-    assert await bot.chat.command(1, f"approve {card}") == "Approved."
-    await bot.chat.sees("Result: paid the baker")
-    assert paid == ["the baker"]
-    [request] = bot.model.requests
-    assert "Heard: Person 4: hello" in [turn.text for turn in request.turns]
+@pytest.mark.sqlite
+async def test_a_sample_still_has_what_people_told_it(old):
+    chat, other = old.platforms
+    assert "I take tea" in await other.command(4, "memory")
+    assert "keep this" in (await other.ask(4, 'do recall {"query": "keep"}')).text
+    assert "Renew the lease · 2100-01-04 09:00 · Next run: Mon 2100-01-04 09:00 Europe/Berlin" in (
+        await chat.command(4, "schedules")
+    )
+    await chat.ask(5, "seven", chat=6)
+    assert "They counted to six." in old.model.requests[-1].turns[0].text
+
+    await chat.command(4, "new")
+    assert "4711" in (await chat.ask(4, 'do read_file {"path": "attachments/notes.txt"}')).text
+    await chat.say(4, 'do ship {"item": "key"}')
+    assert "outside text from attachment notes.txt" in (await chat.card(place=chat.dm(1))).text
+
+
+@pytest.mark.sqlite
+async def test_a_sample_still_has_what_owners_set_and_spent(old):
+    standings = {row["id"]: row["standing"] for row in await rows(old, "allow")}
+    assert (standings["chat:8"], standings["chat:9"]) == ("blocked", "admitted")
+    assert {row["id"]: row["usd"] for row in await rows(old, "budget")}["daily"] == 7
+    assert (await tokens.holder(old.home, old.rt.store, TOKEN)).id == "chat:4"
+    [(spent,)] = query(old.home / "sayso.db", "SELECT SUM(usd) FROM spending WHERE person = '*'")
+    assert sum(row["usd"] for row in await rows(old, "cost 9999")) == pytest.approx(spent) and spent > 0
+
+    [refused] = await rows(old, "undelivered")
+    await old.chat.command(1, f"undelivered retry {refused['id']}")
+    await old.chat.sees("Heard: into the void")
+    for task in await rows(old, "tasks 100"):
+        assert (await rows(old, f"trace {task['id']}"))[0]["step"] == "asked"
+
+
+def test_the_newest_sample_has_every_kind_of_event_and_rows_in_every_table(tmp_path):
+    path = shutil.copy(sample(VERSIONS[-1]), tmp_path)
+    assert {kind for (kind,) in query(path, "SELECT kind FROM events")} == set(KINDS)
+    tables = query(path, "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE '%_index%'")
+    assert [name for (name,) in tables if not query(path, f"SELECT 1 FROM {name}")] == []
 
 
 async def test_the_newest_sample_matches_the_migrations(tmp_path):

@@ -1,49 +1,112 @@
-"""Writes the sample database of the current format: python tests/stored/write_sample.py
+"""Writes the sample home of the current format: python tests/stored/write_sample.py
 
-It holds a finished task, a denied call and an open card. A released format's sample is never written again.
+It has every kind of event, and rows in every table. A released format's sample is never written again.
 """
 
 import asyncio
+import shutil
 import sqlite3
 import sys
 from contextlib import chdir, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
-HERE = Path(__file__).absolute().parent
-sys.path.insert(0, str(HERE.parent))
+sys.path.insert(0, str(Path(__file__).absolute().parents[1]))
 
-from harness import Bot  # noqa: E402
-from sayso import tool  # noqa: E402
-from sayso.runner.store import migrations  # noqa: E402
+from fakes.chat import FakeChat, obey, said
+from fakes.platform import until
+from sayso import ModelError
+from sayso.runner.store import migrations
+from stored.sample import SETTINGS, TOKEN, Tools, folder_of
+from web.served import ServedBot
 
-A_CENTURY = 100 * 365 * 86_400
+EAGER = "approvals.remind_seconds = 0.1\nwindow.tasks = 4\n"
+HICCUPS = [ModelError("busy", "Try again.")]
 
 
-@tool(risk="critical")
-async def pay(who: str) -> str:
-    """Pay someone."""
-    raise AssertionError("nothing in the sample is approved")
+async def live(bot, tools):
+    chat, other = bot.platforms
+
+    # A DM with a file, a fact, a schedule and a linked account.
+    await chat.ask(4, "keep this", files=[("notes.txt", "text/plain", b"The door code is 4711.\n" * 30)])
+    await chat.command(4, "new")
+    await chat.ask(4, 'do remember {"fact": "I take tea"}')
+    await chat.ask(4, 'do recall {"query": "keep"}')
+    await chat.command(4, "timezone Europe/Berlin")
+    await chat.command(4, "new")
+    await chat.ask(4, 'do schedule {"text": "Renew the lease", "when": "2100-01-04 09:00"}')
+    await other.command(4, (await chat.command(4, "link")).splitlines()[1])
+    await chat.command(5, "link")
+
+    # A long conversation, with a summary, a failed model call and a child task.
+    for text in ("hiccup", 'do delegate {"tasks": ["part one"]}', "three", "four", "five", "six"):
+        await chat.ask(5, text, chat=6)
+    await until(lambda: any("Summarise" in request.instructions for request in bot.model.requests))
+
+    # Owners' decisions.
+    for stranger, label in ((8, "Block"), (9, "Admit")):
+        await chat.say(stranger, "let me in")
+        await chat.press(1, await chat.card(label), label)
+        await until(lambda: not any(shown.buttons for shown in chat.shown))
+    await chat.command(1, "budget daily 7")
+    await chat.sees("has admitted you")
+    chat.faults += ["refuse", "refuse"]
+    await chat.say(6, "into the void")
+    await until(lambda: not chat.faults)
+    with patch("sayso.bot.web.tokens._fresh", lambda: TOKEN):
+        await bot.reaches("done", await bot.submit("from a program", await bot.token(4), key="once"))
+
+    # Open cards: half of a quorum, a question under a grant, and a call that a crash cut off.
+    await chat.ask(4, "hello", chat=7)
+    await chat.say(5, "what a day", chat=7, mention=False)
+    await chat.press(
+        1, await chat.card(place=await chat.say(4, 'do pay {"who": "the baker"}', chat=7)), "Approve"
+    )
+    await chat.say(5, "unread so far", chat=7, mention=False)
+    place = await chat.say(5, 'do ship {"item": "lamp"}; ask {"question": "More?"}', chat=8)
+    await chat.press(1, await chat.card(place=place), "Allow for this task")
+    await chat.card("Type an answer", place)
+
+    place = await chat.say(6, "do wait", chat=9)
+    await until(lambda: "wait" in tools.ran)
+    await chat.say(6, 'do ship {"item": "anvil"}', chat=9)
+    tools.release.set()
+    await chat.press(1, await chat.card(place=place), "Approve")
+    await until(lambda: "anvil" in tools.ran)
+    await bot.restart()
+    await chat.card("It ran", place)
+    await chat.sees("Still waiting", place)
+
+
+def script(request):
+    if "Summarise" in request.instructions:
+        return "They counted to six."
+    if "hiccup" in said(request) and HICCUPS:
+        raise HICCUPS.pop()
+    return obey(request)
 
 
 async def write(target):
-    bot = await Bot(tools=[pay], toml=f"[approvals]\nexpire_seconds = {A_CENTURY}").start()
-    chat = bot.chat
-    await chat.ask(4, "hello", chat=7)
-    await chat.say(5, 'do pay {"who": "nobody"}', chat=8)
-    await chat.press(1, await chat.card(), "Deny")
-    await chat.sees("Denied by Person 1.")
-    await chat.card(place=await chat.say(4, 'do pay {"who": "the baker"}', chat=7))
+    tools = Tools(hang_on="anvil")
+    toml = f"{EAGER}{SETTINGS}\n[console]\nport = 0"
+    bot = await ServedBot(
+        script, tools=tools.all, toml=toml, platforms=[FakeChat(), FakeChat("other")]
+    ).start()
+    await live(bot, tools)
     await bot.stop()
-    target.unlink(missing_ok=True)
+
+    shutil.rmtree(target, ignore_errors=True)
+    for name in ("workspaces", "sidecars"):
+        shutil.copytree(bot.home / name, target / name, ignore=shutil.ignore_patterns("*.lock"))
     with closing(sqlite3.connect(bot.home / "sayso.db")) as db:
         db.execute("PRAGMA journal_mode = DELETE")
         db.execute("PRAGMA page_size = 1024")  # keeps the sample small
-        db.execute("VACUUM INTO ?", [str(target)])
+        db.execute("VACUUM INTO ?", [str(target / "sayso.db")])
 
 
 if __name__ == "__main__":
-    sample = HERE / f"format-{len(migrations.scripts())}.sqlite"
+    sample = folder_of(len(migrations.scripts()))
     with TemporaryDirectory() as folder, chdir(folder):
         asyncio.run(write(sample))
     print(f"Wrote {sample}")

@@ -36,7 +36,7 @@ const SCHEDULE_COLUMNS = {
     row.when,
     h("p.note", {}, row.paused ? `Paused: ${row.paused}` : row.next && ["Next run: ", moment(row.next)]),
   ],
-  by: (row) => row.by,
+  by: (row) => row.person,
 };
 
 export const schedules = async () => [
@@ -62,8 +62,8 @@ export async function memory(visit) {
       row.outside.length > 0 && h("p.note", {}, `After reading ${row.outside.join(", ")}`),
     ],
     for: (row) => row.for,
-    by: (row) => row.by,
-    when: (row) => [moment(row.when), row.expires && h("p.note", {}, "until ", moment(row.expires))],
+    by: (row) => row.name || row.person,
+    when: (row) => [moment(row.created), row.expires && h("p.note", {}, "until ", moment(row.expires))],
   };
   const actions = (row) => [
     button("Correct", () => correct(row)),
@@ -95,8 +95,8 @@ export const grants = async () => [
 ];
 
 const UNDELIVERED_COLUMNS = {
-  to: (row) => row.place,
-  when: (row) => moment(row.when),
+  to: (row) => row.conversation,
+  when: (row) => moment(row.created),
   reason: (row) => row.reason,
 };
 

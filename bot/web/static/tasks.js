@@ -20,7 +20,7 @@ const COLUMNS = {
   status: (row) => badge(row.status),
   person: (row) => row.person,
   conversation: (row) => row.conversation.replace(`web:${row.person}`, "web"),
-  started: (row) => moment(row.started),
+  started: (row) => moment(row.created),
   cost: (row) => dollars(row.usd),
 };
 

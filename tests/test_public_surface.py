@@ -1,0 +1,116 @@
+"""What is public can grow, and never shrink: public-surface.txt lists it, a fact to a line.
+
+The HTTP routes, export's records, the metrics and the evaluations' keys are pinned beside their own tests.
+"""
+
+import hashlib
+import inspect
+import json
+import re
+import sys
+from argparse import ArgumentParser
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+
+import sayso
+from sayso.adapters.findings import Finding
+from sayso.bot import settings
+from sayso.bot.cli import PROGRAMS
+from sayso.bot.commands.table import TABLE
+from sayso.bot.web.program import token
+from sayso.runner.control import StepCall
+from sayso.runner.journal.events import KINDS
+from sayso.runner.store import migrations
+from sayso.runner.tool import Options
+from stored.sample import reopen
+from surface import flags, real_tables, variables
+
+PINNED = Path(__file__).with_name("public-surface.txt")
+LISTINGS = "status memory schedules pending grants tasks budget undelivered allow".split()  # noqa: SIM905
+
+
+def holds(topic, facts):
+    now = {f"{topic} {fact}" for fact in facts}
+    pinned = {line for line in PINNED.read_text().splitlines() if line.startswith(f"{topic} ")}
+    assert not pinned - now, "Programs rely on these:\n" + "\n".join(sorted(pinned - now))
+    assert not now - pinned, f"If these are for ever, add them to {PINNED.name}:\n" + "\n".join(
+        sorted(now - pinned)
+    )
+
+
+def arguments(name, function):
+    given = [
+        p for p in inspect.signature(function).parameters.values() if p.name != "self" and p.name[0] != "_"
+    ]
+    for position, each in enumerate(given, 1):
+        where = f"argument {position}" if each.kind <= each.VAR_POSITIONAL else "keyword"
+        required = each.default is each.empty and each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+        yield f"{name}: {where} {each.name}{'' if required else ', optional'}"
+
+
+def test_python_names_and_their_arguments():
+    facts = [*sayso.__all__, *(f"tool: option {name}" for name in Options.__annotations__)]
+    plain_errors = (sayso.SetupError, sayso.ToolError, sayso.OutcomeUnknown)
+    for name in sayso.__all__:
+        if (exported := getattr(sayso, name)) not in (*plain_errors, sayso.Model):
+            facts += arguments(name, exported)
+    for name, reached in {
+        "Agent.run": sayso.Agent.run,
+        "Model.ask": sayso.Model.ask,
+        "Step.calls": StepCall,
+    }.items():
+        facts += arguments(name, reached)
+    holds("python", facts)
+
+
+async def test_commands_and_their_flags(capsys):
+    facts = [*TABLE, *(f"{e.name} {word}" for e in TABLE.values() for word in re.findall(r"\w+", e.usage))]
+    for name in PROGRAMS:
+        facts += [name, *[f"{name} {flag}" for flag in await flags(capsys, name)]]
+    holds("command", facts)
+
+
+@pytest.mark.sqlite
+async def test_the_keys_of_the_rows_that_commands_give_to_programs(bot, capsys):
+    chat = (await reopen(bot, len(migrations.scripts()))).chat
+    await chat.ask(1, 'do remember {"fact": "Anything"}')
+    task = (await chat.answer_to(1, "tasks")).data[0]["id"]
+    rows = {
+        command.split()[0]: (await chat.answer_to(1, command)).data[0]
+        for command in (*LISTINGS, "cost 9999", f"trace {task}", 'policy check pay {"who": ""}')
+    }
+    capsys.readouterr()
+    await token(ArgumentParser(), ["list", "--json"])
+    rows |= {"token": json.loads(capsys.readouterr().out)[0], "doctor": [f.name for f in fields(Finding)]}
+    holds("row", [f"{command}: {key}" for command, row in rows.items() for key in row])
+
+
+def test_settings():
+    tables = real_tables(settings.Toml)
+    holds("variable", variables())
+    holds("setting", [f"{table.strip('`')} {key}" for table, keys in tables.items() for key in keys])
+
+
+@pytest.mark.slow  # the browser's tools need Chromium
+async def test_the_built_in_tools_that_rules_name(bot, tmp_path):
+    (tmp_path / "skills" / "any").mkdir(parents=True)
+    (tmp_path / "skills" / "any" / "SKILL.md").write_text("---\nname: any\ndescription: Any.\n---\nAny.")
+    everything = f"""
+    web.searxng_url = "http://127.0.0.1/"
+    coding.NAME = {{ command = [{json.dumps(sys.executable)}], folder = "." }}
+    [shell]
+    """
+    tools = (await bot(toml=everything)).rt.tools.values()
+    holds("tool", [f"{t.name}({argument})" for t in tools for argument in t.schema.get("properties") or [""]])
+
+
+def test_released_migrations_and_the_fields_of_stored_events():
+    digests = [
+        f"{number} on {database} is {hashlib.sha256(script.encode()).hexdigest()[:16]}"
+        for database in ("sqlite", "postgres")
+        for number, script in enumerate(migrations.scripts(database), 1)
+    ]
+    holds("format", digests)
+    holds("event", [f"{kind}.{field}" for kind, event in KINDS.items() for field in event.model_fields])

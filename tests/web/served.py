@@ -1,0 +1,88 @@
+"""The bot with its web server, and a client of it."""
+
+import asyncio
+import base64
+import csv
+import io
+import json
+
+import aiohttp
+
+from harness import Bot
+from sayso.bot import app
+from sayso.bot.web import server, tokens
+
+
+class ServedBot(Bot):
+    """With the web server, as under `sayso run`. Requests come from the console unless given a token."""
+
+    async def _serve(self, loaded):
+        channels = [platform.channel() for platform in self.platforms]
+        async with app.opened(loaded, [*channels, *server.channels()]) as self.runner:
+            self.rt = self.runner.rt
+            self.rt.tools |= {each.name: each for each in self.tools}
+            self.rt.models |= self.models
+            async with (
+                app.serving(self.runner, loaded),
+                server.serving(self.runner, loaded),
+                aiohttp.ClientSession() as self.http,
+            ):
+                self._ready.set()
+                await self._stop.wait()
+
+    url = property(lambda self: (self.home / tokens.CONSOLE_ADDRESS).read_text())
+    console = property(lambda self: (self.home / tokens.CONSOLE_TOKEN).read_text())
+
+    async def token(self, person):
+        person = self.chat.person(person) if isinstance(person, int) else person
+        return (await self.rt.store.transact(lambda tx: tokens.create(tx, person, "")))[1]
+
+    def request(self, method, path, token=None, headers=None, **options):
+        headers = {"Authorization": f"Bearer {token or self.console}"} | (headers or {})
+        return self.http.request(method, self.url + path, headers=headers, **options)
+
+    async def get(self, path, token=None, status=200, **options):
+        return await _answer(self.request("GET", path, token, **options), status)
+
+    async def post(self, path, body=None, token=None, status=200, **options):
+        return await _answer(self.request("POST", path, token, json=body, **options), status)
+
+    async def submit(self, text, token=None, key=None, status=202, **fields):
+        headers = {"Idempotency-Key": key} if key else {}
+        return await self.post("/api/tasks", {"text": text} | fields, token, status, headers=headers)
+
+    async def say(self, text, token=None, files=(), status=200):
+        """In the console's chat. Returns the task."""
+        uploads = [{"name": n, "media_type": t, "data": base64.b64encode(d).decode()} for n, t, d in files]
+        answer = await self.post("/console/messages", {"text": text, "files": uploads}, token, status)
+        return {"id": answer["task"]} if status == 200 else answer
+
+    async def cards(self, token=None):
+        return (await self.get("/api/approvals", token))["approvals"]
+
+    async def audit(self):
+        return list(csv.DictReader(io.StringIO((await self.get("/api/audit.csv")).decode("utf-8-sig"))))
+
+    async def events(self, task, token=None):
+        async with self.request("GET", f"/api/tasks/{task['id']}/events", token) as response:
+            assert response.content_type == "text/event-stream"
+            while event := (await response.content.readuntil(b"\n\n")).decode().strip():
+                if not event.startswith(":"):
+                    name, data = (line.partition(": ")[2] for line in event.split("\n"))
+                    yield name, json.loads(data)
+
+    async def delivered(self):
+        while await self.rt.store.read("SELECT 1 FROM outbox WHERE place LIKE 'web:%'"):
+            await asyncio.sleep(0.005)
+
+    async def reaches(self, status, task, token=None):
+        async for _, state in self.events(task, token):
+            if state.get("status") == status:
+                return state
+        raise AssertionError(f"never {status}: {state}")
+
+
+async def _answer(request, status):
+    async with request as response:
+        assert response.status == status, await response.text()
+        return await (response.json() if response.content_type == "application/json" else response.read())
