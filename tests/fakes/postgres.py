@@ -9,16 +9,34 @@ import shutil
 import socket
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
 import pytest
+
+POOLER = """
+[databases]
+* = host=127.0.0.1 port={server}
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = {port}
+unix_socket_dir =
+auth_type = trust
+auth_file = users.txt
+pool_mode = {mode}
+"""
 
 
 def _programs():
     found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")) or [shutil.which("initdb")]
     assert found[-1], "these tests need the Postgres server: apt-get install postgresql"
     return Path(found[-1]).parent
+
+
+def _free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
 
 
 class Postgres:
@@ -32,8 +50,7 @@ class Postgres:
         self._folder = tempfile.mkdtemp(prefix="sayso-postgres-")
         if self._user:
             shutil.chown(self._folder, self._user)
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+        self.port = _free_port()
         self._run("initdb", "--no-sync", "--auth=trust", "--username=sayso", "--encoding=UTF8", "--locale=C")
         self.start()
         return self
@@ -63,6 +80,22 @@ class Postgres:
         query(self.url("postgres"), f"CREATE DATABASE {name}")
         self._made.append(name)
         return self.url(name)
+
+    @contextmanager
+    def pooled(self, url, mode):
+        """Yields the database's address behind a real PgBouncer."""
+        program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
+        assert program, "this test needs PgBouncer: apt-get install pgbouncer"
+        port, folder = _free_port(), Path(self._folder)
+        (folder / "users.txt").write_text('"sayso" ""\n')
+        (folder / "pooler.ini").write_text(POOLER.format(server=self.port, port=port, mode=mode))
+        command = [program, "pooler.ini"]
+        with subprocess.Popen(command, user=self._user, cwd=folder, stderr=subprocess.PIPE) as pooler:
+            try:
+                assert any(b"process up" in line for line in pooler.stderr), "PgBouncer did not start"
+                yield url.replace(f":{self.port}/", f":{port}/")
+            finally:
+                pooler.kill()
 
     def tidy(self):
         while self._made:

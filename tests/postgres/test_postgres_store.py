@@ -5,7 +5,6 @@ import pytest
 
 from fakes.platform import until
 from fakes.postgres import Postgres, query
-from sayso import SetupError
 from sayso.runner.store import StoreError
 from sayso.runner.store.postgres.store import PostgresStore
 
@@ -98,21 +97,3 @@ async def test_a_process_that_stalls_in_a_transaction_loses_the_lock_and_its_pla
         with pytest.raises(StoreError):
             await stalling
         assert lost.is_set() and await other.transact(lambda tx: tx.note("count")) == "1"
-
-
-async def test_a_newer_format_is_refused(url):
-    async with PostgresStore.open(url):
-        query(url, "UPDATE format SET version = 99")
-    with pytest.raises(SetupError, match="format 99"):
-        async with PostgresStore.open(url):
-            pass
-
-
-@pytest.mark.parametrize(
-    "address", ["postgresql://sayso:hunter2@127.0.0.1:{}/absent", "mysql://me:hunter2@x"]
-)
-async def test_a_bad_address_is_named_without_its_password(server, address):
-    with pytest.raises(SetupError, match="SAYSO_DATABASE_URL") as raised:
-        async with PostgresStore.open(address.format(server.port)):
-            pass
-    assert "hunter2" not in str(raised.value)

@@ -1,15 +1,17 @@
 """Connects to the server, and brings its tables up to date."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
+from psycopg.errors import DuplicateObject, DuplicateTable, InsufficientPrivilege
 
-from ...errors import SetupError, import_extra
+from ...errors import SetupError
 from .. import Tx, migrations
-from . import dialect
+from . import dialect, queue
 from .dialect import Connection, PostgresTx
 
 # Every write transaction starts with it, so that they run one at a time, as on SQLite.
@@ -19,8 +21,18 @@ _DEFAULTS = {"connect_timeout": 5, "tcp_user_timeout": 10_000, "application_name
 _SESSION = """
     SET default_transaction_isolation = 'read committed';  -- so that what comes after LOCK sees the latest
     SET enable_seqscan = off;  -- a plan made while a queue was empty must suit it when it is full
-    SET jit = off
+    SET jit = off;
+    SET sayso.process = 0  -- nobody; a pooler's reset leaves it empty, which is no number
 """
+_BAD_ADDRESS = (
+    "SAYSO_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/NAME. "
+    "In USER and PASSWORD, write @ as %40, / as %2F and % as %25."
+)
+_STRAY_AT = re.compile(r"://.*[/@].*@")  # libpq would take part of the password for the host, and quote it
+_ADVICE = {
+    InsufficientPrivilege: ". Connect as the owner of the database, or of a schema in it.",
+    **dict.fromkeys((DuplicateTable, DuplicateObject), ". Give sayso a database of its own."),
+}
 
 
 class Unreachable(SetupError):
@@ -28,10 +40,16 @@ class Unreachable(SetupError):
 
 
 def options(url: str) -> dict[str, Any]:
+    if _STRAY_AT.search(url):
+        raise SetupError(_BAD_ADDRESS)
     try:
         return _DEFAULTS | conninfo_to_dict(url) | {"client_encoding": "UTF8", "autocommit": True}
-    except psycopg.Error:  # its message may quote the password
-        raise SetupError("SAYSO_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/NAME.") from None
+    except psycopg.Error as error:  # its message may quote the password
+        if option := re.match(r'invalid URI query parameter: "(\w+)"', str(error)):
+            raise SetupError(
+                f"Take {option[1]} out of SAYSO_DATABASE_URL: it is no option of Postgres."
+            ) from None
+        raise SetupError(_BAD_ADDRESS) from None
 
 
 def connect(url: str) -> Connection:
@@ -42,16 +60,36 @@ def connect(url: str) -> Connection:
 
 @contextmanager
 def connected(url: str) -> Iterator[Connection]:
-    """With the server's errors in words for an owner."""
+    """To a server that will do, and with its errors in words for an owner."""
     try:
+        _check_server(url)
         with connect(url) as db:
-            if db.info.server_version < 140_000 or db.info.parameter_status("server_encoding") != "UTF8":
-                raise SetupError("SAYSO_DATABASE_URL must name a UTF8 database, on Postgres 14 or later.")
             yield db
     except psycopg.Error as error:
         kind = Unreachable if isinstance(error, psycopg.OperationalError) else SetupError
-        reason = error.diag.message_primary or str(error).partition("\n")[0]
-        raise kind(f"Cannot use the database in SAYSO_DATABASE_URL: {reason}") from None
+        advice = _ADVICE.get(type(error), "")
+        raise kind(f"Cannot use the database in SAYSO_DATABASE_URL: {reason(error)}{advice}") from None
+
+
+def reason(error: BaseException) -> str:
+    """Without the server's detail, which may quote a row."""
+    return str(error).partition("\n")[0]
+
+
+def _check_server(url: str) -> None:
+    with psycopg.connect(**options(url)) as one, psycopg.connect(**options(url)) as other:
+        if one.info.server_version < 140_000 or one.info.parameter_status("server_encoding") != "UTF8":
+            raise SetupError("SAYSO_DATABASE_URL must name a UTF8 database, on Postgres 14 or later.")
+        first, second = {_session(one), _session(one)}, {_session(other), _session(other)}
+        if len(first) > 1 or len(second) > 1 or first == second:
+            raise SetupError(
+                "SAYSO_DATABASE_URL leads to a pooler that shares sessions among its clients. "
+                "Use the database's direct address, or a pooler in session mode."
+            )
+
+
+def _session(db: Connection) -> object:
+    return db.execute("SELECT pg_backend_pid()").fetchone()
 
 
 @contextmanager
@@ -76,11 +114,10 @@ def migrate(db: Connection) -> None:
     tx, scripts = PostgresTx(db), migrations.scripts("postgres")
     if version(tx) == len(scripts):
         return
-    queue = import_extra("procrastinate.schema", "postgres").SchemaManager.get_schema()
     with db.transaction():
         tx.run(LOCK)
         if not (found := version(tx)):
-            db.execute(queue)
+            db.execute(queue.schema())
             db.execute("CREATE TABLE format AS SELECT 0 AS version")
         for script in scripts[found:]:
             db.execute(dialect.script(script))

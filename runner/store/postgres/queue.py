@@ -4,11 +4,29 @@ Its Python worker is not used: that finishes a job without checking that it stil
 """
 
 from collections.abc import Collection
+from hashlib import sha256
 
+from ...errors import SetupError, import_extra
 from .. import Row, Tx
 from ..engine import WITH_WORK
 
 LEASE = 10  # seconds without a heartbeat, after which a process counts as dead
+
+# Procrastinate's minor releases rename and drop its functions, so this one schema is part of the first stored
+# format. A later one can come only through a migration of ours.
+_RELEASE = "3.10.0"
+_SCHEMA_SHA256 = "c70ec4b400a60ad9592787653aae5ae77ae41bf801d56b5bd2712751a07f2009"
+
+
+def schema() -> bytes:
+    """For a new database. Nothing else uses the installed package."""
+    sql: bytes = import_extra("procrastinate.schema", "postgres").SchemaManager.get_schema().encode()
+    if sha256(sql).hexdigest() != _SCHEMA_SHA256:
+        raise SetupError(
+            "The installed Procrastinate would make tables that sayso does not know. "
+            f"Run: pip install procrastinate=={_RELEASE}"
+        )
+    return sql
 
 
 def join(tx: Tx) -> int:

@@ -14,9 +14,10 @@ from queue import Empty
 
 import psycopg
 
-from .. import Row, StoreError, Tx
+from .. import Row, StoreError, Tx, migrations
 from ..writer import Signal, Write, Writer
 from . import database, dialect, queue
+from .database import reason
 from .dialect import Connection, PostgresTx
 
 log = logging.getLogger(__name__)
@@ -39,7 +40,7 @@ class PostgresStore(Writer):
         with database.connected(url) as db:
             database.migrate(db)
             tx, self._renewed = PostgresTx(db), time.monotonic()
-            self.process = queue.join(tx)
+            self.process, self._format = queue.join(tx), len(migrations.scripts())
             self._heard: int = tx.value("SELECT COALESCE(MAX(id), 0) FROM signals")
 
     @classmethod
@@ -71,14 +72,14 @@ class PostgresStore(Writer):
     def lost(self) -> str:
         """Why this process is out, if it is."""
         if not self._lost and time.monotonic() - self._renewed > TRUSTED:
-            self._lost = f"this process has not reached the database for {TRUSTED} seconds"
+            self._lost = f"the database was out of reach for {TRUSTED} seconds"
         return self._lost
 
     def _own_up(self) -> None:
         """Before anything acts on an answer from the database, which a freeze may have made stale."""
         if self.lost and not self._closed:
             self._closed = True
-            log.error("%s, so its work goes to the others", self.lost)
+            log.error("This process can write no more: %s", self.lost)
             self._on_lost()
 
     async def _watch(self) -> None:
@@ -112,7 +113,7 @@ class PostgresStore(Writer):
             publish(tx)
             news = _last_but_one(db, f"{_NEWS % self._heard}; COMMIT")
         except (psycopg.Error, StoreError) as error:
-            self._lost = self._lost or f"this process lost the database in a transaction ({_reason(error)})"
+            self._lost = self._lost or f"the database was lost in a transaction ({reason(error)})"
             if self._writer:
                 self._writer.close()
             for write in writes:
@@ -124,19 +125,26 @@ class PostgresStore(Writer):
 
     def _begin(self) -> Connection:
         """Until a body has run, a broken connection has cost nothing, and can be waited out."""
+        begin = f"""
+            BEGIN;
+            SET LOCAL idle_in_transaction_session_timeout = '{LONGEST_PAUSE}s';
+            SET LOCAL tcp_user_timeout = '{LONGEST_PAUSE}s';  -- for a freeze within a long result
+            SET LOCAL sayso.process = {self.process};
+            {database.LOCK};
+            SELECT version FROM format, procrastinate_workers WHERE id = {self.process};
+            SAVEPOINT write
+        """
         while not self.lost:
             try:
                 if not self._writer or self._writer.closed:
                     self._writer = database.connect(self._url)
-                    self._writer.execute(
-                        f"SET idle_in_transaction_session_timeout = '{LONGEST_PAUSE}s';"
-                        f"SET tcp_user_timeout = '{LONGEST_PAUSE}s';"  # for a freeze within a long result
-                        f"SET sayso.process = {self.process}".encode()
-                    )
-                fence = f"SELECT 1 FROM procrastinate_workers WHERE id = {self.process}"
-                if _last_but_one(self._writer, f"BEGIN; {database.LOCK}; {fence}; SAVEPOINT write"):
-                    return self._writer
-                self._lost = "the others have taken this process for dead"
+                match _last_but_one(self._writer, begin):
+                    case [(self._format,)]:
+                        return self._writer
+                    case []:
+                        self._lost = "the other processes have taken over its work"
+                    case _:
+                        self._lost = "a newer sayso has upgraded the database"
             except psycopg.Error:
                 time.sleep(RETRY)
             if self._writer:
@@ -148,8 +156,7 @@ class PostgresStore(Writer):
         try:
             write.value = write.body(tx)
         except BaseException as error:
-            # The server's detail may quote a row.
-            write.error = StoreError(_reason(error)) if isinstance(error, psycopg.Error) else error
+            write.error = StoreError(reason(error)) if isinstance(error, psycopg.Error) else error
             del tx.signals[before:]
             db.execute("ROLLBACK TO write")
         else:
@@ -173,7 +180,7 @@ class PostgresStore(Writer):
                 return PostgresTx(self._reader).run(sql, *values)
             except psycopg.Error as error:
                 if self._reader and not self._reader.closed:
-                    raise StoreError(_reason(error)) from None
+                    raise StoreError(reason(error)) from None
                 time.sleep(RETRY)
         raise StoreError(self.lost)
 
@@ -217,7 +224,3 @@ def publish(tx: Tx) -> None:
 def _last_but_one(db: Connection, statements: str) -> list[Row]:
     """Run several statements in one round trip, and return the rows of the last but one."""
     return db.execute(statements.encode(), prepare=False).set_result(-2).fetchall()
-
-
-def _reason(error: BaseException) -> str:
-    return str(error).partition("\n")[0]
