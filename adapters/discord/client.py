@@ -158,7 +158,7 @@ class Client(discord.Client):
 
 
 def _thread_name(request: str) -> str:
-    name = " ".join(request.split())
+    name = " ".join(request.partition("\n\n")[0].split())
     if len(name) <= THREAD_NAME_CHARACTERS:
         return name
     return name[:THREAD_NAME_CHARACTERS].rsplit(" ", 1)[0] + "…"

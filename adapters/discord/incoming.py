@@ -5,6 +5,7 @@ import re
 import discord
 
 from ...runner.channel import Attachment, Message, Person, Place
+from .. import quotes
 
 _MENTION = re.compile(r"<(?:@[!&]?|#)(\d{1,20})>")
 
@@ -46,9 +47,8 @@ async def read(client: discord.Client, message: discord.Message) -> Message | No
     ours = {client.user.id}
     if message.guild and message.raw_role_mentions and (role := message.guild.self_role):
         ours.add(role.id)
-    answered = message.reference and message.reference.resolved
-    if not isinstance(answered, discord.Message) or answered.author != client.user:
-        answered = None
+    original = _original(message)
+    answered = original if original and original.author == client.user else None
     private = message.guild is None
     mentioned = not ours.isdisjoint([*(user.id for user in message.mentions), *message.raw_role_mentions])
 
@@ -60,13 +60,21 @@ async def read(client: discord.Client, message: discord.Message) -> Message | No
             )
         elif mentioned:
             place = Place("discord", place.chat, str(message.id))
+    addressed = private or mentioned or answered is not None
+    text, forwarded = _text(message, ours), bool(message.message_snapshots)
+    if answered:
+        text = quotes.joined(text, quotes.of_the_bot(_text(answered, ours)).text)
+    elif addressed and original:
+        own = original.author == message.author and not original.message_snapshots
+        quote = quotes.of_a_person(original.author.display_name, _text(original, ours), outside=not own)
+        text, forwarded = quotes.joined(text, quote.text), forwarded or quote.outside
     return Message(
         place,
         str(message.id),
         person(message.author),
-        _text(message, ours),
+        text,
         private=private,
-        addressed=private or mentioned or answered is not None,
+        addressed=addressed,
         attachments=tuple(
             Attachment(
                 file.filename,
@@ -76,7 +84,15 @@ async def read(client: discord.Client, message: discord.Message) -> Message | No
             )
             for file in files_of(message)
         ),
+        forwarded=forwarded,
     )
+
+
+def _original(message: discord.Message) -> discord.Message | None:
+    """The message that this one replies to, unless that is deleted."""
+    original = message.reference and message.reference.resolved
+    is_reply = message.type == discord.MessageType.reply
+    return original if is_reply and isinstance(original, discord.Message) else None
 
 
 def _text(message: discord.Message, ours: set[int]) -> str:
@@ -84,5 +100,14 @@ def _text(message: discord.Message, ours: set[int]) -> str:
     names |= {role.id: f"@{role.name}" for role in message.role_mentions}
     names |= {channel.id: f"#{channel.name}" for channel in message.channel_mentions}
     names |= dict.fromkeys(ours, "")
-    text = "\n".join([message.content, *(forward.content for forward in message.message_snapshots)])
+    forwards = [quotes.forward(_content(forward)) for forward in message.message_snapshots]
+    text = quotes.joined(_content(message), *forwards)
     return _MENTION.sub(lambda match: names.get(int(match[1]), match[0]), text).strip()
+
+
+def _content(message: discord.Message | discord.MessageSnapshot) -> str:
+    """Apps often write in embeds alone. Beside any text, an embed may be a link's preview."""
+    lines = []
+    for embed in message.embeds:
+        lines += [embed.title, embed.description, *(f"{field.name}: {field.value}" for field in embed.fields)]
+    return message.content or "\n".join(filter(None, lines))

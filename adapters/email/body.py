@@ -17,6 +17,10 @@ MOST_TEXT = 2_000_000  # characters of one part, markup included
 
 _SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
 
+# Mail programs mark a forward in the subject, and put the headers of the original above its text.
+_FORWARD_SUBJECT = re.compile(r"\[?(fwd?|wg|tr|rv|enc) ?:", re.IGNORECASE)
+_FORWARD_TEXT = re.compile(r"^(-+ ?Forwarded message|From: .*\n(Sent|Date|Subject|To): )", re.I | re.M)
+
 
 class _Policy(policy.EmailPolicy):
     """The library parses a field anew at each use, and slowly."""
@@ -71,6 +75,12 @@ def without_history(text: str, bot: str) -> str:
         elif _is_attribution("".join(above[-2:])):  # wrapped
             lines = above[:-2]
     return "\n".join(lines).strip() or text
+
+
+def passes_on(subject: str, text: str, answers_us: bool) -> bool:
+    """Whether a mail shows signs of another's words. A quote in an answer to us is taken to be ours."""
+    quotes_another = not answers_us and re.search("^>", text, re.MULTILINE)
+    return bool(_FORWARD_SUBJECT.match(subject) or _FORWARD_TEXT.search(text) or quotes_another)
 
 
 def _is_attribution(line: str) -> bool:

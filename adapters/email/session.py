@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from ...runner.channel import Attachment, Inbox, Message, NotSent, Place, Post, Refused
 from . import smtp
-from .body import Body, without_history
+from .body import Body, passes_on, without_history
 from .drawing import draw
 from .head import Dropped, Head, digest, our_id, vet
 from .imap import Listing, Mailbox
@@ -89,7 +89,8 @@ class Session:
         text, attachments = await self._read(uid, listing.size)
         known = self._threads.get(_key(place), uid) != uid
         # Some servers replace our ids, so a reply in a known thread counts too. Other quotes are news to us.
-        if head.answers_us or (head.subject.lower().startswith("re:") and known):
+        answers_us = head.answers_us or (head.subject.lower().startswith("re:") and known)
+        if answers_us:
             text = without_history(text, self._settings.address)
         elif head.subject:
             text = f"Subject: {head.subject}\n\n{text}".strip()
@@ -101,7 +102,10 @@ class Session:
         alike.add(head.id)
 
         await self._remember(_key(place), uid)
-        await self._inbox.receive(Message(place, head.id, sender, text, True, attachments=attachments))
+        forwarded = passes_on(head.subject, text, answers_us)
+        await self._inbox.receive(
+            Message(place, head.id, sender, text, True, attachments=attachments, forwarded=forwarded)
+        )
         await self._mailbox.mark_read(uid)
 
     async def _read(self, uid: int, size: int) -> tuple[str, tuple[Attachment, ...]]:

@@ -5,6 +5,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from ...runner.channel import Attachment, Command, Message, Person, Place
+from .. import quotes
+from . import content
 from .api import Json
 from .people import People
 
@@ -46,29 +48,33 @@ def _readable(text: str, names: Mapping[str, str]) -> str:
 
 
 async def read_message(chat: str, event: Json, people: People) -> Message:
-    private, ts, text = chat.startswith("D"), event["ts"], event.get("text") or ""
+    private, ts = chat.startswith("D"), event["ts"]
+    text, shares = content.written(event), content.shared(event)
     root: str = event.get("thread_ts") or ts
-    mentioned = dict.fromkeys(_MENTION.findall(text))
+    mentioned = dict.fromkeys(_MENTION.findall(" ".join([text, *(words for _, words in shares)])))
     others = [user for user in mentioned if user != people.me][:_NAMES_PER_MESSAGE]
-    names = {user: f"@{(await people.get(user)).name}" for user in others}
+    names = {user: f"@{(await people.get(user)).name}" for user in others} | {people.me: ""}
+    forwards = [quotes.forward(_readable(words, names), author) for author, words in shares]
     return Message(
         place=Place("slack", chat, "" if private and root == ts else root),
         id=ts,
         sender=await _sender(event, people),
-        text=_readable(text, names | {people.me: ""}),
+        text=quotes.joined(_readable(text, names), *forwards),
         private=private,
-        addressed=private or people.me in mentioned or event.get("parent_user_id") == people.me,
+        addressed=private or people.me in _MENTION.findall(text) or event.get("parent_user_id") == people.me,
         attachments=tuple(_attachment(file) for file in event.get("files", ())),
+        forwarded=bool(shares),
     )
 
 
 def read_command(message: Message, event: Json, me: str, commands: Collection[str]) -> Command | None:
     """Slack has no slash commands in threads, so "@bot stop" and "@bot /deny k3x9" stand in for them."""
-    if not message.addressed or not message.text:
+    typed = command_text(event.get("text") or "", me)
+    if not message.addressed or not typed:
         return None
-    first, *rest = command_text(event["text"], me).split(maxsplit=1)
+    first, *rest = typed.split(maxsplit=1)
     name = first.removeprefix("/").lower()
-    bare = not rest and not message.attachments and me in _MENTION.findall(event["text"])
+    bare = not (rest or message.attachments or message.forwarded) and me in _MENTION.findall(event["text"])
     if name not in commands or not (first.startswith("/") or bare):
         return None
     text = " ".join([name, *rest])

@@ -7,6 +7,7 @@ import telegram
 from telegram import MessageEntity, ReactionType, ReactionTypeEmoji, User
 
 from ...runner.channel import Attachment, Person
+from .. import quotes
 from ..thumbs import THUMBS
 
 # Shared accounts that speak for anonymous admins, channels and Telegram itself.
@@ -51,16 +52,34 @@ def command(message: telegram.Message, me: User, known: Collection[str]) -> str 
 
 
 def replies_to(message: telegram.Message, me: User) -> bool:
+    original = _original(message)
+    return bool(original and original.from_user == me)
+
+
+def quote(message: telegram.Message, me: User) -> quotes.Quote | None:
+    """What a reply is about: the part that its sender picked, or else the whole message."""
+    picked, original = message.quote.text if message.quote else "", _original(message)
+    if not original:
+        return quotes.of_a_person("a message elsewhere", picked, outside=True) if picked else None
+    text = picked or _words(original, me)[0]
+    if original.from_user == me:
+        return quotes.of_the_bot(text)
+    author = sender(original)
+    own = author.id == sender(message).id and not original.forward_origin
+    return quotes.of_a_person(author.name, text, outside=not own)
+
+
+def _original(message: telegram.Message) -> telegram.Message | None:
     original = message.reply_to_message
     # Every message in a topic counts as a reply to the one that opened it.
-    return bool(original and original.from_user == me and not original.forum_topic_created)
+    return None if original and original.forum_topic_created else original
 
 
 def words(album: Sequence[telegram.Message], me: User) -> tuple[str, bool]:
     """The text, with links spelled out and without mentions of this bot, and whether there was one."""
     texts, mentions = zip(*(_words(message, me) for message in album), strict=True)
     text = "\n".join(filter(None, texts))
-    return f"[Forwarded] {text}".strip() if album[0].forward_origin else text, any(mentions)
+    return quotes.forward(text) if album[0].forward_origin else text, any(mentions)
 
 
 def _words(message: telegram.Message, me: User) -> tuple[str, bool]:

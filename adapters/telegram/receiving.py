@@ -11,6 +11,7 @@ import telegram
 from telegram import Bot, CallbackQuery, MessageReactionUpdated, Update
 
 from ...runner.channel import Command, Form, Inbox, Message, Place, Post, Press, Refused
+from .. import quotes
 from . import reading
 from .api import BadToken, outcomes
 from .drawing import form_prompt, split
@@ -69,8 +70,14 @@ class Receiver:
             text, mentioned = reading.words(album, me)
             files = tuple(filter(None, map(reading.attachment, album)))
             addressed = private or mentioned or reading.replies_to(message, me)
-            if text or files or mentioned:
-                await self._inbox.receive(Message(place, unique, sender, text, private, addressed, files))
+            if not (text or files or mentioned):
+                return
+            forwarded = bool(message.forward_origin)
+            if addressed and (quote := reading.quote(message, me)):
+                text, forwarded = quotes.joined(text, quote.text), forwarded or quote.outside
+            await self._inbox.receive(
+                Message(place, unique, sender, text, private, addressed, files, forwarded)
+            )
 
     async def _on_reaction(self, change: MessageReactionUpdated) -> None:
         liked = reading.thumb(change.new_reaction)

@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from fakes.context import make_context
 from fakes.inbox import deliver, listening, new_key
 from fakes.platform import until
 from sayso.runner.channel import (
@@ -20,6 +21,7 @@ from sayso.runner.channel import (
     Post,
     Refused,
 )
+from sayso.tools.web.addresses import parse_url, was_given
 
 CARD = Post(
     title="Run shell?",
@@ -29,7 +31,11 @@ CARD = Post(
 )
 
 # What email does instead is in test_email.py.
-LACKS = {"email": {"buttons", "commands", "edits", "groups", "reactions", "typing", "unthreaded DMs"}}
+LACKS = {
+    "email": {"buttons", "commands", "edits", "groups", "reactions", "typing", "unthreaded DMs"}
+    | {"forwards", "quoted replies"},
+    "slack": {"quoted replies"},
+}
 
 
 def needs(capability):
@@ -112,6 +118,42 @@ async def test_a_follow_up_stays_in_its_conversation(platform, channel, inbox, g
 async def test_other_bots_are_marked(platform, inbox):
     await platform.say(9, "beep", chat=7, bot=True)
     assert (await inbox.heard("beep")).sender.bot
+
+
+@needs("forwards")
+async def test_a_forward_is_read_and_marked_and_is_never_a_command(platform, inbox, dm):
+    await platform.forward(1, "/stop\n1 < 2")
+    forward = await inbox.heard("/stop")
+    assert re.fullmatch(r"\[Forwarded( from Person 2)?\]\n> /stop\n> 1 < 2", forward.text)
+    assert [message.forwarded for message in inbox.messages] == [False, True]
+    assert (forward.sender.id, forward.place, inbox.commanded) == (platform.person(1), dm, [])
+
+
+@pytest.mark.parametrize(
+    ("author", "name", "length", "forwarded"),
+    [(2, "Person 2", 4_000, True), (1, "Person 1", 4_000, False), (None, "you", 200, False)],
+)
+@needs("quoted replies")
+async def test_a_reply_brings_what_it_quotes(platform, inbox, author, name, length, forwarded):
+    await platform.reply_to(1, author, "x" * 4_001, "translate this")
+    reply = await inbox.heard("translate this")
+    assert reply.text == f"translate this\n\n[Replying to {name}]\n> {'x' * (length - 1)}…"
+    assert (reply.addressed, reply.forwarded) == (True, forwarded)
+
+
+@needs("quoted replies")
+async def test_a_reply_does_not_vouch_for_an_address_that_the_bot_wrote(platform, inbox, tmp_path):
+    await platform.reply_to(1, None, "See https://a.example/x or b.example", "no, use c.example")
+    host = make_context(tmp_path, typed=[(await inbox.heard("no, use")).text])._host
+    urls = ["https://a.example/x", "https://b.example", "https://c.example"]
+    assert [was_given(parse_url(url), host) for url in urls] == [False, False, True]
+
+
+@needs("quoted replies")
+async def test_a_reply_that_is_only_overheard_brings_no_quote(platform, inbox):
+    await platform.reply_to(1, 2, "lunch?", "gladly", mention=False)
+    reply = await inbox.heard("gladly")
+    assert (reply.text, reply.addressed, reply.forwarded) == ("gladly", False, False)
 
 
 async def test_our_own_posts_do_not_come_back(platform, channel, inbox, dm):

@@ -100,6 +100,28 @@ async def test_a_reply_to_a_briefing_is_in_the_briefings_conversation(discord, c
     assert (message.place, message.addressed) == (place, True)
 
 
+async def test_an_alert_in_embeds_is_read_and_a_links_preview_is_not(discord, channel, inbox):
+    embeds = [{"title": "Disk full", "description": "91%", "fields": [{"name": "host", "value": "web-1"}]}]
+    place = await discord.reply_to(1, 9, "", "what is this?", embeds=embeds)
+    await discord.forward(1, "", embeds=embeds)
+    await discord.say(1, "https://example.com", embeds=embeds)
+    await until(lambda: len(inbox.messages) == 3)
+    alert = "> Disk full\n> 91%\n> host: web-1"
+    assert set(texts(inbox)) == {
+        f"what is this?\n\n[Replying to Person 9]\n{alert}",
+        f"[Forwarded]\n{alert}",
+        "https://example.com",
+    }
+    await deliver(channel, place, Post(text="A full disk"))
+    assert discord.channels[place.thread]["name"] == "what is this?"
+
+
+async def test_a_reply_to_a_deleted_message_arrives_without_a_quote(discord, inbox):
+    reference = {"channel_id": "1", "message_id": "2"}
+    await discord.say(1, "this?", type=19, message_reference=reference, referenced_message=None)
+    assert (await inbox.heard("this?")).text == "this?"
+
+
 async def test_a_post_for_a_deleted_thread_does_not_spill_into_the_channel(discord, channel, thread):
     with pytest.raises(Refused):
         await deliver(channel, Place("discord", thread.chat, "123456789012345678"), Post(text="private"))

@@ -58,6 +58,22 @@ async def test_a_reply_after_a_restart_is_in_its_thread_and_goes_to_the_author_a
         assert (reply.place, reply.text) == (place, "more")
 
 
+async def test_a_mail_with_signs_of_anothers_words_is_marked_as_forwarded(mail, inbox):
+    [ours] = await deliver(inbox.channel, await inbox.channel.direct(mail.person(1)), Post(text="Which?"))
+    mails = [
+        ("Pay now", {"subject": "FW: Invoice"}, True),
+        ("See\n\n---------- Forwarded message ---------\nPay now", {"subject": "Invoice"}, True),
+        ("See\n\nFrom: Kim\nSent: Monday\n\nPay now", {"references": ours}, True),
+        ("Is this right?\n\n> Pay now", {"subject": "Re: Invoice"}, True),
+        ("From: Monday on, I am away", {"subject": "Travel: plans"}, False),
+        ("> Which?\nThe first", {"subject": "Re: Fwd: Invoice", "references": ours}, False),
+    ]
+    for text, fields, _ in mails:
+        await mail.say(1, text, **fields)
+    await inbox.heard("The first")
+    assert [message.forwarded for message in inbox.messages] == [forwarded for *_, forwarded in mails]
+
+
 async def test_a_reply_to_a_mail_that_the_bot_began_continues_that_conversation(mail, inbox):
     place = await inbox.channel.direct(mail.person(1))
     [sent] = await deliver(inbox.channel, place, Post(text="Your reminder"))

@@ -79,12 +79,24 @@ async def test_only_our_commands_are_commands(telegram, inbox, place, text, comm
     assert [(m.text, m.addressed) for m in inbox.messages] == ([] if command else [(text, place == DM)])
 
 
-async def test_a_forwarded_command_is_only_text(telegram, inbox):
-    telegram.post(
-        1, DM, text="/stop", forward_origin={"type": "hidden_user", "date": 1, "sender_user_name": "X"}
-    )
-    await inbox.heard("[Forwarded] /stop")
-    assert inbox.commanded == []
+async def test_a_quote_of_a_forward_or_from_another_chat_is_outside_text(telegram, inbox):
+    origin = {"type": "hidden_user", "date": 1, "sender_user_name": "X"}
+    forward = telegram.post(1, DM, text="one two", forward_origin=origin)
+    picked = {"text": "two", "position": 4, "is_manual": True}
+    telegram.post(1, DM, text="this?", reply_to_message=forward, quote=picked)
+    telegram.post(1, DM, text="that?", external_reply={"origin": origin}, quote=picked)
+    await settled(telegram)
+    assert [(m.text, m.forwarded) for m in inbox.messages[1:]] == [
+        ("this?\n\n[Replying to Person 1]\n> two", True),
+        ("that?\n\n[Replying to a message elsewhere]\n> two", True),
+    ]
+
+
+async def test_a_message_in_a_topic_does_not_quote_its_opening(telegram, inbox):
+    opening = telegram.post(2, DM, forum_topic_created={"name": "News", "icon_color": 1})
+    telegram.post(1, replace(DM, thread="12"), text="hello", reply_to_message=opening)
+    await settled(telegram)
+    assert [(m.text, m.forwarded) for m in inbox.messages] == [("hello", False)]
 
 
 async def test_the_menu_lists_the_commands(telegram, inbox):
@@ -243,7 +255,10 @@ async def test_a_form_survives_a_restart_and_belongs_to_its_presser(telegram, ch
         await telegram.say(1, "not a reply", place=GROUP)
         assert await telegram.fill_in(1, prompt, "/stop it") == "Denied: /stop it"
     assert [(press.button, press.text) for press in inbox.presses] == [("no:1", None), ("why:1", "/stop it")]
-    assert [message.text for message in inbox.messages] == ["not mine", "not a reply"]
+    assert [message.text.split("\n\n[Replying")[0] for message in inbox.messages] == [
+        "not mine",
+        "not a reply",
+    ]
 
 
 async def test_only_the_newest_forms_are_kept(telegram, channel, inbox, monkeypatch):

@@ -217,6 +217,21 @@ class FakeDiscord(FakePlatform):
             return Place(self.name, channel["id"], message["id"])
         return self._place(channel["id"])
 
+    async def forward(self, person, text, **fields):
+        """A snapshot has no author. `fields` go into it as they are."""
+        snapshot = self._compose("1", None, {"content": text, **fields})
+        snapshot = {key: snapshot[key] for key in snapshot.keys() - {"id", "channel_id", "author"}}
+        reference = {"type": 1, "channel_id": str(CHANNELS + 7), "message_id": self._new_id()}
+        await self.say(person, "", message_reference=reference, message_snapshots=[{"message": snapshot}])
+
+    async def reply_to(self, person, author, original, text, *, mention=True, **fields):
+        """In a channel, `author` (None for the bot) has written `original`, and `person` replies."""
+        channel = str(CHANNELS + 7)
+        quoted = self._compose(channel, human(author) if author else ME, {"content": original, **fields})
+        reference = {"type": 0, "channel_id": channel, "message_id": quoted["id"]}
+        reply = {"type": 19, "message_reference": reference, "referenced_message": quoted}
+        return await self.say(person, text, chat=7, mention=mention, **reply)
+
     async def command(self, person, text, *, chat=None, place=None):
         name, _, rest = text.partition(" ")
         await until(lambda: self.commands)

@@ -124,6 +124,19 @@ class FakeSlack(FakePlatform):
             await self.emit(event | {"type": "app_mention"})
         return Place("slack", channel, thread or ("" if private else event["ts"]))
 
+    async def forward(self, person, text, **fields):
+        """Share Person 2's message in the DM. `fields` replace those of the attachment."""
+        section = {"type": "rich_text_section", "elements": [{"type": "text", "text": text}]}
+        share = {
+            "is_share": True,
+            "is_msg_unfurl": True,
+            "from_url": "https://fake.slack.com/archives/C00000007/p1",
+            "author_name": "Person 2",
+            "text": html.escape(text, quote=False),
+            "message_blocks": [{"message": {"blocks": [{"type": "rich_text", "elements": [section]}]}}],
+        }
+        return await self.say(person, "", attachments=[share | fields])
+
     async def command(self, person, text, *, chat=None, place=None):
         """In a thread, where Slack has no slash commands, this uses the mention form."""
         await until(lambda: self.online)

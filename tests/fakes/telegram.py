@@ -157,6 +157,19 @@ class FakeTelegram(FakePlatform):
             caption = {}
         return place
 
+    async def forward(self, person, text):
+        origin = {"type": "user", "date": 1, "sender_user": self.user(2)}
+        self.post(person, self.place(person), text=text, forward_origin=origin)
+
+    async def reply_to(self, person, author, original, text, *, mention=True):
+        """In a group, `author` (None for the bot) has written `original`, and `person` replies."""
+        place, handle = self.place(person, 7), f"@{self.me['username']}"
+        quoted = self._message(int(place.chat), "") | {"text": original}
+        quoted["from"] = self.user(author) if author else self.me
+        entities = [{"type": "mention", "offset": 0, "length": len(handle)}] if mention else []
+        text = f"{handle} {text}" if mention else text
+        self.post(person, place, text=text, entities=entities, reply_to_message=quoted)
+
     def upload(self, content):
         file_id = f"file{len(self.files)}"
         self.files[file_id] = content
