@@ -53,6 +53,17 @@ def spawn(record):
     Path("pids.part").rename(record)
 
 
+def await_cancel(record):
+    """Asks and is cancelled, then asks again, and records all that it was sent."""
+    ask({"toolCallId": "1"}, wait=False)
+    heard = [json.loads(sys.stdin.readline()) for _ in range(2)]
+    say("Too late.")
+    ask({"toolCallId": "2"}, wait=False)
+    heard.append(json.loads(sys.stdin.readline()))
+    Path(record).write_text(json.dumps([each.get("method") or each["result"] for each in heard]))
+    return {"result": {"stopReason": "cancelled"}}
+
+
 def perform(steps, mode):
     for verb, value in steps:
         match verb:
@@ -69,6 +80,8 @@ def perform(steps, mode):
             case "await file":
                 while not Path(value).exists():
                     time.sleep(0.01)
+            case "await cancel":
+                return await_cancel(value)
             case "crash":
                 sys.exit(value)
             case "fail":

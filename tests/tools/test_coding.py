@@ -200,6 +200,18 @@ async def test_cancelling_ends_the_whole_tree_and_frees_the_folder(tmp_path):
     assert "Free." in await call(code, context, task=task(("say", "Free.")))
 
 
+async def test_cancelling_first_tells_the_agent_and_answers_its_open_requests(tmp_path):
+    context = make_context(tmp_path, approve=lambda *_: asyncio.Event().wait())
+    work = asyncio.create_task(call(coder(tmp_path), context, task=task(("await cancel", "heard"))))
+    await until(lambda: context._host.confirmations)
+    work.cancel()
+    with pytest.raises(asyncio.CancelledError):
+        await work
+    heard = json.loads((tmp_path / "heard").read_text())
+    assert heard == ["session/cancel", *2 * [{"outcome": {"outcome": "cancelled"}}]]
+    assert (len(context._host.confirmations), context._host.progressed) == (1, [])
+
+
 BOT = """
 import asyncio, sys
 from fakes.acp_agent import COMMAND

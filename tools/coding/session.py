@@ -22,6 +22,7 @@ from .settings import Launch
 
 TETHER = Path(__file__).with_name("tether.py")
 START_SECONDS = 120
+CANCEL_SECONDS = 1
 END_SECONDS = 15
 PROGRESS_CHARACTERS = 600
 REPORTED_STEPS = 50
@@ -49,6 +50,8 @@ class Session:
         self._words: list[str] = []  # what it has said since its last step
         self._recent = ""
         self._cost = ""
+        self._cancelled = False
+        self._open_cards: list[asyncio.Task[bool]] = []
 
     async def run(self, task: str) -> str:
         session = None
@@ -60,8 +63,7 @@ class Session:
                 ):
                     async with asyncio.timeout(START_SECONDS):
                         session = await self._start(agent)
-                    text = schema.TextContentBlock(type="text", text=task)
-                    ending = await agent.prompt(session_id=session, prompt=[text])
+                    ending = await self._prompt(agent, session, task)
             except FAULTS as error:
                 fault = stderr.explain(self._explain(error), self._launch.secrets)
                 if session is None:
@@ -88,6 +90,24 @@ class Session:
             await agent.set_session_mode(session_id=session.session_id, mode_id=self._launch.mode)
         return session.session_id
 
+    async def _prompt(self, agent: acp.Agent, session: str, task: str) -> schema.PromptResponse:
+        """If cancelled, this gives the agent a moment to stop by itself before its processes are ended."""
+        text = schema.TextContentBlock(type="text", text=task)
+        turn = asyncio.create_task(agent.prompt(session_id=session, prompt=[text]))
+        try:
+            return await asyncio.shield(turn)
+        except asyncio.CancelledError:
+            self._cancelled = True
+            for asking in self._open_cards:
+                asking.cancel()
+            with suppress(TimeoutError, *FAULTS):
+                async with asyncio.timeout(CANCEL_SECONDS):
+                    await agent.cancel(session_id=session)
+                    await turn
+            raise
+        finally:
+            turn.cancel()
+
     @staticmethod
     def _explain(error: Exception) -> str:
         words = f"{error} {getattr(error, 'data', None) or ''}".strip() or "no answer"
@@ -96,6 +116,8 @@ class Session:
         return words
 
     async def session_update(self, session_id: str, update: Any, **_: Any) -> None:
+        if self._cancelled:
+            return
         match update:
             case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text)):
                 self._words.append(text)
@@ -124,17 +146,34 @@ class Session:
         offered = {option.kind: option.option_id for option in reversed(options)}
         step = self._merge(tool_call)
         if "allow_once" in offered:
-            approved = await self._host.confirm(f"{self._name} to {card.deed(step)}", card.describe(step))
+            approved = await self._confirm(step)
             self._decisions[step.tool_call_id] = "approved" if approved else "denied"
         else:
             approved = False
             self._decisions[step.tool_call_id] = "refused: it cannot be allowed just once"
         choice = offered.get("allow_once" if approved else "reject_once")
-        if choice is None:
+        if choice is None or self._cancelled:
             return schema.RequestPermissionResponse(outcome=schema.DeniedOutcome(outcome="cancelled"))
         return schema.RequestPermissionResponse(
             outcome=schema.AllowedOutcome(outcome="selected", option_id=choice)
         )
+
+    async def _confirm(self, step: schema.ToolCallUpdate) -> bool:
+        """False once the turn is cancelled, since the agent is still owed an answer."""
+        if self._cancelled:
+            return False
+        asking = asyncio.create_task(
+            self._host.confirm(f"{self._name} to {card.deed(step)}", card.describe(step))
+        )
+        self._open_cards.append(asking)
+        try:
+            return await asking
+        except asyncio.CancelledError:
+            if not self._cancelled:
+                raise
+            return False
+        finally:
+            self._open_cards.remove(asking)
 
     def _merge(
         self, update: schema.ToolCallStart | schema.ToolCallProgress | schema.ToolCallUpdate
