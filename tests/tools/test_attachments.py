@@ -14,6 +14,7 @@ from PIL import Image
 
 from fakes import documents
 from fakes.context import call
+from fakes.platform import until
 from sayso.runner.tool import ToolError
 from sayso.tools.files import read_file
 from sayso.tools.files.attachments import AttachmentSettings, attachment_reader
@@ -186,6 +187,21 @@ async def test_a_parser_that_hangs_is_ended(attach, tmp_path, monkeypatch):
     with pytest.raises(ToolError, match=r"more than 0\.2 seconds"):
         await attach("a.ogg", b"data", transcribe_seconds=0.2)
     assert set(psutil.Process().children()) <= before
+
+
+async def test_long_transcriptions_hold_up_no_other_file(attach, tmp_path, monkeypatch):
+    (tmp_path / "faster_whisper.py").write_text("import time; time.sleep(100)")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    before = set(psutil.Process().children())
+    notes = [asyncio.create_task(attach(f"{number}.ogg", b"data")) for number in range(4)]
+    try:
+        await until(lambda: len(set(psutil.Process().children()) - before) >= 2)
+        assert (await attach("a.png", documents.saved(Image.new("1", (1, 1)).save, format="PNG"))).images
+        assert len(set(psutil.Process().children()) - before) == 2
+    finally:
+        for note in notes:
+            note.cancel()
+        await asyncio.wait(notes)
 
 
 @pytest.fixture

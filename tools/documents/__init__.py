@@ -13,6 +13,7 @@ from ...runner.tool import Result, ToolError
 
 PARSE_SECONDS = 25
 AT_ONCE = 4
+TRANSCRIPTS_AT_ONCE = 2  # apart from the rest, since one can take minutes
 PARSER = Path(__file__).with_name("parsers.py")
 
 # A file's first bytes say what it is. Its name only says what it is a corrupt copy of.
@@ -22,7 +23,7 @@ KINDS = {
     "image": (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP", ".png .jpg .jpeg .gif .webp"),
 }
 
-_slots: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakKeyDictionary()
+_slots: WeakKeyDictionary[asyncio.AbstractEventLoop, dict[str, asyncio.Semaphore]] = WeakKeyDictionary()
 
 
 def decode(name: str, data: bytes) -> tuple[str, str]:
@@ -54,7 +55,7 @@ async def convert(name: str, data: bytes, numbered: bool = False) -> Result:
 
 async def parse(name: str, data: bytes, kind: str, *args: str, seconds: float = PARSE_SECONDS) -> bytes:
     """Parse in a process of its own, which unlike a thread can be bounded in memory and stopped."""
-    async with _slots.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(AT_ONCE)):
+    async with _slot(kind):
         command = (sys.executable, "-P", str(PARSER), str(seconds), kind, *args)
         child = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
         try:
@@ -72,6 +73,11 @@ async def parse(name: str, data: bytes, kind: str, *args: str, seconds: float = 
         stated = output.decode() if child.returncode == 1 else ""
         raise ToolError(f"{name} cannot be read: {stated or 'it is corrupt, or needs too much memory.'}")
     return output
+
+
+def _slot(kind: str) -> asyncio.Semaphore:
+    queue, size = ("speech", TRANSCRIPTS_AT_ONCE) if kind == "speech" else ("other", AT_ONCE)
+    return _slots.setdefault(asyncio.get_running_loop(), {}).setdefault(queue, asyncio.Semaphore(size))
 
 
 def _kind(name: str, data: bytes) -> str | None:
