@@ -14,6 +14,7 @@ from fakes.postgres import query
 from sayso import SetupError
 from sayso.runner.store import StoreError, migrations
 from sayso.runner.store.postgres import database
+from sayso.runner.store.postgres.dialect import PostgresTx
 from sayso.runner.store.postgres.store import PostgresStore
 
 pytestmark = pytest.mark.slow
@@ -68,6 +69,13 @@ async def test_processes_that_start_together_make_the_tables_once(url):
             starts = [threads.submit(migrate) for _ in range(2)]
             await until(lambda: len(query(url, "SELECT 1 FROM pg_locks WHERE NOT granted")) == 2)
         assert [each.exception() for each in starts] == [None, None]
+
+
+def test_a_transaction_sees_the_format_that_another_process_has_just_made(url):
+    with database.connected(url) as db, db.transaction():
+        assert database.version(PostgresTx(db)) == 0
+        query(url, "CREATE TABLE format AS SELECT 1 AS version")
+        assert database.version(PostgresTx(db)) == 1
 
 
 async def test_a_newer_format_is_refused(url):

@@ -19,6 +19,7 @@ from ..home import DATABASE, LOCK, HomeInUse, Seat
 from . import database, errands
 from .dialect import PostgresTx
 from .engine import PostgresEngine
+from .queue import LEASE
 from .store import PostgresStore
 
 log = logging.getLogger(__name__)
@@ -96,7 +97,7 @@ async def _lead(store: PostgresStore, home: Path, wait: float) -> None:
         return
     if not wait:
         raise HomeInUse("Another sayso is the gateway. Use the terminal on its machine, or the console.")
-    log.info("Another sayso run is the gateway. This one is standing by.")
+    log.info("Standing by, until the present gateway exits or has been silent for %d seconds", LEASE)
     while not await store.transact(take):
         await asyncio.sleep(LOOK_EVERY)
 

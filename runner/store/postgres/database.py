@@ -29,7 +29,7 @@ _BAD_ADDRESS = (
     "In USER and PASSWORD, write @ as %40, / as %2F and % as %25."
 )
 _STRAY_AT = re.compile(r"://.*[/@].*@")  # libpq would take part of the password for the host, and quote it
-_ADVICE = {
+_ADVICE: dict[type[psycopg.Error], str] = {
     InsufficientPrivilege: ". Connect as the owner of the database, or of a schema in it.",
     **dict.fromkeys((DuplicateTable, DuplicateObject), ". Give sayso a database of its own."),
 }
@@ -101,7 +101,9 @@ def snapshot(url: str) -> Iterator[Connection]:
 
 def version(tx: Tx) -> int:
     """The stored format, which is 0 in a new database."""
-    found: int = tx.value("SELECT version FROM format") if tx.value("SELECT to_regclass('format')") else 0
+    # Not to_regclass: its cache can miss a table that was made while we waited for LOCK.
+    exists = tx.one("SELECT 1 FROM pg_class WHERE relname = 'format' AND pg_table_is_visible(oid)")
+    found: int = tx.value("SELECT version FROM format") if exists else 0
     if found > (known := len(migrations.scripts())):
         raise SetupError(
             f"The database has format {found}, and this sayso knows only up to {known}. "
