@@ -1,6 +1,6 @@
 """Measures whether sayso slows down or swells as its home grows tenfold.
 
-python benchmarks/growth.py
+python -m benchmarks.growth
 
 docs/performance.md has the method.
 """
@@ -17,18 +17,16 @@ from contextlib import closing, redirect_stdout
 from pathlib import Path
 from statistics import median
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-
-from rivals_bots import sayso
-from rivals_world import World, running
-
 from fakes.platform import until
 from fakes.provider import FakeProvider
 from fakes.telegram import FakeTelegram
 from harness import Process
 from sayso.runner.model import Call
 
-CONVERSATIONS, CARDS, EVENTS = 1_000, 1_000, 100_000  # the usual size
+from .rivals.bots import sayso
+from .rivals.world import World, running
+
+EVENTS = 100  # in each conversation
 TALKER, WAITER = 987_654_321, 987_654_322  # the two real chats, whose rows are copied
 FIRST_COPY = 10**9  # a chat id
 COPIED = ("events", "tasks", "cards", "charges", "shown", "timers", "seen", "answers")
@@ -51,7 +49,7 @@ async def seed(folder):
         await telegram.card()
         with closing(sqlite3.connect(bot.home / "sayso.db")) as db:
             await until(lambda: not count(db, "outbox"))
-            while count(db, "events") < EVENTS / CONVERSATIONS:
+            while count(db, "events") < EVENTS:
                 answers = count(db, "answers")
                 await telegram.say(TALKER - 1000, "Here is a question of an ordinary length, is it not?")
                 await until(lambda before=answers: count(db, "answers") > before)
@@ -92,14 +90,14 @@ def _renamed(value, names):
     return sql
 
 
-def build(seeded, folder, times):
+def build(seeded, folder, chats):
     (folder / "home").mkdir(parents=True, mode=0o700)
     with closing(sqlite3.connect(shutil.copy(seeded, folder / "home/sayso.db"))) as db:
         db.executescript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -500000")
         db.execute("ATTACH ? AS seed", [str(seeded)])
         with db:
-            grow(db, TALKER, FIRST_COPY, CONVERSATIONS * times)
-            grow(db, WAITER, 2 * FIRST_COPY, CARDS * times)
+            grow(db, TALKER, FIRST_COPY, chats)
+            grow(db, WAITER, 2 * FIRST_COPY, chats)
         return {
             "Conversations with history": count(
                 db, "(SELECT DISTINCT room FROM tasks WHERE status = 'done')"
@@ -124,10 +122,10 @@ async def measure(folder, messages):
         return figures | {"Memory afterwards, MB": bot.megabytes()}
 
 
-async def compare(folder, messages):
+async def compare(folder, chats, messages):
     with redirect_stdout(None):  # the harness prints the bot's log
         seeded = await seed(folder)
-    sizes = [build(seeded, folder / str(times), times) for times in (1, 10)]
+    sizes = [build(seeded, folder / str(times), chats * times) for times in (1, 10)]
     os.sync()
     print(f"Load average: {os.getloadavg()[0]:.1f}")
     figures = [await measure(folder / str(times), messages) for times in (1, 10)]
@@ -143,8 +141,12 @@ async def compare(folder, messages):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--messages", type=int, default=50, help="timed in new chats, and again in old ones")
+    parser.add_argument("--chats", type=int, default=1_000, help="with history, and as many with a card")
+    options = parser.parse_args()
+    if not 1 <= options.messages <= options.chats:
+        parser.error("give at least 1 message, and at least as many chats")
     with tempfile.TemporaryDirectory() as folder:
-        return asyncio.run(compare(Path(folder), parser.parse_args().messages))
+        return asyncio.run(compare(Path(folder), options.chats, options.messages))
 
 
 if __name__ == "__main__":

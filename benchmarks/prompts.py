@@ -1,20 +1,17 @@
 """What prompts cost in a long conversation, and in a task with large results.
 
-python benchmarks/prompts.py [year] [bill]
+python -m benchmarks.prompts [--only year|bill]
 """
 
+import argparse
 import asyncio
 import contextlib
 import logging
 import random
 import re
 import statistics
-import sys
 import tempfile
 import time
-from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from fakes.provider import FakeProvider
 from harness import Bot
@@ -103,6 +100,8 @@ def dollars(usage, cached):
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
     benchmarks = {"year": year, "bill": bill}
-    for name in sys.argv[1:] or benchmarks:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--only", nargs="+", choices=benchmarks, default=list(benchmarks))
+    for name in parser.parse_args().only:
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
             asyncio.run(benchmarks[name]())

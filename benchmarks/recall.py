@@ -1,16 +1,16 @@
 """How long recall by keyword takes over 100,000 facts, all in the scope that is searched.
 
-    python benchmarks/recall.py [FACTS]
+    python -m benchmarks.recall [--facts N]
 
 Each fact is 12 words, drawn from 30,000 with Zipf's law, so the commonest word is in two facts of three.
 Each query takes words from one fact, its target. The time is that of the `recall` tool, without the model.
 """
 
+import argparse
 import asyncio
 import itertools
 import random
 import statistics
-import sys
 import tempfile
 import time
 from functools import partial
@@ -76,4 +76,6 @@ async def main(count):
 
 
 if __name__ == "__main__":
-    asyncio.run(main(int(sys.argv[1]) if sys.argv[1:] else 100_000))
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--facts", type=int, default=100_000)
+    asyncio.run(main(parser.parse_args().facts))

@@ -1,6 +1,6 @@
 """Keeps a real `sayso run` under a light steady load, and prints what it holds each minute.
 
-python benchmarks/soak.py --minutes 60
+python -m benchmarks.soak --minutes 60
 
 docs/performance.md has the method.
 """
@@ -17,8 +17,6 @@ from random import Random
 from statistics import linear_regression
 
 import psutil
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 from fakes.provider import FakeProvider
 from fakes.telegram import FakeTelegram

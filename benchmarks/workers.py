@@ -1,6 +1,6 @@
 """Measures three workers against one, and how soon a dead worker's conversation is taken over.
 
-python benchmarks/workers.py
+python -m benchmarks.workers
 
 It starts a Postgres of its own, a gateway that advances nothing, and real workers, all on loopback.
 """
@@ -9,21 +9,19 @@ import argparse
 import asyncio
 import logging
 import signal
-import sys
 import tempfile
 import time
 from contextlib import AsyncExitStack
 from pathlib import Path
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-
-from chaos_processes import Forked
 
 from fakes.chat import obey
 from fakes.platform import until
 from fakes.postgres import Postgres
 from fakes.provider import FakeProvider
 from fakes.telegram import FakeTelegram
+from sayso.runner.text import counted
+
+from .chaos.processes import Forked
 
 PLUGIN = '''
 import asyncio, os
@@ -40,27 +38,27 @@ SETTINGS = 'plugins = ["waiting.py"]\nshell.enabled = false\nconsole.enabled = f
 PATIENCE = 300  # seconds
 
 
-class Worker(Forked):
-    pid = property(lambda self: str(self._pid))
-
-
 class Bench:
     def __init__(self, folder, telegram):
         self.folder, self.telegram, self.people = folder, telegram, 0
 
     def calls(self):
-        return (self.folder / "calls.txt").read_text().split()
+        """The process that began each."""
+        return [int(pid) for pid in (self.folder / "calls.txt").read_text().split()]
 
     async def ask(self, seconds):
         self.people += 1  # each in a conversation of their own
         await self.telegram.say(self.people, f'do wait {{"seconds": {seconds}}}')
+
+    async def answered(self):
+        await until(lambda: len(self.telegram.find("✓ wait")) == self.people, PATIENCE)
 
     async def burst(self, count, seconds):
         """Returns the seconds until all are answered."""
         started = time.monotonic()
         for _ in range(count):
             await self.ask(seconds)
-        await until(lambda: len(self.telegram.find("✓ wait")) == self.people, PATIENCE)
+        await self.answered()
         return time.monotonic() - started
 
     async def warm(self, workers, concurrency):
@@ -79,7 +77,7 @@ class Bench:
         await until(lambda: self.calls()[before + 1 :], PATIENCE)
         seconds = time.monotonic() - started
         await victim.kill()
-        await self.burst(0, 0)
+        await self.answered()
         return seconds
 
 
@@ -100,11 +98,11 @@ async def measure(folder, server, args):
         for count in (1, 3):
             while len(workers) < count:
                 workers.append(
-                    await enter(Worker(folder, env, "worker", f"--concurrency={args.concurrency}"))
+                    await enter(Forked(folder, env, "worker", f"--concurrency={args.concurrency}"))
                 )
             await bench.warm(workers, args.concurrency)
             seconds[count] = await bench.burst(args.tasks, args.seconds)
-            print(f"{seconds[count]:6.1f} s for {args.tasks} tasks with {count} worker(s)", flush=True)
+            print(f"{seconds[count]:6.1f} s for {args.tasks} tasks with {counted(count, 'worker')}")
         print(f"{seconds[1] / seconds[3]:6.2f} times as fast with three")
         for name, blow in (("killed", signal.SIGKILL), ("frozen", signal.SIGSTOP)):
             print(f"{await bench.takeover(workers, blow):6.1f} s to take over from a {name} worker")

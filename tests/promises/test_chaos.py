@@ -13,15 +13,15 @@ from fakes.discord import FakeDiscord
 from fakes.inbox import listening
 from fakes.platform import Shown
 
-BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
+CHECKOUT = Path(__file__).parents[2]
 MARKED = "Answered m1\nPossible repeat: the connection broke."
 
 
 @pytest.mark.slow
 @pytest.mark.timeout(400)
 def test_killed_processes_lose_and_repeat_nothing():
-    command = [sys.executable, BENCHMARKS / "chaos.py", "--kills", "20", "--messages", "200", "--seed", "1"]
-    run = subprocess.run(command, capture_output=True, text=True)
+    command = [sys.executable, "-m", "benchmarks.chaos", "--kills=20", "--messages=200", "--seed=1"]
+    run = subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr
     figures = {name: int(count) for count, name in re.findall(r"(\d+) (.*)", run.stdout)}
     assert (figures["kills"], figures["messages"]) == (20, 200)
@@ -50,8 +50,8 @@ def test_killed_processes_lose_and_repeat_nothing():
     ],
 )
 def test_the_tally_counts_violations_and_nothing_else(monkeypatch, happenings, violation):
-    monkeypatch.syspath_prepend(BENCHMARKS)
-    from chaos_tally import Asked, Seen, tally
+    monkeypatch.syspath_prepend(CHECKOUT)
+    from benchmarks.chaos.tally import Asked, Seen, tally
 
     chat, effects = FakeChat(), []
     seen, place = Seen([chat]), chat.dm(4)

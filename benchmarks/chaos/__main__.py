@@ -1,8 +1,7 @@
 """Kills a busy sayso again and again, and counts from the outside what was lost or repeated.
 
-python benchmarks/chaos.py --kills 300 --messages 3000 --seed 1
-
-docs/chaos.md has the method.
+python -m benchmarks.chaos --kills 300 --messages 3000 --seed 1
+python -m benchmarks.chaos --postgres --kills 60 --messages 1500 --seed 3
 """
 
 import argparse
@@ -15,11 +14,10 @@ import time
 from pathlib import Path
 from random import Random
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-
-from chaos_processes import OneProcess
-from chaos_tally import tally
-from chaos_world import World
+from .cluster import Cluster
+from .processes import OneProcess
+from .tally import tally
+from .world import World
 
 MOST_SIGNS = 16  # of work, before a kill
 MOST_DELAY = 0.04  # seconds between the last of them and the kill
@@ -35,7 +33,7 @@ async def strike(world, bots, random):
     await bots.strike(world.note_kill)
 
 
-async def run(folder, kills, messages, seed, deployment=OneProcess):
+async def run(folder, kills, messages, seed, deployment):
     """Returns the figures, and the violations of each kind."""
     random = Random(f"{seed} kills")
     # Each kill belongs to a message, so that the kills are spread over the whole run.
@@ -60,20 +58,22 @@ def main():
     parser.add_argument("--kills", type=int, default=300)
     parser.add_argument("--messages", type=int, default=3_000)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--postgres", action="store_true", help="a gateway, a standby and three workers")
     args = parser.parse_args()
     if args.kills < 0 or args.messages < 1:
         parser.error("it takes at least one message, and zero or more kills")
     logging.getLogger("aiohttp.server").disabled = True  # each kill cuts off requests
 
     folder, started = Path(tempfile.mkdtemp(prefix="sayso-chaos-")), time.monotonic()
-    figures, violations = asyncio.run(run(folder, args.kills, args.messages, args.seed))
+    deployment = Cluster if args.postgres else OneProcess
+    figures, violations = asyncio.run(run(folder, args.kills, args.messages, args.seed, deployment))
     for name, count in (figures | {"seconds": round(time.monotonic() - started)}).items():
         print(f"{count:7,} {name}")
     print()
     for name, cases in violations.items():
         print(f"{len(cases):7,} {name}", *cases[:10], sep="\n          ")
     if any(violations.values()):
-        print(f"\nThe log and the database are in {folder}")
+        print(f"\nThe log and the home are in {folder}")
         return 1
     shutil.rmtree(folder)
     return 0

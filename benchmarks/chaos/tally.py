@@ -5,8 +5,10 @@ import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
+from sayso.runner.posts.cards import VERDICTS
+
 MARK = "Possible repeat"
-_VERDICT = re.compile(r"^(Approved|Denied|Run again, decided|It ran, confirmed|Skipped|Closed)\b", re.M)
+_VERDICT = re.compile(rf"^({'|'.join(VERDICTS.values())})\b", re.M)
 _REASON = re.compile(r"(I set this task aside|I stopped|I gave up|I ran into an error).*task \w{6}", re.S)
 
 

@@ -22,7 +22,7 @@ class Forked:
 
     def __init__(self, folder, env, *words):
         self._folder, self._env, self._words = folder, env, words
-        self._pid = None
+        self.pid = None
         self.exits = []  # each time that it ended by itself
 
     async def __aenter__(self):
@@ -30,7 +30,7 @@ class Forked:
         pipe = asyncio.subprocess.PIPE
         with (self._folder / "log.txt").open("a") as log:
             self._parent = await asyncio.create_subprocess_exec(
-                *(sys.executable, __file__, *self._words),
+                *(sys.executable, "-P", __file__, *self._words),
                 cwd=self._folder,
                 env=env,
                 stdin=pipe,
@@ -47,16 +47,16 @@ class Forked:
 
     async def start(self):
         self._parent.stdin.write(b"start\n")
-        self._pid = await self._hear()
+        self.pid = await self._hear()
 
     def signal(self, number):
         with suppress(ProcessLookupError):
-            os.kill(self._pid, number)
+            os.kill(self.pid, number)
 
     async def kill(self):
-        if self._pid:
+        if self.pid:
             self.signal(signal.SIGKILL)
-            self._pid = None
+            self.pid = None
             self._parent.stdin.write(b"reap\n")
             if (code := await self._hear()) != -signal.SIGKILL:
                 self.exits.append(f"sayso {' '.join(self._words)} exited with {code}")

@@ -59,7 +59,7 @@ def sayso(world, folder, venvs=None):
 
 def floor(world, folder, venvs):
     env = {"TOKEN": TOKEN, "BOT_API": f"{world.url}/bot", "MODEL_URL": f"{world.url}/v1"}
-    return [venvs / "floor/bin/python", Path(__file__).with_name("rivals_floor.py")], env
+    return [venvs / "floor/bin/python", Path(__file__).with_name("floor.py")], env
 
 
 def nanobot(world, folder, venvs):

@@ -1,32 +1,25 @@
-"""The chaos run on Postgres: it kills and freezes three workers and the gateway, and restarts Postgres.
-
-python benchmarks/chaos_postgres.py --kills 20 --messages 400 --seed 1
-"""
+"""The deployment on Postgres: it kills and freezes the workers and the gateway, and crashes the server."""
 
 import asyncio
 import signal
-import sys
 from collections import Counter
 from contextlib import AsyncExitStack
 from functools import partial
 from random import Random
 
-import chaos
 import psutil
-from chaos_processes import Forked
 
 from fakes.postgres import Postgres
+
+from .processes import Forked
 
 # Longer than a lease, and shorter, in seconds.
 FREEZES = (13, 2)
 OUTAGES = (0, 12)
 
 
-class Member(Forked):
-    @property
-    def is_gateway(self):
-        sockets = psutil.Process(self._pid).net_connections()
-        return any(socket.status == psutil.CONN_LISTEN for socket in sockets)
+def _is_gateway(member):
+    return any(socket.status == psutil.CONN_LISTEN for socket in psutil.Process(member.pid).net_connections())
 
 
 class Cluster:
@@ -40,7 +33,7 @@ class Cluster:
             env = self._env | {"SAYSO_DATABASE_URL": self._server.database()}
             roles = [("run", "--concurrency=0")] * 2 + [("worker",)] * 3
             self._members = [
-                await stack.enter_async_context(Member(self._folder, env, *role, "--wait")) for role in roles
+                await stack.enter_async_context(Forked(self._folder, env, *role, "--wait")) for role in roles
             ]
             self._stack = stack.pop_all()
         return self
@@ -71,7 +64,7 @@ class Cluster:
         if whom == "worker":
             return self._random.choice(self._members[2:])
         async with asyncio.timeout(120):
-            while not (gateways := [member for member in self._members[:2] if member.is_gateway]):
+            while not (gateways := [member for member in self._members[:2] if _is_gateway(member)]):
                 await asyncio.sleep(0.2)
         return gateways[0]
 
@@ -95,8 +88,3 @@ class Cluster:
         await note_kill()
         await asyncio.sleep(seconds)
         await asyncio.to_thread(self._server.start)
-
-
-if __name__ == "__main__":
-    chaos.run = partial(chaos.run, deployment=Cluster)
-    sys.exit(chaos.main())

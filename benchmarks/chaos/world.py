@@ -7,14 +7,14 @@ from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 from random import Random
 
-import chaos_model
-from chaos_tally import Asked, Seen, card_of
-
 from fakes.discord import FakeDiscord
 from fakes.provider import Dropped, FakeProvider, Fault
 from fakes.slack import FakeSlack
 from fakes.telegram import FakeTelegram
 from sayso.runner.channel import Place
+
+from . import model
+from .tally import Asked, Seen, card_of
 
 TEAMS = {owner: range(10 * owner, 10 * owner + 3) for owner in range(1, 6)}  # on each platform
 IN_FLIGHT = 30  # unanswered messages, past which people wait
@@ -77,7 +77,7 @@ class World:
         self.env = {"SAYSO_HOME": str(self._folder / "home")}
         for server in (*self.platforms, self.provider):
             self.env |= (await self._stack.enter_async_context(server)).env
-        settings = SETTINGS.format(plugin=json.dumps(str(Path(__file__).with_name("chaos_tools.py"))))
+        settings = SETTINGS.format(plugin=json.dumps(str(Path(__file__).with_name("plugin.py"))))
         owners, users = [], []
         for platform in self.platforms:
             self._watch(platform)
@@ -153,7 +153,7 @@ class World:
         if fault := draw(random, MODEL_FAULTS):
             self.seen.counts["model faults"] += 1
             return fault
-        return chaos_model.reply(request.turns) if request.tools else "Nothing to remember."
+        return model.reply(request.turns) if request.tools else "Nothing to remember."
 
     def _watch(self, platform):
         def on_shown(shown):
@@ -186,7 +186,8 @@ async def _press(platform, person, shown, label):
     await _wait(lambda: platform.online, PATIENCE)
     if label in shown.buttons:
         with suppress(TimeoutError):
-            await asyncio.wait_for(platform.press(person, shown, label), 1.5)
+            async with asyncio.timeout(1.5):
+                await platform.press(person, shown, label)
 
 
 async def _wait(condition, seconds):

@@ -108,7 +108,8 @@ class Running:
         """Returns each message's seconds, and the mean CPU seconds."""
         times, before = [], self.cpu()
         for _ in range(messages):
-            times.append(await asyncio.wait_for(self.world.exchange(), 120))
+            async with asyncio.timeout(120):
+                times.append(await self.world.exchange())
             await asyncio.sleep(GAP)
         await self.settle()
         return times, (self.cpu() - before) / messages

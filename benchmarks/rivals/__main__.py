@@ -1,8 +1,8 @@
 """Measures sayso, a bare Telegram bot, nanobot and Hermes Agent, with no network but loopback.
 
-python benchmarks/rivals.py [--only sayso]
+python -m benchmarks.rivals [--only sayso]
 
-Needs Linux, `unshare`, `ip` and `uv`. docs/performance.md has the method.
+Needs Linux, `unshare`, `ip` and `uv`.
 """
 
 import argparse
@@ -19,10 +19,8 @@ from statistics import median, quantiles
 
 from platformdirs import user_cache_path
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-
-from rivals_bots import BOTS, PACKAGES, install
-from rivals_world import World, running, surroundings
+from .bots import BOTS, PACKAGES, install
+from .world import World, running, surroundings
 
 P50, P95 = "Message to final text, p50, ms", "Message to final text, p95, ms"
 CPU, CROWD_CPU = "CPU per message, ms", "Chats at once, CPU s"
@@ -127,7 +125,7 @@ def main():
     if [name for _, name in socket.if_nameindex()] != ["lo"]:
         for name in PACKAGES.keys() & options.only:
             install(name, options.venvs)
-        os.execvp(ISOLATED[0], [*ISOLATED, sys.executable, *sys.argv])
+        os.execvp(ISOLATED[0], [*ISOLATED, sys.executable, *sys.orig_argv[1:]])
     results = {}
     for name in options.only:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:

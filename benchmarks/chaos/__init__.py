@@ -1,0 +1,1 @@
+"""Crashes under load. docs/chaos.md has the method."""

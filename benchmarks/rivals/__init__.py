@@ -1,0 +1,1 @@
+"""sayso beside other bots. docs/performance.md has the method."""
