@@ -1,4 +1,4 @@
-"""Splits Markdown into messages that are each valid on their own."""
+"""Splits Markdown, or literal text, into messages that are each valid on their own."""
 
 import re
 from collections.abc import Iterator
@@ -25,6 +25,11 @@ def split_markdown(text: str, limit: int) -> list[str]:
             parts[-1].append(piece)
             room -= len(piece)
     return [part for pieces in parts if (part := "".join(pieces).strip("\n")).strip()]
+
+
+def split_literal(text: str, limit: int) -> list[str]:
+    """Pieces that join back into the text, ending at a line or a word where they can. `limit` is over 1."""
+    return re.findall(rf"(?s).{{1,{limit}}}\Z|.{{1,{limit - 1}}}\n|.{{1,{limit - 1}}} |.{{{limit}}}", text)
 
 
 def _blocks(text: str, longest_fence: int) -> Iterator[tuple[str, str, str]]:

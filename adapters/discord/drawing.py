@@ -1,7 +1,6 @@
 """Turns posts into Discord messages."""
 
 import io
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -10,7 +9,7 @@ import discord
 from discord.http import Route, handle_message_parameters
 
 from ...runner.channel import Post
-from ..markdown import split_markdown
+from ..markdown import split_literal, split_markdown
 from .markup import from_markdown, literal, monospace
 
 MESSAGE_CHARACTERS = 2_000
@@ -98,15 +97,9 @@ def _texts(post: Post) -> list[str]:
 def _chunks(text: str, marked_up: Callable[[str], str]) -> Iterator[str]:
     """Pieces of literal text that fit a message each."""
     room = MESSAGE_CHARACTERS - 20  # for a code block's fences and the like
-    for chunk in _cut(text, room):
+    for chunk in split_literal(text, room):
         # Half fits even if every character needs an escape.
-        yield from [chunk] if len(marked_up(chunk)) <= room + 10 else _cut(chunk, room // 2)
-
-
-def _cut(text: str, size: int) -> list[str]:
-    """At the end of a line, or else of a word, or else anywhere."""
-    most = f".{{1,{size}}}"
-    return re.findall(rf"(?s){most}\Z|{most}\n|{most}\s|{most}", text)
+        yield from [chunk] if len(marked_up(chunk)) <= room + 10 else split_literal(chunk, room // 2)
 
 
 def _joined(first: Post, second: Post) -> Post | None:

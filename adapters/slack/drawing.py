@@ -8,7 +8,8 @@ from dataclasses import replace
 from markdown_it import MarkdownIt
 
 from ...runner.channel import Button, Form, Post
-from ..markdown import split_markdown
+from ...runner.text import clip
+from ..markdown import split_literal, split_markdown
 from .api import Json
 
 MESSAGE_CHARACTERS = 8_000  # of Slack's 12,000: `_defuse` can add one character to every two
@@ -32,16 +33,15 @@ def split(post: Post) -> list[Post]:
     if post.file:
         return [post]
     blank = replace(post, text="", title="", verbatim="", notes=(), buttons=(), notify=())
-    texts = (
-        _cut(post.text, MESSAGE_CHARACTERS) if post.plain else _cut_markdown(post.text, MESSAGE_CHARACTERS)
-    )
+    cut = split_literal if post.plain else _cut_markdown
+    texts = cut(post.text, MESSAGE_CHARACTERS)
     parts = [replace(blank, text=text) for text in texts if text.strip()] or [blank]
     parts[-1] = replace(parts[-1], title=post.title)
-    for verbatim in _cut(post.verbatim, MESSAGE_CHARACTERS):
+    for verbatim in split_literal(post.verbatim, MESSAGE_CHARACTERS):
         if parts[-1].verbatim or len(verbatim) > _room(parts[-1]):
             parts.append(blank)
         parts[-1] = replace(parts[-1], verbatim=verbatim)
-    for notes in _cut("\n".join(post.notes), NOTE_CHARACTERS):
+    for notes in split_literal("\n".join(post.notes), NOTE_CHARACTERS):
         if parts[-1].notes or len(notes) > _room(parts[-1]):
             parts.append(blank)
         parts[-1] = replace(parts[-1], notes=tuple(notes.split("\n")))
@@ -103,8 +103,7 @@ def _preview(part: Post) -> str:
         lines = [part.text]
     else:
         lines = list(_unformatted(part.text[: 2 * PREVIEW_CHARACTERS]))
-    preview = "\n".join(filter(None, lines)).strip() or "…"
-    return preview if len(preview) <= PREVIEW_CHARACTERS else preview[: PREVIEW_CHARACTERS - 1] + "…"
+    return clip("\n".join(filter(None, lines)).strip() or "…", PREVIEW_CHARACTERS)
 
 
 def _unformatted(markdown: str) -> Iterator[str]:
@@ -130,11 +129,6 @@ def _cut_markdown(text: str, limit: int) -> list[str]:
         breaks = sum(token.type in BREAKS for token in _OUTLINE.parse(piece))
         pieces += [piece] if breaks <= MOST_BREAKS else _cut_markdown(piece, len(piece) * 2 // 3)
     return pieces
-
-
-def _cut(text: str, limit: int) -> list[str]:
-    """Pieces that join back into the text, ending at a line or a word where they can."""
-    return re.findall(rf"(?s).{{1,{limit}}}\Z|.{{1,{limit - 1}}}\n|.{{1,{limit - 1}}} |.{{{limit}}}", text)
 
 
 def _literal(kind: str, text: str, **style: Json) -> Json:

@@ -1,13 +1,12 @@
 """Posts as Telegram messages, and their splitting."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 from telegram import InlineKeyboardButton, InlineKeyboardMarkup
 
 from ...runner.channel import Button, Form, Post
-from ..markdown import split_markdown
+from ..markdown import split_literal, split_markdown
 from .markup import write_markdown
 from .text import Text
 
@@ -78,15 +77,15 @@ def split(post: Post) -> list[Post]:
     blank = replace(post, text="", title="", verbatim="", notes=(), buttons=(), notify=())
     parts = [
         *_pieces(
-            post.text, _split_literal if post.plain else split_markdown, lambda s: replace(blank, text=s)
+            post.text, split_literal if post.plain else split_markdown, lambda s: replace(blank, text=s)
         ),
-        *_pieces(post.title, _split_literal, lambda s: replace(blank, title=s)),
-        *_pieces(post.verbatim, _split_literal, lambda s: replace(blank, verbatim=s)),
+        *_pieces(post.title, split_literal, lambda s: replace(blank, title=s)),
+        *_pieces(post.verbatim, split_literal, lambda s: replace(blank, verbatim=s)),
     ]
     if parts and _fits(last := replace(parts[-1], notes=post.notes)):
         parts[-1] = last
     else:
-        parts += _pieces("\n".join(post.notes), _split_literal, lambda s: replace(blank, notes=(s,)))
+        parts += _pieces("\n".join(post.notes), split_literal, lambda s: replace(blank, notes=(s,)))
     if not parts or not _fits(replace(parts[-1], notify=post.notify)):
         parts.append(blank)
     return [*parts[:-1], replace(parts[-1], buttons=post.buttons, notify=post.notify)]
@@ -96,18 +95,11 @@ def _pieces(
     text: str, cut: Callable[[str, int], list[str]], as_post: Callable[[str], Post], limit: int = LENGTH
 ) -> Iterator[Post]:
     """What a piece weighs is known only once it is drawn, so one that is too heavy is cut again."""
-    for piece in cut(text, limit):
+    for piece in filter(str.strip, cut(text, limit)):
         if (load := _load(part := as_post(piece))) <= 1:
             yield part
         else:
             yield from _pieces(piece, cut, as_post, max(2, int(0.9 * len(piece) / load)))
-
-
-def _split_literal(text: str, limit: int) -> list[str]:
-    pieces = re.findall(
-        rf"(?s).{{1,{limit}}}\Z|.{{1,{limit - 1}}}\n|.{{1,{limit - 1}}} |.{{1,{limit}}}", text
-    )
-    return [piece for piece in pieces if piece.strip()]
 
 
 def _fits(post: Post) -> bool:
