@@ -5,39 +5,43 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sayso.bot.agent import Agent, Approval, RunResult
-    from sayso.runner.control import Step, StepPlan, spent, step_count, tool_called
+    from sayso.runner.channel import Person
+    from sayso.runner.control import Step, StepCall, StepPlan, spent, step_count, tool_called
     from sayso.runner.errors import SetupError
     from sayso.runner.model import (
         Call,
+        CallResult,
         Image,
         Model,
         ModelError,
-        Outcome,
         Reply,
         Request,
         Said,
         ToolSpec,
         Usage,
     )
-    from sayso.runner.tool import Context, OutcomeUnknown, ToolError, tool
+    from sayso.runner.tool import Context, OutcomeUnknown, Tool, ToolError, tool
 
 __all__ = [
     "Agent",
     "Approval",
     "Call",
+    "CallResult",
     "Context",
     "Image",
     "Model",
     "ModelError",
-    "Outcome",
     "OutcomeUnknown",
+    "Person",
     "Reply",
     "Request",
     "RunResult",
     "Said",
     "SetupError",
     "Step",
+    "StepCall",
     "StepPlan",
+    "Tool",
     "ToolError",
     "ToolSpec",
     "Usage",

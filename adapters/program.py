@@ -10,6 +10,8 @@ from ..runner.channel import Attachment, Inbox, Message, Place, Post, Refused
 class ProgramChannel:
     """Every post passes through `edit`, which gives it to whoever follows the message that it answers."""
 
+    has_buttons = True
+
     def __init__(self, name: str) -> None:
         self.name = name
         self._followers: dict[str, asyncio.Queue[Post]] = {}

@@ -78,6 +78,7 @@ def write_privately(path: Path, data: bytes) -> None:
 
 class TerminalChannel:
     name = "terminal"
+    has_buttons = True
 
     def __init__(self, home: Path) -> None:
         self._home = home

@@ -15,7 +15,7 @@ import time
 
 from fakes.provider import FakeProvider
 from harness import Bot
-from sayso import Call, Outcome, tool
+from sayso import Call, CallResult, tool
 from sayso.runner.thinking import prompt
 
 UNLIMITED = "[limits]\nmessages_per_minute = 100_000\nsteps = 40\ntask_usd = 10\n"
@@ -64,7 +64,7 @@ async def bill():
 
     def follow(request):
         """Uses only what the prompt shows, and reads by handle when that is not enough."""
-        results = [turn for turn in request.turns if isinstance(turn, Outcome)]
+        results = [turn for turn in request.turns if isinstance(turn, CallResult)]
         opened = [turn for turn in results if turn.call.name == "open_page"]
         seen = "\n".join(turn.text for turn in results)
         if opened and f"next: page{len(opened)}" not in seen:

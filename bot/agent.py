@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -19,8 +20,9 @@ from ..runner import budget, decisions, intake
 from ..runner.channel import Message, Person, Place
 from ..runner.config import Config
 from ..runner.control import PrepareStep, Step, StopCondition, steps_of
-from ..runner.errors import SetupError
+from ..runner.errors import Declined, SetupError
 from ..runner.journal import replay
+from ..runner.journal.events import Ending
 from ..runner.journal.tasks import Card, Task
 from ..runner.model import Model
 from ..runner.models import open_model
@@ -31,7 +33,7 @@ from ..runner.store import Tx
 from ..runner.tool import Tool
 from ..tools.delegate import delegate_tools
 from .files import validated
-from .plugins import add_tools
+from .plugins import add_tools, require_own_tools
 
 CALLER = Person("python:owner", "the caller")
 
@@ -49,7 +51,7 @@ class Approval:
 class RunResult:
     text: str
     output: Any  # of the type that `run` was given, where the task got that far; without one, the text
-    outcome: str  # done, limit, failed or expired
+    outcome: Ending
     task_id: str
     usd: float
     steps: Sequence[Step]
@@ -90,7 +92,13 @@ class Agent:
             raise SetupError("Agent: `approve` is the one approver, so no rule can name others or a quorum.")
         self._channel = ProgramChannel("python")
         self._outputs: dict[str, TypeAdapter[Any]] = {}  # by message
-        self._users, self._opening, self._stack = 0, asyncio.Lock(), AsyncExitStack()
+        self._users, self._stack = 0, AsyncExitStack()
+        self._locks: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Lock] = WeakKeyDictionary()
+
+    @property
+    def _opening(self) -> asyncio.Lock:
+        """A lock is bound to one loop, and an agent may outlive an `asyncio.run`."""
+        return self._locks.setdefault(asyncio.get_running_loop(), asyncio.Lock())
 
     async def __aenter__(self) -> Self:
         async with self._opening:
@@ -116,6 +124,7 @@ class Agent:
             open_home(home, self._config, channels=[self._channel], owners=[CALLER.id], secrets=hidden)
         )
         add_tools(rt, self._tools, "Agent")
+        require_own_tools(rt, "Agent: tool_settings names {}, which is not among the tools.")
         if self._config.squad.enabled or "delegate" in self._config.squad.model_fields_set:
             add_tools(
                 rt, [replace(tool, deferred=False) for tool in delegate_tools(self._config.squad)], "Agent"
@@ -180,11 +189,11 @@ class Agent:
                 answer = approve(Approval(opened.tool, opened.args, " ".join(opened.why)))
                 agreed = (await answer if inspect.isawaitable(answer) else answer) is True
             action, text = "approve" if agreed else "deny", ""
-        with suppress(decisions.Declined):  # it expired meanwhile
+        with suppress(Declined):  # it expired meanwhile
             await decisions.decide(self._rt, CALLER, id, action, text)
 
     async def _stop(self, task: str) -> None:
-        with suppress(decisions.Declined):
+        with suppress(Declined):
             await self._rt.store.transact(lambda tx: decisions.stop(self._rt, tx, CALLER, task))
 
     async def _check(self, task: Task, answer: str) -> str | None:

@@ -48,6 +48,9 @@ def parser() -> argparse.ArgumentParser:
 
 def main() -> None:
     gc.set_threshold(50_000)  # the usual 700 spends much of the start on searching what imports made
+    for stream, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, stream) is None:  # closed by the shell
+            setattr(sys, stream, open(os.devnull, mode))  # noqa: SIM115
     name = parser().parse_args(sys.argv[1:2]).name
     module, about = PROGRAMS.get(name) or ("terminal", TABLE[name].help)
     function = name if name in PROGRAMS else "command"

@@ -16,7 +16,6 @@ from ..runner.model import Model, Request, Said
 from ..runner.people import is_group
 from ..runner.policy import within
 from ..runner.runtime import Runtime
-from ..runner.store import Tx
 from ..runner.text import clip, like
 from ..runner.thinking import asides
 
@@ -58,12 +57,6 @@ class Opinion:
 def install(rt: Runtime, settings: CheckSettings | None) -> None:
     if settings:
         rt.hooks.check = partial(_objection, rt, settings)
-
-
-def family(tx: Tx, task: str) -> list[Task]:
-    """A task, and all that it delegated."""
-    children = tx.run("SELECT id FROM tasks WHERE parent = ? ORDER BY created", task)
-    return [replay(tx, task), *(each for (child,) in children for each in family(tx, child))]
 
 
 async def _objection(rt: Runtime, settings: CheckSettings, task: Task, answer: str) -> str | None:

@@ -24,7 +24,7 @@ TOKENS = {
     "discord": ("DISCORD_BOT_TOKEN",),
 }
 NEEDS_POSTGRES = "This needs Postgres. Set SAYSO_DATABASE_URL to postgresql://USER:PASSWORD@HOST/NAME."
-OURS = r"(sayso|telegram|slack|discord)_\w+"
+OURS = rf"(sayso|{'|'.join(TOKENS)})_\w+"
 
 
 def _listed(text: object) -> object:

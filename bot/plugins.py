@@ -22,10 +22,19 @@ def install(rt: Runtime, plugins: Iterable[str]) -> None:
             if rt.hooks.prepare_step:
                 raise SetupError(f"{name}: only one plugin may define prepare_step.")
             rt.hooks.prepare_step = prepare_step
+    require_own_tools(rt, "sayso.toml: [tools.{}] is for a plugin's tool, and none has that name.")
+
+
+def require_own_tools(rt: Runtime, complaint: str) -> None:
+    """Settings for any other tool would silently do nothing."""
+    for name in rt.config.tools.keys() - rt.tools.keys():
+        raise SetupError(complaint.format(name))
 
 
 def add_tools(rt: Runtime, tools: Iterable[Tool], source: str) -> None:
     for tool in tools:
+        if not isinstance(tool, Tool):
+            raise SetupError(f"{source}: {tool!r} is not a tool. Decorate it with @tool.")
         if rt.tools.setdefault(tool.name, tool) is not tool:
             raise SetupError(f"{source}: there is already a tool called {tool.name}.")
 
@@ -40,6 +49,10 @@ def _import(name: str) -> ModuleType:
     try:
         if not is_file:
             return importlib.import_module(name)
+        if (
+            found := importlib.util.find_spec(path.stem) if path.stem.isidentifier() else None
+        ) and found.origin == str(path):
+            return importlib.import_module(path.stem)  # so that a neighbour's import gets the same module
         spec = importlib.util.spec_from_file_location(f"sayso_plugin_{path.stem}", path)
         assert spec and spec.loader
         module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)

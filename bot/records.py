@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..runner.errors import SetupError
+from ..runner.journal.events import QUOTING
 from ..runner.store import migrations
 
 OF_THEIR_TASKS = "task IN (SELECT id FROM tasks WHERE person = :person)"
@@ -67,5 +68,5 @@ def _value(name: str, stored: Any, words: bool) -> Any:
     if name in WITHOUT_WORDS and not words:
         return WITHOUT_WORDS[name]
     if name in OBJECTS:
-        return json.loads(stored)
+        return {key: value for key, value in json.loads(stored).items() if words or key not in QUOTING}
     return bool(stored) if name in FLAGS and stored is not None else stored

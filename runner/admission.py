@@ -9,7 +9,8 @@ from contextlib import suppress
 from . import decisions
 from .channel import Button, Message, Person, Place, Post
 from .config import OWNERS
-from .decisions import Declined
+from .errors import Declined
+from .journal import audit
 from .journal.tasks import IS_OPEN
 from .posts import outbox
 from .runtime import Runtime
@@ -139,6 +140,7 @@ async def decide(rt: Runtime, by: Person, id: str, action: str) -> str:
 
 
 def admit(rt: Runtime, tx: Tx, by: Person, person: str) -> str:
+    audit.record(tx, by.id, "allow", person)
     owner = rt.people.is_owner(Person(person))
     if not owner:
         rt.people.set_standing(tx, person, "admitted", by.id)
@@ -155,6 +157,7 @@ def block(rt: Runtime, tx: Tx, by: Person, id: str) -> str:
     if id == by.id:
         raise Declined("You cannot block yourself.")
     rt.people.set_standing(tx, id, "blocked", by.id)
+    audit.record(tx, by.id, "block", id)
     _close_card(tx, id, f"Blocked by {named(by)}")
     tasks = tx.run(
         f"SELECT id FROM tasks WHERE {IS_OPEN} AND (person = ? OR (room = ? AND private = 0))", id, id

@@ -25,6 +25,12 @@ def reachable(rt: Runtime, task: Task, terms: Terms) -> bool:
     return len(set(map(rt.people.human, approvers(rt, task, terms)))) >= terms.quorum
 
 
+def requester_alone(rt: Runtime, task: Task, terms: Terms) -> bool:
+    """Whether a card is put to nobody else."""
+    enough = terms.personal or (task.asked.private and terms.quorum == 1)
+    return enough and task.person.id in approvers(rt, task, terms)
+
+
 def valid_votes(rt: Runtime, task: Task, card: Card, terms: Terms) -> list[Person]:
     """One for each human who still has the authority."""
     allowed = approvers(rt, task, terms, card.escalated)
@@ -34,7 +40,7 @@ def valid_votes(rt: Runtime, task: Task, card: Card, terms: Terms) -> list[Perso
 def open_card(rt: Runtime, j: Journal, task: Task, kind: CardKind, terms: Terms, **details: Any) -> Card:
     id, accounts = j.tx.new_id("cards"), approvers(rt, task, terms)
     here = not task.asked.private or task.person.id in accounts
-    alone = task.person.id in accounts and (terms.personal or (task.asked.private and terms.quorum == 1))
+    alone = requester_alone(rt, task, terms)
     nearby, copies = _audience(rt, task, {task.person.id} if alone else accounts)
     copies = [task.place, *copies] if here else copies
     expires = time.time() + rt.config.approvals.expire_seconds

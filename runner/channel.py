@@ -1,4 +1,9 @@
-"""The contract between a platform's adapter and the runner: all that an adapter needs to know."""
+"""The contract between a platform's adapter and the runner: all that an adapter needs to know.
+
+A platform's name is small letters. A person's id is that name, a colon and an account. An account has no
+colon, which would make it a group, and no small letters unless it is an address. A chat's id has no "/", and
+does not start with "@" or "~". Places, people, attachments and posts are stored: rename none of their fields.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -54,7 +59,7 @@ class Message:
     private: bool  # a DM with the sender alone
     addressed: bool = True  # a DM, a mention or a reply to the bot; the rest is only overheard
     attachments: tuple[Attachment, ...] = ()
-    forwarded: bool = False  # the text passes on someone else's words, so it counts as outside text
+    forwarded: bool = False  # it forwards or quotes another's words, so it counts as outside text
 
 
 @dataclass(frozen=True)
@@ -173,12 +178,10 @@ class Inbox(Protocol):
 
 
 class Channel(Protocol):
-    """One platform. Calls raise `NotSent` or `Refused`; any other error leaves the outcome unknown.
-
-    One that can take no decision sets `has_buttons = False`, and its people then approve nothing.
-    """
+    """One platform. Calls raise `NotSent` or `Refused`; any other error leaves the outcome unknown."""
 
     name: str
+    has_buttons: bool  # without, nothing there can be taken for a decision, and its people approve nothing
 
     async def listen(self, inbox: Inbox) -> None:
         """Connect, catch up and deliver until cancelled. After an error, the runner calls it again."""

@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import partial
 
 from .channel import Channel, Refused
-from .inbox import Commands, Receiver
 from .posts.courier import Courier
+from .receiver import Commands, Receiver
 from .runtime import Runtime
 from .store import StoreError, Tx
 

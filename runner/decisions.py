@@ -6,8 +6,9 @@ import time
 from . import approvals, budget, endings
 from .channel import Form, Person
 from .config import OWNERS
+from .errors import Declined
 from .guard import gate, grants
-from .journal import Journal
+from .journal import Journal, audit
 from .journal.events import Terms, Voted
 from .journal.tasks import Card, Task
 from .posts import cards
@@ -26,10 +27,6 @@ _OFFERS = {
 }
 # What the typed commands `approve` and `deny` mean on cards that have no such button.
 _SYNONYMS = {("budget", "approve"): "extend", ("unknown", "approve"): "again", ("unknown", "deny"): "skip"}
-
-
-class Declined(Exception):
-    """Nothing was changed. The message says why, to the person who tried."""
 
 
 async def decide(rt: Runtime, by: Person, id: str, action: str, text: str | None = None) -> str | Form:
@@ -62,7 +59,7 @@ def _decide(
     if action not in _OFFERS[opened.kind] or (action in ("task", "hour") and action not in opened.grants):
         raise Declined("This card does not offer that.")
 
-    terms = _terms_now(rt, j, task, card)
+    terms = terms_now(rt, j, task, card)
     if by.id not in approvals.approvers(rt, task, terms, card.escalated):
         raise Declined(_not_theirs(rt, task, terms, by))
     if text is None and (form := _form(card, action)):
@@ -86,14 +83,14 @@ def _decide(
         case "skip":
             cards.close(j, task, card, "skip", by=(by,))
             said = f"It was cut off and may or may not have run. {named(by)} chose to leave it."
-            endings.deny(j, task, task.action(opened.call), said, "unknown")
+            endings.finish_and_skip(j, task, task.action(opened.call), said, "unknown")
         case _:
             cards.close(j, task, card, "deny", by=(by,), text=text or "")
             if opened.kind == "budget":
                 endings.end(j, task, "limit", "I stopped at this task's spending limit.", by.id)
             elif opened.kind == "call":
                 reason = f" Their reason: {text}" if text else ""
-                endings.deny(j, task, task.action(opened.call), f"Denied by {named(by)}.{reason}")
+                endings.finish_and_skip(j, task, task.action(opened.call), f"Denied by {named(by)}.{reason}")
     assert card.choice
     return f"{cards.VERDICTS[card.choice]}."
 
@@ -111,7 +108,7 @@ def _not_theirs(rt: Runtime, task: Task, terms: Terms, by: Person) -> str:
     return f"You cannot decide this card. It waits for {deciders}."
 
 
-def _terms_now(rt: Runtime, j: Journal, task: Task, card: Card) -> Terms:
+def terms_now(rt: Runtime, j: Journal, task: Task, card: Card) -> Terms:
     """The policy may have changed since the card was opened. If it now denies, the guard will."""
     if card.opened.kind in ("call", "unknown") and (tool := rt.tools.get(card.opened.tool)):
         action = task.action(card.opened.call)
@@ -175,5 +172,7 @@ def stop(rt: Runtime, tx: Tx, by: Person, id: str) -> None:
     task = j.state.tasks.get(id)
     if not task or task.over:
         raise Declined("That task is already over.")
+    if by.id != task.person.id:
+        audit.record(tx, by.id, "stop", id)
     endings.end(j, task, "stopped", "Stopped." if by.id == task.person.id else "Stopped by an owner.", by.id)
     tx.wake(row["conversation"])

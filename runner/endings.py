@@ -24,7 +24,7 @@ def finish(j: Journal, task: Task, action: Action, status: Status, text: str, **
     )
 
 
-def deny(j: Journal, task: Task, action: Action, text: str, status: Status = "denied") -> None:
+def finish_and_skip(j: Journal, task: Task, action: Action, text: str, status: Status = "denied") -> None:
     """The calls behind it may depend on it, so they are skipped."""
     finish(j, task, action, status, text)
     for behind in task.unfinished:

@@ -12,6 +12,10 @@ class NotDownloaded(SetupError):
     """A model's files are not here, and could not be fetched."""
 
 
+class Declined(Exception):
+    """Nothing was changed. The message says why, to the person who tried."""
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)

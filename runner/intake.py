@@ -14,7 +14,7 @@ from .journal.events import Asked, Noted
 from .posts import outbox
 from .runtime import Runtime
 from .store import Tx
-from .text import clip
+from .text import clip, counted
 from .thinking.prompt import UNATTENDED
 
 MOST_OVERHEARD = 50  # messages kept for each conversation
@@ -97,7 +97,7 @@ def over_a_limit(rt: Runtime, tx: Tx, message: Message) -> Refusal | None:
             f"That is over my limit of {limits.message_characters:,} characters. Attach it as a file."
         )
     if len(message.attachments) > limits.attachments:
-        return Refusal(f"That is over my limit of {limits.attachments} attachments.")
+        return Refusal(f"That is over my limit of {counted(limits.attachments, 'attachment')}.")
     recent = tx.value(
         "SELECT COUNT(*) FROM tasks WHERE person = ? AND created > ? AND parent IS NULL",
         person,

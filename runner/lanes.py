@@ -28,7 +28,9 @@ class Lanes:
             self._group.create_task(self._run(key))
 
     async def _run(self, key: str) -> None:
-        while key in self._woken:
-            self._woken.discard(key)
-            await self._work(key)
-        self.busy.discard(key)
+        try:
+            while key in self._woken:
+                self._woken.discard(key)
+                await self._work(key)
+        finally:
+            self.busy.discard(key)

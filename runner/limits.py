@@ -28,7 +28,8 @@ def reached(rt: Runtime, task: Task) -> tuple[Ending, str] | None:
         return None
     steps = steps_of(task)
     if steps[-1].calls and any(stop(steps) for stop in (*rt.hooks.stop_when, tool_called(*loop.stop_after))):
-        return "done", steps[-1].text or steps[-1].calls[-1].result
+        last = steps[-1].calls[-1]
+        return "done" if last.status == "done" else "limit", steps[-1].text or last.result
     if len(steps) >= limits.steps:
         return "limit", f"I stopped at this task's limit of {limits.steps} steps."
     for action in task.steps[-1][1]:

@@ -6,6 +6,7 @@ import time
 from functools import partial
 
 from . import approvals, budget, endings, guard, limits, thinking
+from .errors import SetupError
 from .guard import delegation
 from .journal import Journal
 from .journal.events import Crashed, Joined
@@ -61,11 +62,12 @@ async def _take_step(rt: Runtime, state: State, task: Task) -> bool:
     if isinstance(error, StoreError):
         raise error
 
+    unforeseen = f"I ran into an error ({type(error).__name__}). The log has the details."
+    reason = rt.redact(str(error)) if isinstance(error, SetupError) else unforeseen
+
     def give_up(j: Journal) -> None:
         if not (now := j.state.tasks[task.id]).over:
-            endings.end(
-                j, now, "failed", f"I ran into an error ({type(error).__name__}). The log has the details."
-            )
+            endings.end(j, now, "failed", reason)
 
     await rt.change(state.conversation, give_up)
     return False

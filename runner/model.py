@@ -47,7 +47,7 @@ class Reply:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CallResult:
     """The result of one call. Each call of a reply has one, straight after it and in its order."""
 
     call: Call
@@ -55,7 +55,7 @@ class Outcome:
     error: bool = False
 
 
-Turn = Said | Reply | Outcome
+Turn = Said | Reply | CallResult
 
 
 @dataclass(frozen=True)

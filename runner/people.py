@@ -124,7 +124,8 @@ class People:
 
     def can_decide(self, account: str) -> bool:
         """Not from a platform without buttons, where anyone might have written the words."""
-        return getattr(self._channels.get(account.partition(":")[0]), "has_buttons", True)
+        channel = self._channels.get(account.partition(":")[0])
+        return not channel or channel.has_buttons
 
     def with_dms(self, accounts: Iterable[str]) -> list[str]:
         """Those who can be sent a message: their platform is served here."""

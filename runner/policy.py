@@ -41,6 +41,7 @@ class Proposal:
 class Verdict:
     decision: Literal["allow", "ask", "deny"]
     why: str
+    # Who is asked. An allowed call has them too, for when an earlier try of it is in doubt.
     terms: Terms = field(default_factory=lambda: Terms(approvers=(OWNERS,)))
     grantable: bool = False
 
@@ -49,10 +50,13 @@ class Policy:
     def __init__(self, config: Config, people: People) -> None:
         self._people = people
         self._rules = [_Compiled(number, rule) for number, rule in enumerate(config.rules, 1)]
+        self._stop_after = set(config.loop.stop_after)
         self._rego = _Rego(Path(config.rego)) if config.rego else None
 
     def validate(self, tools: Mapping[str, Tool]) -> None:
         """Refuse rules that could never do what they say."""
+        for name in self._stop_after - tools.keys():
+            log.warning("sayso.toml, loop.stop_after: no tool is called %r at present", name)
         for compiled in self._rules:
             rule, where = compiled.rule, f"sayso.toml, rule {compiled.number}"
             covered = [tool for tool in tools.values() if like(tool.name, rule.tool)]
@@ -99,25 +103,26 @@ class Policy:
         if rule.decision == "ask":
             terms = Terms(approvers=rule.approvers, quorum=rule.quorum, not_requester=rule.not_requester)
             return Verdict("ask", rule.reason or f"{name} asks for approval", terms)
+        default = self._by_default(proposal)
         if proposal.tool.risk == "critical" or (proposal.outside and not rule.despite_outside_text):
-            return self._by_default(proposal)
-        return Verdict("allow", f"{name} allows it")
+            return default
+        return Verdict("allow", f"{name} allows it", default.terms)
 
     def _by_default(self, proposal: Proposal) -> Verdict:
         tool, person = proposal.tool, proposal.person
         # What a user does in their own DM is not shown to owners.
         shared = not proposal.private or self._people.is_owner(person)
         own = Terms(approvers=(person.id, OWNERS) if shared else (person.id,), personal=True)
+        terms = own if tool.own_space else Terms(approvers=(OWNERS,))
         if tool.risk == "critical":
-            return Verdict("ask", "it is critical, so it asks every time")
+            return Verdict("ask", "it is critical, so it asks every time", terms)
         if tool.risk == "read":
             if proposal.caution:
                 return Verdict("ask", proposal.caution, own, grantable=True)
             return Verdict("allow", "it only reads")
         if tool.own_space == "run" and not proposal.outside:
-            return Verdict("allow", "it is the requester's own")
-        verdict = Verdict("ask", "it changes something", grantable=True)
-        return replace(verdict, terms=own) if tool.own_space else verdict
+            return Verdict("allow", "it is the requester's own", terms)
+        return Verdict("ask", "it changes something", terms, grantable=True)
 
 
 def within(place: Place, glob: str) -> bool:

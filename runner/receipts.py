@@ -30,4 +30,7 @@ def entries(tx: Tx, task: Task) -> list[str]:
         _MARKS[status or "skipped"].format(name if count == 1 else f"{name} ×{count}")
         for (name, status), count in counts.items()
     ]
-    return marked if len(marked) <= MOST_ENTRIES else [*marked[:MOST_ENTRIES], "and more"]
+    if len(marked) <= MOST_ENTRIES:
+        return marked
+    doubts_first = sorted(marked, key=lambda entry: "?✗–✓".index(entry[0]))
+    return [*doubts_first[:MOST_ENTRIES], "and more"]

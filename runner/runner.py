@@ -12,12 +12,12 @@ from .channel import Channel
 from .config import Config
 from .connection import Connection
 from .guard import results
-from .inbox import Commands
 from .model import Usage
 from .people import People
 from .policy import Policy
 from .posts.courier import Courier
 from .prices import Prices
+from .receiver import Commands
 from .redact import Redactor
 from .runtime import Runtime
 from .store.home import Seat, alone, postgres, prepare

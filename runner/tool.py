@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import json
+import math
 import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -134,6 +135,12 @@ class Tool:
             )
         if self.risk not in get_args(Risk):
             raise ValueError(f"{self.name}: risk must be read, write or critical, not {self.risk!r}")
+        if self.own_space not in (None, "confirm", "run"):
+            raise ValueError(f"{self.name}: own_space must be confirm or run, not {self.own_space!r}")
+        if not 0 <= self.cost_usd < math.inf or not (self.timeout is None or self.timeout > 0):
+            raise ValueError(f"{self.name}: cost_usd cannot be below 0, and timeout must be above it")
+        if inspect.iscoroutinefunction(self.preview) or inspect.iscoroutinefunction(self.caution):
+            raise ValueError(f"{self.name}: preview and caution must be plain functions, not async ones")
 
     @property
     def spec(self) -> ToolSpec:
@@ -155,7 +162,11 @@ def tool(function: Callable[..., Any] | None = None, /, **options: Unpack[Option
 
     hints = get_type_hints(function, include_extras=True)
     parameters = inspect.signature(function).parameters
-    contexts = [name for name in parameters if hints.get(name) is Context]
+    if any(p.kind not in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY) for p in parameters.values()):
+        raise ValueError(
+            f"{function.__name__}: a model gives arguments by name, so /, *args and **kwargs cannot work"
+        )
+    contexts = [name for name in parameters if hints.get(name) in (Context, Context | None)]
     # Fields are numbered and aliased, so that a parameter may be called `json`, `copy` or `schema`.
     names = {f"field{n}": name for n, name in enumerate(parameters) if name not in contexts}
     fields: dict[str, Any] = {

@@ -60,3 +60,6 @@ async def bot(tmp_path, monkeypatch):
     yield start
     for each in started:
         await each.crash()
+    for name, module in list(sys.modules.items()):  # plugins, whose names the next test may use
+        if str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(tmp_path)):
+            del sys.modules[name]

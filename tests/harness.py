@@ -5,7 +5,9 @@ import os
 import sqlite3
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from types import ModuleType
 
 from fakes.chat import FakeChat, ScriptedModel, obey
 from fakes.platform import until
@@ -34,7 +36,7 @@ class Bot:
         )  # spares a probe of the sandbox
         Path("sayso.toml").write_text(self.toml + shell)
         self._ready, self._stop = asyncio.Event(), asyncio.Event()
-        self._serving = asyncio.create_task(self._serve(settings.load()))
+        self._serving = asyncio.create_task(self._serve(self._with_tools(settings.load())))
         await until(
             lambda: self._serving.done() or (self._ready.is_set() and all(p.online for p in self.platforms)),
             90,
@@ -44,10 +46,16 @@ class Bot:
             serving.result()
         return self
 
+    def _with_tools(self, loaded):
+        """The test's tools come in as one more plugin."""
+        plugin = sys.modules["tools_of_the_test"] = ModuleType("tools_of_the_test")
+        vars(plugin).update({tool.name: tool for tool in self.tools})
+        plugins = (*loaded.toml.plugins, plugin.__name__)
+        return replace(loaded, toml=loaded.toml.model_copy(update={"plugins": plugins}))
+
     async def _serve(self, loaded):
         async with app.opened(loaded, [platform.channel() for platform in self.platforms]) as self.runner:
             self.rt = self.runner.rt
-            self.rt.tools |= {tool.name: tool for tool in self.tools}
             self.rt.models |= self.models
             async with app.serving(self.runner, loaded):
                 await until(lambda: not self.runner.connections["terminal"].fault)

@@ -18,7 +18,7 @@ from markdown_it import MarkdownIt
 
 import sayso
 from fakes.provider import FakeProvider
-from sayso import Agent, Call, Context, Outcome
+from sayso import Agent, Call, CallResult, Context
 from sayso.bot import settings
 from sayso.bot.cli import PROGRAMS
 from sayso.bot.commands.table import TABLE
@@ -188,7 +188,7 @@ def test_the_files_that_contributors_are_sent_to_exist():
 def assistant(request):
     """What a model would make of the requests in the examples."""
     last = request.turns[-1]
-    if isinstance(last, Outcome):
+    if isinstance(last, CallResult):
         return last.text
     if last.text.startswith("Refund 900 cents of order 1042"):
         return Call("refund", {"order": "1042", "cents": 900})

@@ -20,7 +20,6 @@ from sayso.bot import settings
 from sayso.bot.cli import PROGRAMS
 from sayso.bot.commands.table import TABLE
 from sayso.bot.web.program import token
-from sayso.runner.control import StepCall
 from sayso.runner.journal.events import KINDS
 from sayso.runner.store import migrations
 from sayso.runner.tool import Options
@@ -28,6 +27,8 @@ from stored.sample import reopen
 from surface import flags, real_tables, variables
 
 PINNED = Path(__file__).with_name("public-surface.txt")
+HANDED_OUT = ("Approval", "Context", "Person", "RunResult", "Step", "StepCall")  # only sayso makes these
+OPAQUE = ("Model", "OutcomeUnknown", "SetupError", "Tool", "ToolError")
 LISTINGS = "status memory schedules pending grants tasks budget undelivered allow".split()  # noqa: SIM905
 
 
@@ -52,16 +53,12 @@ def arguments(name, function):
 
 def test_python_names_and_their_arguments():
     facts = [*sayso.__all__, *(f"tool: option {name}" for name in Options.__annotations__)]
-    plain_errors = (sayso.SetupError, sayso.ToolError, sayso.OutcomeUnknown)
     for name in sayso.__all__:
-        if (exported := getattr(sayso, name)) not in (*plain_errors, sayso.Model):
-            facts += arguments(name, exported)
-    for name, reached in {
-        "Agent.run": sayso.Agent.run,
-        "Model.ask": sayso.Model.ask,
-        "Step.calls": StepCall,
-    }.items():
-        facts += arguments(name, reached)
+        if name in HANDED_OUT:
+            facts += [f"{name}.{each.name}" for each in fields(getattr(sayso, name)) if each.name[0] != "_"]
+        elif name not in OPAQUE:
+            facts += arguments(name, getattr(sayso, name))
+    facts += [*arguments("Agent.run", sayso.Agent.run), *arguments("Model.ask", sayso.Model.ask)]
     holds("python", facts)
 
 

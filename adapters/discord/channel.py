@@ -25,6 +25,7 @@ MEMBERS_PER_PAGE = 1_000
 
 class DiscordChannel:
     name = "discord"
+    has_buttons = True
 
     def __init__(self, token: str, api_url: str | None = None, gateway_url: str | None = None) -> None:
         self._token = token

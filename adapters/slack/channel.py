@@ -15,6 +15,7 @@ SEARCHED_MESSAGES = 3_000
 
 class SlackChannel:
     name = "slack"
+    has_buttons = True
 
     def __init__(self, bot_token: str, app_token: str, api_url: str | None = None) -> None:
         self._bot_token, self._app_token, self._api_url = bot_token, app_token, base_url(api_url)

@@ -13,6 +13,7 @@ from .sending import Pacer, Sender
 
 class TelegramChannel:
     name = "telegram"
+    has_buttons = True
 
     def __init__(self, token: str, api_url: str | None = None) -> None:
         self._well_formed = is_token(token)

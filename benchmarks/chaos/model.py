@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from sayso.runner.journal.transcript import WAITING
-from sayso.runner.model import Call, Outcome, Reply
+from sayso.runner.model import Call, CallResult, Reply
 
 
 @dataclass
@@ -26,7 +26,7 @@ def reply(turns):
         if isinstance(turn, Reply):
             for message in re.findall(r"m\d+", turn.text):
                 move(message, "ready", "over")
-        elif isinstance(turn, Outcome):
+        elif isinstance(turn, CallResult):
             message = re.search(r"m\d+", str(turn.call.args))[0]
             move(message, "new", "waiting" if turn.text == WAITING else "ready")
         else:

@@ -16,7 +16,6 @@ from .stdin import Stdin
 
 async def chat(home: Path, message: str | None) -> int:
     """One task for `message`. Without one: a conversation, or when piped, one task for stdin."""
-    sys.stdin = sys.stdin or open(os.devnull)  # noqa: SIM115 - it is None if closed, as by `<&-`
     on_screen = sys.stdin.isatty() and sys.stdout.isatty()
     return await _reporting_faults(_on_screen(home, message) if on_screen else _piped(home, message))
 

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 from ...runner import admission
 from ...runner.channel import Post
 from ...runner.config import Selector
-from ...runner.decisions import Declined
+from ...runner.errors import Declined
 from ...runner.people import is_group
 from ...runner.store import Tx
 from ..environment import TOKENS
@@ -25,6 +25,7 @@ async def allow(use: Use) -> Post | str:
     def run(tx: Tx) -> str:
         if is_channel or tx.one("SELECT 1 FROM tasks WHERE room = ? AND private = 0 LIMIT 1", id):
             use.rt.people.set_standing(tx, id, None, use.sender.id)
+            use.audit(tx)
             return f"{id} is open to people who are admitted."
         return admission.admit(use.rt, tx, use.sender, id)
 

@@ -16,7 +16,7 @@ LOCAL = ("terminal", "web")  # they have no groups, and no connection to lose
 
 async def help(use: Use) -> Post:
     how = "Type a request" if use.place.platform in LOCAL else "Message me, or mention me in a group"
-    lines = [f"{how}. Before I change anything, a card asks for approval."]
+    lines = [f"{how}. Before I do anything that matters, a card asks for approval."]
     for heading, entries in GROUPS.items():
         if usable := [entry for entry in entries if may_use(use.rt, use.sender, entry)]:
             lines += ["", f"**{heading}**", *(f"- `{use.spelt(e.synopsis)}`: {e.help}" for e in usable)]

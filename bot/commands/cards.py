@@ -2,39 +2,48 @@
 
 import json
 import time
+from functools import partial
 
 from ...runner import approvals, decisions
 from ...runner.channel import Post
-from ...runner.decisions import Declined
-from ...runner.journal import replay
+from ...runner.errors import Declined
+from ...runner.journal import Journal
 from ...runner.journal.tasks import Card, Task
 from ...runner.posts import cards
-from ...runner.store import Tx
+from ...runner.store import Row, Tx
 from ...runner.text import clip
 from .dispatch import Fields, Use, clock, listing
 
 MOST_PENDING = 200
+BATCH = 20
 
 
-def _open_cards(tx: Tx, use: Use, id: str | None) -> list[tuple[Task, Card]]:
-    """Those that the sender may see: an owner sees all but what is someone's own affair."""
+async def _open_cards(use: Use, id: str | None) -> list[tuple[Task, Card]]:
+    """The newest that the sender may see, oldest first."""
+    query = "SELECT * FROM cards WHERE verdict IS NULL AND id = COALESCE(?, id) ORDER BY created DESC"
+    rows, found = await use.rt.store.read(query, id), list[tuple[Task, Card]]()
+    while rows and len(found) < MOST_PENDING:  # a batch at a time, so that replies are not held up
+        found += await use.rt.store.transact(partial(_visible, use=use, rows=rows[:BATCH]))
+        del rows[:BATCH]
+    return found[:MOST_PENDING][::-1]
+
+
+def _visible(tx: Tx, use: Use, rows: list[Row]) -> list[tuple[Task, Card]]:
+    """To their approvers as things stand now, and to an owner unless it is someone's own affair."""
     found = []
-    rows = tx.run(
-        "SELECT * FROM cards WHERE verdict IS NULL AND id = COALESCE(?, id) ORDER BY created DESC LIMIT ?",
-        *(id, MOST_PENDING),
-    )
-    for row in reversed(rows):
-        task = replay(tx, row["task"])
-        card = task.card(row["id"])
-        decides = use.sender.id in approvals.approvers(use.rt, task, card.opened.terms, card.escalated)
-        if decides or (use.by_owner and not (card.opened.terms.personal and task.asked.private)):
-            found.append((task, card))
+    for row in rows:
+        j = Journal(tx, row["conversation"])
+        if (task := j.state.tasks.get(row["task"])) and not (card := task.card(row["id"])).decided:
+            terms = decisions.terms_now(use.rt, j, task, card)
+            decides = use.sender.id in approvals.approvers(use.rt, task, terms, card.escalated)
+            if decides or (use.by_owner and not (terms.personal and task.asked.private)):
+                found.append((task, card))
     return found
 
 
 async def pending(use: Use) -> Post:
     id = use.id_and_rest()[0] if use.text else None
-    found = await use.rt.store.transact(lambda tx: _open_cards(tx, use, id))
+    found = await _open_cards(use, id)
     rows: list[Fields] = [
         {
             "id": card.id,
@@ -50,7 +59,7 @@ async def pending(use: Use) -> Post:
         for task, card in found
     ]
     if not id:
-        more = [f"These are the newest {MOST_PENDING}."] * (len(rows) == MOST_PENDING)
+        more = [f"These are the newest {MOST_PENDING}."] if len(rows) == MOST_PENDING else []
         return listing(rows, _waiting, "No card is waiting.", *more)
     if not found:
         raise Declined("No such card is waiting for you.")
@@ -60,6 +69,7 @@ async def pending(use: Use) -> Post:
         plain=True,
         verbatim=cards.body(card),
         notes=cards.small_print(task, card),
+        task=task.root,
         data=tuple(rows),
     )
 
@@ -132,9 +142,13 @@ async def grants(use: Use) -> Post:
 
 async def revoke(use: Use) -> str:
     values = (time.time(), int(use.by_owner), use.sender.id, use.id_and_rest()[0])
-    ended = await use.rt.store.transact(
-        lambda tx: tx.run(f"DELETE FROM grants WHERE {_REACHABLE} AND ? IN (id, 'all') RETURNING id", *values)
-    )
-    if not ended:
-        raise Declined("There is no such grant.")
+
+    def run(tx: Tx) -> list[Row]:
+        ended = tx.run(f"DELETE FROM grants WHERE {_REACHABLE} AND ? IN (id, 'all') RETURNING id", *values)
+        if not ended:
+            raise Declined("There is no such grant.")
+        use.audit(tx)
+        return ended
+
+    ended = await use.rt.store.transact(run)
     return f"Revoked {', '.join(id for (id,) in ended)}."

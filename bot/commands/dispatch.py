@@ -8,16 +8,21 @@ from difflib import get_close_matches
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from pydantic import TypeAdapter, ValidationError
+
 from ...runner.channel import Command, Person, Place, Post
-from ...runner.decisions import Declined
+from ...runner.config import OWNERS, Named
+from ...runner.errors import Declined
 from ...runner.journal import audit
+from ...runner.people import is_group
 from ...runner.runner import Runner
 from ...runner.runtime import Runtime
+from ...runner.store import Tx
 from ...runner.text import clip, visible
 from ..settings import Settings
 from .table import TABLE, Entry
 
-MOST_LINES = 25
+MOST_LINES = 50
 LONGEST_PART = 500  # characters
 UNDER_ONE_COMMAND = ("slack", "discord")
 
@@ -57,6 +62,10 @@ class Use:
     def spelt(self, command: str) -> str:
         return spelt(self.place, command)
 
+    def audit(self, tx: Tx) -> None:
+        """Put it in the audit log, with the change that it makes."""
+        audit.record(tx, self.sender.id, self.entry.name, clip(self.text, 200))
+
     def misuse(self) -> Declined:
         return Declined(f"Use it like this: {self.spelt(self.entry.synopsis)}")
 
@@ -68,6 +77,16 @@ class Use:
 def spelt(place: Place, command: str) -> str:
     """As it is typed there."""
     return f"/sayso {command}" if place.platform in UNDER_ONE_COMMAND else f"/{command}"
+
+
+def account(text: str) -> str:
+    try:
+        person: str = TypeAdapter(Named).validate_python(text)
+    except ValidationError:
+        person = OWNERS
+    if person == OWNERS or is_group(person):
+        raise Declined("Name one person by their id, such as telegram:1001 or slack:U012AB.")
+    return person
 
 
 def clock(when: str) -> str:
@@ -89,7 +108,7 @@ def _short(part: object) -> str:
 
 
 def may_use(rt: Runtime, person: Person, entry: Entry) -> bool:
-    """Strangers get no further than the runner's inbox."""
+    """Strangers get no further than the runner's receiver."""
     return entry.who == "everyone" or (rt.people.is_owner if entry.who == "owners" else rt.people.admits)(
         person
     )
@@ -101,7 +120,7 @@ class Commands:
     settings: Settings
 
     @property
-    def listing(self) -> Sequence[tuple[str, str]]:
+    def menu(self) -> Sequence[tuple[str, str]]:
         return [(entry.name, entry.help) for entry in TABLE.values()]
 
     async def __call__(self, command: Command) -> tuple[Post, bool]:
@@ -112,15 +131,13 @@ class Commands:
                 nearest = [*get_close_matches(name, TABLE, 1, 0.75), "help"][0]
                 raise Declined(f"There is no command called {name}. Try {spelt(command.place, nearest)}")
             if not may_use(self.runner.rt, command.sender, entry):
-                raise Declined(f"Only {entry.who} can use {entry.name}.")
+                raise Declined(
+                    f"Only {'owners' if entry.who == 'owners' else 'admitted people'} can use {entry.name}."
+                )
             text = "".join(rest).strip()
             use = Use(self.runner, self.settings, entry, command.sender, command.place, command.private, text)
             answer = await getattr(importlib.import_module(f".{entry.module}", __package__), entry.name)(use)
         except Declined as reason:
             # A refused edit may quote the card's arguments.
             return Post(str(reason), plain=True, outcome="failed"), name == "edit"
-        if use.by_owner and entry.audited and (use.text or not entry.usage):
-            await use.rt.store.transact(
-                lambda tx: audit.record(tx, use.sender.id, entry.name, clip(use.text, 200))
-            )
         return (Post(answer, plain=True) if isinstance(answer, str) else answer), not entry.aloud

@@ -1,22 +1,19 @@
 """Erases a person's words, once the owner has seen what that would take."""
 
-from pydantic import TypeAdapter, ValidationError
-
-from ...runner.config import OWNERS, Named
-from ...runner.decisions import Declined
 from ...runner.erasure.person import erase_person
+from ...runner.errors import Declined
 from ...runner.journal.tasks import IS_OPEN
-from ...runner.people import is_group
 from ...runner.text import counted
-from .dispatch import Use
+from .dispatch import Use, account
 
 
 async def erase(use: Use) -> str:
     if not use.words or use.words[1:] not in ([], ["confirm"]):
         raise use.misuse()
-    person = _account(use.words[0].strip("`"))
+    person = account(use.words[0].strip("`"))
     if not use.words[1:]:
         return await _preview(use, person)
+    await use.rt.store.transact(use.audit)
     erased = await erase_person(use.rt, use.sender, person)
     done = (
         f"Erased the words of {person}, with {counted(erased.tasks, 'task')}. Costs and decisions are kept."
@@ -28,16 +25,6 @@ async def erase(use: Use) -> str:
             "Put that right, then erase again."
         )
     return done
-
-
-def _account(text: str) -> str:
-    try:
-        person: str = TypeAdapter(Named).validate_python(text)
-    except ValidationError:
-        person = OWNERS
-    if person == OWNERS or is_group(person):
-        raise Declined("Name one person by their id, such as telegram:1001 or slack:U012AB.")
-    return person
 
 
 async def _preview(use: Use, person: str) -> str:

@@ -4,7 +4,7 @@ import json
 
 from ...runner import memory as facts
 from ...runner.channel import Post
-from ...runner.decisions import Declined
+from ...runner.errors import Declined
 from ...runner.memory import LONGEST_FACT, links, scopes
 from ...runner.memory.scopes import EVERYONE, Scope
 from ...runner.store import Row, Tx, marks

@@ -68,6 +68,7 @@ async def budget(use: Use) -> Post:
             if not cap or not re.fullmatch(r"reset|\$?([0-9]{1,9}(\.[0-9]*)?|\.[0-9]+)", amount):
                 raise use.misuse()
             tx.set_note("cap", cap, None if amount == "reset" else amount.lstrip("$"))
+            use.audit(tx)
         rows = [
             {
                 "id": name,

@@ -4,7 +4,7 @@ import time
 
 from ...runner.budget import dollars
 from ...runner.channel import Post
-from ...runner.decisions import Declined
+from ...runner.errors import Declined
 from ...runner.journal.tasks import IS_OPEN
 from ...runner.posts import outbox
 from ...runner.store import Tx
@@ -42,13 +42,18 @@ async def tasks(use: Use) -> Post:
 
 
 async def pause(use: Use) -> str:
-    await use.rt.store.transact(lambda tx: tx.set_note("paused", "", str(time.time())))
+    def run(tx: Tx) -> None:
+        tx.set_note("paused", "", str(time.time()))
+        use.audit(tx)
+
+    await use.rt.store.transact(run)
     return f"Paused until {use.spelt('resume')}. Calls under way will finish, and messages are kept."
 
 
 async def resume(use: Use) -> str:
     def run(tx: Tx) -> None:
         tx.set_note("paused", "", None)
+        use.audit(tx)
         tx.signal("timers")
         for (conversation,) in tx.run(f"SELECT DISTINCT conversation FROM tasks WHERE {IS_OPEN}"):
             tx.wake(conversation)
@@ -70,6 +75,7 @@ async def model(use: Use) -> str:
     def run(tx: Tx) -> str:
         if wanted:
             tx.set_note("model", str(use.place), wanted)
+            use.audit(tx)
         return tx.note("model", str(use.place)) or tx.note("model", use.place.room) or "main"
 
     role = await use.rt.store.transact(run)
@@ -98,6 +104,11 @@ async def undelivered(use: Use) -> Post | str:
     action, id = use.words if len(use.words) == 2 else ("", "")
     if action not in ("retry", "drop") or not (id.isdecimal() and len(id) < 18):
         raise use.misuse()
-    if not await use.rt.store.transact(lambda tx: outbox.take_back(tx, int(id), retry=action == "retry")):
-        raise Declined("There is no such message.")
+
+    def run(tx: Tx) -> None:
+        if not outbox.take_back(tx, int(id), retry=action == "retry"):
+            raise Declined("There is no such message.")
+        use.audit(tx)
+
+    await use.rt.store.transact(run)
     return "Trying again." if action == "retry" else "Dropped."

@@ -6,8 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from ...runner.channel import Person, Place, Post
-from ...runner.decisions import Declined
-from ...runner.errors import SetupError
+from ...runner.errors import Declined, SetupError
 from ...runner.guard import host
 from ...runner.journal import replay
 from ...runner.journal.events import Asked, Opened
@@ -18,7 +17,7 @@ from ...runner.policy import Policy, Proposal, Verdict
 from ...runner.text import counted
 from ...runner.tool import ToolError
 from ..settings import load
-from .dispatch import Fields, Use, listing
+from .dispatch import Fields, Use, account, listing
 
 OPTIONS = "--as PERSON, --in CONVERSATION, --private, --unattended, --outside, --file TOML"
 REPLAYED_TASKS = 500
@@ -44,7 +43,7 @@ async def policy(use: Use) -> Post:
     except (ValueError, RecursionError, ToolError) as error:
         hint = ". Use straight quotes." if "“" in use.text else ""
         raise Declined(f"{tool.name} would be refused before the policy is asked. {error}{hint}") from None
-    person = Person(options["as"]) if "as" in options else use.sender
+    person = Person(account(options["as"])) if "as" in options else use.sender
     place = Place.parse(options["in"]) if "in" in options else use.place
     outside = ("outside text",) if "outside" in options else ()
     private, state = "private" in options, State(str(place))

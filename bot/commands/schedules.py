@@ -6,7 +6,7 @@ from ...runner import intake
 from ...runner import schedules as stored
 from ...runner.channel import Post
 from ...runner.config import known_timezone
-from ...runner.decisions import Declined
+from ...runner.errors import Declined
 from ...runner.schedules import firing
 from ...runner.schedules.timing import shown
 from ...runner.store import Row, Tx
@@ -62,6 +62,8 @@ def _change(use: Use, tx: Tx, action: str, id: str) -> str:
     row = stored.changeable(use.rt, tx, use.sender, id)
     if not row:
         raise Declined("You have no such schedule.")
+    if row["person"] != use.sender.id:
+        use.audit(tx)
     if action == "delete":
         if row["configured"]:
             raise Declined(f"{id} comes from sayso.toml. Remove it there, or pause it.")
@@ -69,11 +71,11 @@ def _change(use: Use, tx: Tx, action: str, id: str) -> str:
         return f"Deleted {id}."
     if action == "pause":
         if use.by_owner or not row["paused"]:
-            firing.pause(tx, id, f"by {use.sender.id}")
+            firing.pause(tx, id, f"{use.sender.id} paused it", use.sender.id)
         return f"Paused {id}."
     if not row["paused"]:
         raise Declined(f"{id} is not paused.")
-    if row["paused"].startswith("by ") and row["paused"] != f"by {use.sender.id}" and not use.by_owner:
+    if row["paused_by"] not in (None, use.sender.id) and not use.by_owner:
         raise Declined(f"An owner paused {id}, so only an owner can resume it.")
     stored.resume(tx, row)
     return f"Resumed {id}. {stored.status(tx.one('SELECT * FROM schedules WHERE id = ?', id))}"

@@ -14,9 +14,6 @@ class Entry(NamedTuple):
     module: str
     help: str
     aloud: bool = False  # in a group, others may see the answer
-    audited: bool = (
-        False  # it changes something that the journal does not record; without arguments, it lists
-    )
 
     @property
     def synopsis(self) -> str:
@@ -26,30 +23,18 @@ class Entry(NamedTuple):
 GROUPS = {
     "Everyday": [
         Entry("help", "", "everyone", "basics", "What I can do, and these commands", aloud=True),
-        Entry(
-            "stop",
-            "[TASK]",
-            "users",
-            "basics",
-            "Stop what is running here, or one task",
-            aloud=True,
-            audited=True,
-        ),
+        Entry("stop", "[TASK]", "users", "basics", "Stop what is running here, or one task", aloud=True),
         Entry("new", "", "users", "basics", "Start this conversation afresh", aloud=True),
-        Entry(
-            "status", "", "everyone", "basics", "What is running here, and each platform's health", aloud=True
-        ),
+        Entry("status", "", "everyone", "basics", "What is running, and each platform's health", aloud=True),
         Entry(
             "memory",
             "[PAGE|correct ID TEXT|forget ID|forget all]",
             "users",
             "memory",
-            "What is remembered about you",
+            "Saved facts",
         ),
         Entry("link", "[CODE|remove]", "users", "memory", "Share your memory with your account elsewhere"),
-        Entry(
-            "schedules", "[pause|resume|delete ID]", "users", "schedules", "Reminders and jobs", audited=True
-        ),
+        Entry("schedules", "[pause|resume|delete ID]", "users", "schedules", "Reminders and jobs"),
         Entry("timezone", "[NAME]", "users", "schedules", "Show or set your time zone", aloud=True),
     ],
     "Cards": [
@@ -60,64 +45,21 @@ GROUPS = {
         Entry("answer", "CARD TEXT", "everyone", "cards", "Answer a question", aloud=True),
         Entry("ran", "CARD", "everyone", "cards", "Confirm that a cut-off call did run", aloud=True),
         Entry("grants", "", "everyone", "cards", "Tools that are allowed for a task or an hour"),
-        Entry("revoke", "GRANT|all", "everyone", "cards", "End a grant", aloud=True, audited=True),
+        Entry("revoke", "GRANT|all", "everyone", "cards", "End a grant", aloud=True),
     ],
     "For owners": [
         Entry("tasks", "[COUNT]", "owners", "oversight", "Open and recent tasks"),
         Entry("trace", "TASK [content]", "owners", "trace", "One task, step by step"),
         Entry("cost", "[day|person|model|tool|task] [DAYS]", "owners", "money", "What was spent"),
-        Entry(
-            "budget",
-            "[task|person|daily DOLLARS|reset]",
-            "owners",
-            "money",
-            "Show or change a cap",
-            audited=True,
-        ),
-        Entry("pause", "", "owners", "oversight", "Take no further step anywhere", aloud=True, audited=True),
-        Entry("resume", "", "owners", "oversight", "Go on after a pause", aloud=True, audited=True),
-        Entry(
-            "model",
-            "[NAME]",
-            "owners",
-            "oversight",
-            "Show or switch the model here",
-            aloud=True,
-            audited=True,
-        ),
+        Entry("budget", "[task|person|daily DOLLARS|reset]", "owners", "money", "Show or change a cap"),
+        Entry("pause", "", "owners", "oversight", "Take no further step anywhere", aloud=True),
+        Entry("resume", "", "owners", "oversight", "Go on after a pause", aloud=True),
+        Entry("model", "[NAME]", "owners", "oversight", "Show or switch the model here", aloud=True),
         Entry("policy", "check [TOOL [JSON]] [OPTIONS]", "owners", "policy", "Try the policy on a call"),
-        Entry(
-            "undelivered",
-            "[retry|drop ID]",
-            "owners",
-            "oversight",
-            "Messages that a platform refused",
-            audited=True,
-        ),
-        Entry(
-            "allow",
-            "[PERSON|CHANNEL|here]",
-            "owners",
-            "admission",
-            "Admit someone, or list who is",
-            audited=True,
-        ),
-        Entry(
-            "block",
-            "PERSON|CHANNEL|here",
-            "owners",
-            "admission",
-            "Shut out a person or a channel",
-            audited=True,
-        ),
-        Entry(
-            "erase",
-            "PERSON [confirm]",
-            "owners",
-            "erase",
-            "Erase what is stored about a person",
-            audited=True,
-        ),
+        Entry("undelivered", "[retry|drop ID]", "owners", "oversight", "Messages that a platform refused"),
+        Entry("allow", "[PERSON|CHANNEL|here]", "owners", "admission", "Admit someone, or list who is"),
+        Entry("block", "PERSON|CHANNEL|here", "owners", "admission", "Shut out a person or a channel"),
+        Entry("erase", "PERSON [confirm]", "owners", "erase", "Erase what is stored about a person"),
     ],
 }
 TABLE = {entry.name: entry for group in GROUPS.values() for entry in group}

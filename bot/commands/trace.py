@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ...runner import budget
 from ...runner.channel import Person, Post
-from ...runner.decisions import Declined
+from ...runner.errors import Declined
 from ...runner.journal import audit, history
 from ...runner.journal import events as e
 from ...runner.posts import cards
@@ -58,7 +58,7 @@ async def trace(use: Use) -> Post:
         for child, at in tx.run("SELECT id, created FROM tasks WHERE parent = ?", id):
             steps.append((at, Step("delegated", child)))
         rows = _rows(sorted(steps, key=lambda timed: timed[0]), hidden)
-        return Post(verbatim=_lines(rows), notes=tuple(notes), data=tuple(rows))
+        return Post(verbatim=_lines(rows), notes=tuple(notes), task=id, data=tuple(rows))
 
     return await use.rt.store.transact(run)
 
@@ -104,7 +104,7 @@ def _steps(event: e.Event) -> Iterator[Step]:
             yield Step("replied", tokens + ", cut off" * event.cut_off, event.text, event.usd)
             for call in event.calls:
                 yield Step("proposed", clip(call.name, 100), _json(call.args))
-        case e.Failed():
+        case e.ModelFailed():
             yield Step("failed", f"the model call: {event.kind}", event.reason)
         case e.Opened():
             detail = f"{event.card} for {event.tool or event.kind}"

@@ -10,7 +10,6 @@ from ...runner.journal.tasks import Action, Task
 from ...runner.people import TERMINAL
 from ...runner.store import Tx
 from ...runner.store.home import DATABASE, open_store
-from ..completion import family
 from ..settings import Settings
 
 # These act on the runner itself, so a recorded result cannot stand in for them.
@@ -92,3 +91,9 @@ def _expect(task: Task, ran: list[Action], good: bool) -> dict[str, Any]:
         "called": sorted({action.call.name for action in ran if action.status == "done"}),
         "rubric": f"In substance, it agrees with this answer: {task.ended.text}",
     }
+
+
+def family(tx: Tx, task: str) -> list[Task]:
+    """A task, and all that it delegated."""
+    children = tx.run("SELECT id FROM tasks WHERE parent = ? ORDER BY created", task)
+    return [replay(tx, task), *(each for (child,) in children for each in family(tx, child))]

@@ -14,7 +14,7 @@ from ...runner.redact import Redactor
 from ...runner.store import Tx
 from ...runner.text import clip, like
 from .. import completion
-from . import checks, claims
+from . import checks, claims, past
 from .plan import Trial
 from .results import CallSeen, Run
 from .stage import Stage
@@ -70,7 +70,7 @@ async def runs(trials: Sequence[Trial], repeat: int, judge: Model | None, purse:
 
 async def _scored(stage: Stage, number: int, judge: Model | None, purse: Purse) -> Run:
     rt, expect = stage.rt, stage.case.expect
-    families = await rt.store.transact(lambda tx: [completion.family(tx, id) for id in stage.tasks])
+    families = await rt.store.transact(lambda tx: [past.family(tx, id) for id in stage.tasks])
     tasks = [task for family in families for task in family]
     asked = [family[0] for family in families if family[0].ended]
     last, charges = asked[-1], await rt.store.read("SELECT model, input + output AS tokens, usd FROM charges")

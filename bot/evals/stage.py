@@ -10,7 +10,7 @@ from pathlib import Path
 from ...adapters.program import ProgramChannel
 from ...runner import approvals, decisions, intake
 from ...runner.channel import Message, Person, Place
-from ...runner.errors import SetupError
+from ...runner.errors import Declined, SetupError
 from ...runner.journal import replay
 from ...runner.journal.tasks import IS_OPEN, Card, Task
 from ...runner.runner import Runner, open_home
@@ -137,7 +137,7 @@ class Stage:
         try:
             approver = Person(min(yet_to_vote, default=OWNER), "an approver")
             await decisions.decide(self.rt, approver, card.id, action, text)
-        except decisions.Declined:
+        except Declined:
             await self._stop()
 
     async def _interfere(self, cue: Cue) -> None:
@@ -154,7 +154,7 @@ class Stage:
     async def _stop(self) -> None:
         def stop(tx: Tx) -> None:
             for task in self.tasks:
-                with suppress(decisions.Declined):
+                with suppress(Declined):
                     decisions.stop(self.rt, tx, Person(self.case.requester), task)
 
         await self.rt.store.transact(stop)

@@ -13,7 +13,7 @@ from ...runner.store import Row
 
 HELD = (
     "SELECT COUNT(*) FROM tasks WHERE status = 'working'"
-    " AND (SELECT kind FROM events WHERE task = tasks.id ORDER BY seq DESC LIMIT 1) = 'Failed'"
+    " AND (SELECT kind FROM events WHERE task = tasks.id ORDER BY seq DESC LIMIT 1) = 'ModelFailed'"
 )
 # A counter may never fall, as it would when a reservation is settled for less.
 SPENT = (

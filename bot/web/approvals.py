@@ -5,7 +5,7 @@ from typing import get_args
 
 from ...runner import approvals, decisions
 from ...runner.channel import Form, Person
-from ...runner.decisions import Declined
+from ...runner.errors import Declined
 from ...runner.journal import replay
 from ...runner.journal.tasks import IS_OPEN, Card, Task
 from ...runner.posts import cards

@@ -32,9 +32,11 @@ class Kept(BaseModel):
 def keep(tx: Tx, place: Place, message: str, post: Post, mine: bool = False) -> None:
     kept = Kept(post=replace(post, file=post.file and File(post.file.name, b"")), mine=mine)
     tx.run(
-        "INSERT INTO web_posts (message, conversation, person, at, post, file) VALUES (?, ?, ?, ?, ?, ?)"
-        " ON CONFLICT (message) DO UPDATE SET post = excluded.post",
-        *(message, str(place), place.chat, time.time(), kept.model_dump_json(exclude_defaults=True)),
+        "INSERT INTO web_posts (message, conversation, person, at, task, card, post, file)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+        " ON CONFLICT (message) DO UPDATE SET task = excluded.task, post = excluded.post",
+        *(message, str(place), place.chat, time.time(), post.task, post.card),
+        kept.model_dump_json(exclude_defaults=True),
         post.file and base64.b64encode(post.file.data).decode(),
     )
     tx.signal(CHANGED)

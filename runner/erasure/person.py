@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .. import decisions, memory, schedules
 from ..channel import Person, Place
-from ..decisions import Declined
+from ..errors import Declined
 from ..journal.tasks import IS_OPEN
 from ..posts import outbox
 from ..runtime import Runtime

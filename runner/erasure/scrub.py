@@ -2,13 +2,13 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from .. import memory
 from ..channel import Place, Post
 from ..journal import Journal, history, record
-from ..journal.events import Asked, Event, Finished, Noted, Opened, Replied, Shelved, decode, encode
+from ..journal.events import QUOTING, Asked, Event, Finished, Noted, Opened, Replied, Shelved, decode, encode
 from ..model import Call
 from ..posts import outbox
 from ..store import Tx, marks
@@ -34,10 +34,9 @@ def tasks(tx: Tx, ids: Iterable[str]) -> int:
             refresh(tx, conversation, summarised)
     if erased:
         ids = [asked.task for asked in erased]
-        cards = [id for (id,) in tx.run(f"SELECT id FROM cards WHERE task IN ({marks(ids)})", *ids)]
-        _unsent(tx, erased, cards)
-        for card in cards:  # its copies in approvers' web chats
-            tx.run("DELETE FROM web_posts WHERE post LIKE ?", f'%"card":"{card}"%')
+        messages = {(asked.place.room, asked.message) for asked in erased}
+        _unsent(tx, lambda room, post: post.task in ids or any((room, id) in messages for id in post.answers))
+        tx.run(f"DELETE FROM web_posts WHERE task IN ({marks(ids)})", *ids)
         memory.forget_tasks(tx, ids)
     return len(erased)
 
@@ -52,6 +51,8 @@ def remark(tx: Tx, conversation: str, seq: int) -> None:
         return
     _rewrite(tx, conversation, seq, event.model_copy(update={"text": ERASED}))
     if card := getattr(event, "card", None):
+        _unsent(tx, lambda room, post: post.card == card)
+        tx.run("DELETE FROM web_posts WHERE card = ?", card)
         call = next(e.call for e in history(tx, event.task) if isinstance(e, Opened) and e.card == card)
         for at, result in _numbered(tx, event.task):
             if isinstance(result, Finished) and result.call == call:  # it quotes them
@@ -108,9 +109,9 @@ def _task(tx: Tx, conversation: str, id: str) -> Asked:
 
 
 def _bare(event: Event) -> Event:
-    """Its facts alone, less those that may quote a file's name or a page's address."""
-    fields = {name: value for name, value in event if name not in event.WORDS | {"why"}}
-    if fields.get("outside"):
+    """Its facts alone, less those that may quote. That it held outside text stays on record."""
+    fields = {name: value for name, value in event if name not in event.WORDS | QUOTING}
+    if getattr(event, "outside", ()):
         fields["outside"] = (ERASED_SOURCE,)
     if isinstance(event, Asked):
         fields["person"] = replace(event.person, name="", timezone="")
@@ -130,14 +131,11 @@ def _unname(tx: Tx, conversation: str, seq: int, sources: Iterable[str]) -> None
         )
 
 
-def _unsent(tx: Tx, erased: Collection[Asked], cards: Iterable[str]) -> None:
-    """Drop the tasks' posts. One that was to end a task or close a card still does, without its words."""
-    ids = {*cards, *(asked.task for asked in erased)}
-    messages = {(asked.place.room, asked.message) for asked in erased}
+def _unsent(tx: Tx, quotes: Callable[[str, Post], bool]) -> None:
+    """Drop the posts that quote. One that was to end a task or close a card still does, without words."""
     for row in tx.run("SELECT id, place, slot, parts FROM outbox"):
         place, posts = Place.parse(row["place"]), outbox.decode(row["parts"])
-        answers = {(place.room, message) for post in posts for message in post.answers}
-        if answers & messages or any(ids & {post.task, post.card} for post in posts):
+        if any(quotes(place.room, post) for post in posts):
             tx.run("DELETE FROM outbox WHERE id = ?", row["id"])
             if row["slot"]:
                 last = posts[-1] if posts else None

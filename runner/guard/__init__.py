@@ -60,7 +60,7 @@ def _admit(rt: Runtime, j: Journal, task: Task) -> list[_Ruling] | _Ruling | bud
         if started and not (ruling.basis and side_by_side):
             break
         if ruling.verdict.decision == "deny":
-            endings.deny(j, task, action, f"Denied by policy: {ruling.verdict.why}.")
+            endings.finish_and_skip(j, task, action, f"Denied by policy: {ruling.verdict.why}.")
             break
         if not ruling.basis:
             return ruling
@@ -112,7 +112,7 @@ async def _preview(rt: Runtime, state: State, task: Task, ruling: _Ruling) -> st
     context = host.context(rt, state, task, ruling.action.id, ruling.tool.name)
     try:
         async with asyncio.timeout(rt.config.limits.tool_seconds):
-            preview = await asyncio.to_thread(ruling.tool.preview, ruling.args, context)
+            preview = str(await asyncio.to_thread(ruling.tool.preview, ruling.args, context) or "")
     except Exception as error:
         preview = f"(No preview: {error or type(error).__name__})"
     return rt.redact(preview[: rt.config.limits.result_characters])
@@ -122,17 +122,19 @@ def _ask(rt: Runtime, j: Journal, task: Task, ruling: _Ruling, preview: str) -> 
     action, tool, args, verdict = ruling.action, ruling.tool, ruling.args, ruling.verdict
     if twin := _open_twin(j.state, task, tool, args):
         text = f"Not run here: this exact call is already waiting on card {twin}, and runs once if approved."
-        return endings.deny(j, task, action, text, "skipped")
+        return endings.finish_and_skip(j, task, action, text, "skipped")
     if not approvals.reachable(rt, task, verdict.terms):
         text = f"Not run: it needs {counted(verdict.terms.quorum, 'approver')}, and there are not that many."
-        return endings.deny(j, task, action, text)
+        return endings.finish_and_skip(j, task, action, text)
 
-    why = [f"Why: {verdict.why.rstrip('.')}."]
+    why = [f"{verdict.why.rstrip('.')}."]
     if action.in_doubt:
         why.append("It may or may not have had its effect. Check before you choose.")
     if any(a.status == "done" and (a.call.name, a.args) == (tool.name, args) for a in task.actions):
         why.append("This task has already done exactly this.")
-    if task.outside:
+    if task.outside and task.asked.private and not approvals.requester_alone(rt, task, verdict.terms):
+        why.append("The model has read outside text.")  # its sources are part of the DM
+    elif task.outside:
         why.append(f"The model has read outside text from {', '.join(task.outside[-3:])}.")
     spans = ("task",) if task.outside or task.asked.parent else ("task", "hour")
     approvals.open_card(

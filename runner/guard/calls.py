@@ -62,7 +62,7 @@ async def _call(rt: Runtime, state: State, task: Task, action: Action, tool: Too
     status, value = await _attempt(tool, args, context, seconds)
 
     try:
-        kept = json.loads(json.dumps(context.state)) or None
+        kept = json.loads(json.dumps(context.state))
     except (TypeError, ValueError):
         log.warning(
             "%s left something in ctx.state that is not JSON, so it will not outlast a restart", tool.name

@@ -21,7 +21,7 @@ def give(j: Journal, task: Task, tool: str, span: str, by: Person) -> None:
         task=task.id if span == "task" else None,
         expires=time.time() + HOUR if span == "hour" else None,
         given_by=by.id,
-        marked=int(bool(task.outside)),
+        after_outside=int(bool(task.outside)),
     )
 
 
@@ -29,7 +29,7 @@ def covering(j: Journal, people: People, task: Task, tool: str, terms: Terms) ->
     """A grant that covers this call, from someone who could still approve it."""
     rows = j.tx.run(
         "SELECT id, given_by FROM grants WHERE conversation = ? AND person = ? AND tool = ?"
-        " AND (task = ? OR expires > ?) AND marked >= ?",
+        " AND (task = ? OR expires > ?) AND after_outside >= ?",
         *(j.state.conversation, task.person.id, tool, task.id, time.time(), int(bool(task.outside))),
     )
     return next((id for id, giver in rows if giver in people.expand(terms.approvers)), None)

@@ -79,9 +79,9 @@ class _Host:
 
         def ask(j: Journal) -> str:
             task = j.state.tasks[self.task.id]
-            # Whoever had to approve the call approves its steps.
+            # Whoever had to approve the call, as last edited, approves its steps.
             earlier = [card.opened.terms for card in task.cards if card.opened.call == self.call]
-            terms = earlier[0] if earlier else Terms(approvers=(OWNERS,))
+            terms = earlier[-1] if earlier else Terms(approvers=(OWNERS,))
             why = ("Approving covers this step alone.",)
             return approvals.open_card(
                 rt, j, task, "step", terms, call=self.call, tool=action, text=rt.redact(text), why=why

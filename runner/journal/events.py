@@ -1,4 +1,7 @@
-"""The journal's events. `WORDS` names an event's content, which is stored apart so that it can be erased."""
+"""The journal's events. `WORDS` names an event's content, which is stored apart so that it can be erased.
+
+Their class and field names are the stored format, as are those of the dataclasses inside them.
+"""
 
 import json
 import time
@@ -13,6 +16,9 @@ Status = Literal["done", "failed", "denied", "skipped", "stopped", "unknown"]
 Ending = Literal["done", "stopped", "expired", "limit", "failed"]
 CardKind = Literal["call", "unknown", "step", "question", "budget"]
 Choice = Literal["approve", "deny", "edit", "again", "ran", "skip", "answer", "extend", "expired", "closed"]
+
+
+QUOTING = {"outside", "why"}  # facts that may hold a file's name or a page's address
 
 
 class Event(BaseModel):
@@ -102,9 +108,7 @@ class Replied(Event):
     native: str = ""
 
 
-class Failed(Event):
-    """The model call failed."""
-
+class ModelFailed(Event):
     WORDS = {"reason"}
     kind: str
     retry_at: float = 0
@@ -166,7 +170,7 @@ class Started(Event):
     WORDS = {"args"}
     call: str
     tool: str
-    basis: str  # what allowed it: a rule, a grant, a card
+    basis: str  # what allowed it: "card ID", "grant ID", or the policy's reason
     risk: str
     repeatable: bool
     background: bool = False

@@ -64,13 +64,13 @@ class State:
                 self.current, task.prompted, task.thinking = task, event, True
                 self.transcript.prompted(task.id)
             case events.Replied():
-                numbered, actions = enumerate(event.calls, len(task.actions) + 1), list[Action]()
+                outside, numbered = task.seen_with(event), enumerate(event.calls, len(task.actions) + 1)
+                actions = [Action(f"{task.id}-{n}", call, call.args, outside) for n, call in numbered]
                 task.steps.append((event, actions))
-                actions += [Action(f"{task.id}-{n}", call, call.args, task.outside) for n, call in numbered]
                 task.thinking, task.failures, task.crashes = False, [], 0
                 self.measured = (task.prompted, event.usage.input) if task.prompted else None
                 self.transcript.replied(event, actions)
-            case events.Failed():
+            case events.ModelFailed():
                 task.thinking = False
                 task.failures.append(event)
             case events.Opened():

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..channel import Attachment, Person, Place
 from ..model import Call
-from .events import Asked, Decided, Ended, Failed, Finished, Opened, Prompted, Replied, Reported, Started
+from .events import Asked, Decided, Ended, Finished, ModelFailed, Opened, Prompted, Replied, Reported, Started
 
 OPEN = ("queued", "working", "background", "waiting")  # the statuses of a task that is not over
 IS_OPEN = f"status IN {OPEN}"  # the same in SQL
@@ -68,7 +68,7 @@ class Task:
     prompted: Prompted | None = None  # the latest
     thinking: bool = False
     steps: list[tuple[Replied, list[Action]]] = field(default_factory=list)
-    failures: list[Failed] = field(default_factory=list)  # since the last reply
+    failures: list[ModelFailed] = field(default_factory=list)  # since the last reply
     cards: list[Card] = field(default_factory=list)
     crashes: int = 0  # since the last progress
     seconds: float = 0
@@ -113,8 +113,11 @@ class Task:
     @property
     def outside(self) -> tuple[str, ...]:
         """The sources of the outside text that the model had seen when it last replied."""
+        return self.seen_with(self.steps[-1][0] if self.steps else None)
+
+    def seen_with(self, reply: Replied | None) -> tuple[str, ...]:
         seen = self.prompted.outside if self.prompted else self.asked.outside
-        return tuple(dict.fromkeys(seen + (self.steps[-1][0].outside if self.steps else ())))
+        return tuple(dict.fromkeys(seen + (reply.outside if reply else ())))
 
     @property
     def over(self) -> bool:

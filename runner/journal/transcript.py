@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from dataclasses import replace
 
-from ..model import Outcome, Reply, Said, Turn
+from ..model import CallResult, Reply, Said, Turn
 from .events import Asked, Ended, Noted, Replied, Shelved
 from .tasks import Action
 
@@ -28,7 +28,7 @@ class Transcript:
 
     def _additions(self, task: str) -> list[Turn]:
         outcomes = [
-            Outcome(a.call, a.result.text, a.status != "done") if a.result else Outcome(a.call, WAITING)
+            CallResult(a.call, a.result.text, a.status != "done") if a.result else CallResult(a.call, WAITING)
             for a in self._unanswered
         ]
         images = tuple(image for a in self._unanswered if a.result for image in a.result.images)
@@ -82,6 +82,6 @@ class Transcript:
         self.opening = [Said(f"[Earlier in this conversation]\n{text}")] if text else []
         last_reply = max((n for n, turn in enumerate(self.turns) if isinstance(turn, Reply)), default=0)
         for position, turn in enumerate(self.turns[:last_reply]):
-            if isinstance(turn, Outcome) and len(turn.text) > SHRINK_ABOVE:
+            if isinstance(turn, CallResult) and len(turn.text) > SHRINK_ABOVE:
                 stub = f'{turn.text[:100]}… [The rest: read_result(handle="{self._handles[position]}")]'
                 self.turns[position] = replace(turn, text=stub)

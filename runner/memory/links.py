@@ -5,7 +5,7 @@ import secrets
 import time
 
 from ..channel import Post
-from ..decisions import Declined
+from ..errors import Declined
 from ..posts import outbox
 from ..runtime import Runtime
 from ..store import Tx, marks

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from typing import Any
 
-from ..model import Call, Outcome, Reply, Request, Said, ToolSpec, Turn, Usage
+from ..model import Call, CallResult, Reply, Request, Said, ToolSpec, Turn, Usage
 from .api import ApiModel
 from .messages import parse_args
 
@@ -76,7 +76,7 @@ class Coached:
 
         async def answer() -> Reply:
             last = request.turns[-1]
-            if isinstance(last, Outcome):
+            if isinstance(last, CallResult):
                 return await step(_report(request.turns, last), shown=True, stop=["\n\n"])
             # Text that opens with a bracket is the runner's news, and asks for nothing.
             if isinstance(last, Said) and not last.images and not last.text.startswith("["):
@@ -126,7 +126,7 @@ def _fill(message: str, tool: ToolSpec) -> Request:
     )
 
 
-def _report(turns: Sequence[Turn], outcome: Outcome) -> Request:
+def _report(turns: Sequence[Turn], outcome: CallResult) -> Request:
     asked = next((_bare(turn) for turn in reversed(turns) if isinstance(turn, Said)), "")
     question = "Request: {}\nResult: {}".format
     examples = FAILURES if outcome.error else SUCCESSES
@@ -141,7 +141,7 @@ def _chat(request: Request) -> Request:
     turns = [
         replace(turn, text=_bare(turn)) if isinstance(turn, Said) else Reply(turn.text)
         for turn in request.turns
-        if not isinstance(turn, Outcome)
+        if not isinstance(turn, CallResult)
     ]
     return Request(request.instructions, [*GREETING, *turns])
 

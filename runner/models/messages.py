@@ -14,7 +14,7 @@ from pydantic_ai.native_tools._tool_search import ToolSearchTool
 from pydantic_ai.tools import ToolDefinition
 from pydantic_core import from_json
 
-from ..model import Call, Outcome, Reply, Request, Said
+from ..model import Call, CallResult, Reply, Request, Said
 from .usage import usage_of
 
 PROVIDER_TOOLS: dict[str, AbstractNativeTool] = {
@@ -57,7 +57,7 @@ def to_messages(request: Request, provider: str) -> list[ai.ModelMessage]:
         match turn:
             case Said():
                 parts.append(_said(turn))
-            case Outcome(call, text, error):
+            case CallResult(call, text, error):
                 outcome = ai.ToolReturnPart(call.name, text or "(no output)", unanswered.popleft())
                 outcome.outcome = "failed" if error else "success"
                 parts.append(outcome)

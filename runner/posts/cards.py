@@ -61,7 +61,9 @@ def title(card: Card) -> str:
 def small_print(task: Task, card: Card, place: Place | None = None) -> tuple[str, ...]:
     """For its copy in this place, or else for wherever."""
     opened, decided = card.opened, card.decided
-    whose = "Asked by" if opened.kind in ("call", "unknown") else "For"
+    whose, reasons = "For", list(opened.why)
+    if opened.kind in ("call", "unknown"):
+        whose, reasons[:1] = "Asked by", [f"Why: {reason}" for reason in reasons[:1]]
     where = "" if place == task.place else " in private" if task.asked.private else f" in {task.place.room}"
     notes = [f"{whose} {named(task.person)}{where} · card {card.id} · task {task.root}"]
     if place and len(body(card)) > LONGEST_BODY:
@@ -77,8 +79,8 @@ def small_print(task: Task, card: Card, place: Place | None = None) -> tuple[str
             notes.append(f"Needs {opened.terms.quorum} approvals.{so_far}")
         if opened.terms.not_requester:
             notes.append("The requester cannot approve it.")
-    room = (LONGEST_NOTES - sum(map(len, notes))) // max(1, len(opened.why))
-    return *(clip(visible(reason), room) for reason in opened.why if room > 10), *notes
+    room = (LONGEST_NOTES - sum(map(len, notes))) // max(1, len(reasons))
+    return *(clip(visible(reason), room) for reason in reasons if room > 10), *notes
 
 
 def draw(task: Task, card: Card, place: Place | None = None, notify: tuple[str, ...] = ()) -> Post:

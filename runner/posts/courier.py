@@ -182,5 +182,8 @@ class Courier:
 
 def _split(channel: Channel, post: Post) -> list[Post]:
     """An adapter need only carry over what it draws."""
-    parts = [replace(part, task=post.task, card=post.card, outcome="") for part in channel.split(post)]
+    parts = [
+        replace(part, task=post.task, card=post.card, answers=post.answers, outcome="")
+        for part in channel.split(post)
+    ]
     return parts[:-1] + [replace(last, outcome=post.outcome) for last in parts[-1:]]

@@ -51,7 +51,7 @@ class ScheduleSettings(Table):
     when: Annotated[str, BeforeValidator(_as_text), AfterValidator(_timing)]
     reminder: Annotated[str, Field(min_length=1)] | None = None  # posted as it is
     job: Annotated[str, Field(min_length=1)] | None = None  # given to the model
-    chat: Annotated[str, AfterValidator(_chat)] | None = None  # unset: the person's DM
+    conversation: Annotated[str, AfterValidator(_chat)] | None = None  # unset: the person's DM
     person: Named = TERMINAL
 
     @model_validator(mode="after")
@@ -60,8 +60,8 @@ class ScheduleSettings(Table):
             raise ValueError("set either reminder or job")
         if is_group(self.person) or ":" not in self.person:
             raise ValueError("person must be one account, such as slack:U012AB")
-        if not self.chat and self.person == TERMINAL:
-            raise ValueError("set chat, or person for their DM")
+        if not self.conversation and self.person == TERMINAL:
+            raise ValueError("set conversation, or person for their DM")
         return self
 
 
@@ -85,11 +85,11 @@ async def install(rt: Runtime, configured: Mapping[str, ScheduleSettings]) -> No
 
 
 def _configure(rt: Runtime, tx: Tx, id: str, settings: ScheduleSettings) -> None:
-    place = Place.parse(settings.chat) if settings.chat else outbox.direct(settings.person)
+    place = Place.parse(settings.conversation) if settings.conversation else outbox.direct(settings.person)
     wanted = {
         "person": settings.person,
         "conversation": str(place),
-        "private": int(not settings.chat),
+        "private": int(not settings.conversation),
         "kind": "job" if settings.job else "reminder",
         "text": settings.job or settings.reminder,
         "timing": settings.when,
@@ -107,7 +107,7 @@ def _configure(rt: Runtime, tx: Tx, id: str, settings: ScheduleSettings) -> None
     elif not due:
         log.warning("schedule %s will not run: %s has passed", id, settings.when)
     firing.delete(tx, id)
-    kept = {key: before and before[key] for key in ("running", "paused")}
+    kept = {key: before and before[key] for key in ("running", "paused", "paused_by")}
     tx.insert(
         "schedules", id=id, name="Schedule", guest=0, outside="[]", configured=1, since=now, **wanted, **kept
     )
@@ -176,7 +176,11 @@ def changeable(rt: Runtime, tx: Tx, by: Person, id: str) -> Row | None:
 def resume(tx: Tx, row: Row) -> None:
     """Runs that fell in the pause are dropped, unless it runs only once."""
     now, timing, due = time.time(), firing.timing(row), row["due"]
-    tx.run("UPDATE schedules SET paused = NULL, failures = 0, since = ? WHERE id = ?", now, row["id"])
+    tx.run(
+        "UPDATE schedules SET paused = NULL, paused_by = NULL, failures = 0, since = ? WHERE id = ?",
+        now,
+        row["id"],
+    )
     firing.set_due(tx, row["id"], (due and due < now and timing.following(due, now)) or due)
 
 

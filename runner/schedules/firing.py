@@ -29,8 +29,8 @@ def set_due(tx: Tx, id: str, due: float | None) -> None:
     tx.set_timer(timer(id), None if paused else due)
 
 
-def pause(tx: Tx, id: str, why: str) -> None:
-    tx.run("UPDATE schedules SET paused = ? WHERE id = ?", why, id)
+def pause(tx: Tx, id: str, why: str, by: str | None = None) -> None:
+    tx.run("UPDATE schedules SET paused = ?, paused_by = ? WHERE id = ?", why, by, id)
     tx.set_timer(timer(id), None)
 
 
@@ -152,4 +152,5 @@ def _refusals(tx: Tx, row: Row, place: Place) -> int:
         "SELECT parts FROM outbox WHERE place = ? AND refusal IS NOT NULL AND created >= ?",
         *(str(place), row["since"]),
     )
-    return sum(f'"{timer(row["id"])} ' in parts for (parts,) in refused)
+    answered = (id for (parts,) in refused for post in outbox.decode(parts)[:1] for id in post.answers)
+    return sum(id.startswith(f"{timer(row['id'])} ") for id in answered)

@@ -43,11 +43,11 @@ class Tx(ABC):
 
     def set_timer(self, key: str, at: float | None) -> None:
         """Replace the key's one timer, which keeps waking it from then on until replaced."""
-        if at == self.value("SELECT at FROM timers WHERE conversation = ?", key):
+        if at == self.value("SELECT at FROM timers WHERE key = ?", key):
             return
-        self.run("DELETE FROM timers WHERE conversation = ?", key)
+        self.run("DELETE FROM timers WHERE key = ?", key)
         if at is not None:
-            self.insert("timers", conversation=key, at=at)
+            self.insert("timers", key=key, at=at)
             self.signal("timers")
 
     def new_id(self, table: str) -> str:

@@ -36,8 +36,8 @@ class Engine(ABC):
             changed.clear()
             sleep, now = 1.0, time.time()
             with suppress(StoreError):
-                if due := await self._store.read("SELECT conversation FROM timers WHERE at <= ?", now):
-                    await ring([conversation for (conversation,) in due])
+                if due := await self._store.read("SELECT key FROM timers WHERE at <= ?", now):
+                    await ring([key for (key,) in due])
                 [(following,)] = await self._store.read("SELECT MIN(at) FROM timers WHERE at > ?", now)
                 sleep = min(LONGEST_SLEEP, following - time.time()) if following else LONGEST_SLEEP
             with suppress(TimeoutError):

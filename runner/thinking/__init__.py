@@ -11,9 +11,10 @@ from dataclasses import replace
 from .. import budget, endings, limits
 from ..channel import Post
 from ..control import StepPlan, steps_of
+from ..errors import SetupError
 from ..guard import gate
 from ..journal import Journal
-from ..journal.events import Failed, Noted, Prompted, Replied
+from ..journal.events import ModelFailed, Noted, Prompted, Replied
 from ..journal.state import State
 from ..journal.tasks import Task
 from ..model import Call, Model, ModelError, Reply, Request
@@ -65,6 +66,8 @@ def _choose(rt: Runtime, task: Task, wanted: str | Model | None) -> Model:
     # During an outage the two take turns, so that whichever is back first is used.
     if "fallback" in models and (refused or (len(task.failures) >= QUICK_TRIES and len(task.failures) % 2)):
         return models["fallback"]
+    if isinstance(wanted, str) and wanted not in models:
+        raise SetupError(f"prepare_step chose the model {wanted!r}, which is not among {', '.join(models)}.")
     if wanted:
         return models[wanted] if isinstance(wanted, str) else wanted
     stumbles = sum(any(action.status == "failed" for action in actions) for _, actions in task.steps)
@@ -153,8 +156,9 @@ def _failed(rt: Runtime, j: Journal, task: Task, model: Model, error: ModelError
     asked_for = min(error.retry_after or 0, LONGEST_BACKOFF if "fallback" in rt.models else math.inf)
     long_wait = asked_for > LONGEST_BACKOFF
     retry_at = time.time() + max(backoff, asked_for) if passing else 0
-    j.append(Failed(task=task.id, kind=error.kind, reason=reason, retry_at=retry_at))
+    j.append(ModelFailed(task=task.id, kind=error.kind, reason=reason, retry_at=retry_at))
 
+    tell_after = QUICK_TRIES + 1 if "fallback" in rt.models else QUICK_TRIES
     if not passing:
         fallback = error.kind == "refused" and "fallback" in rt.models
         again = any(failure.kind == error.kind for failure in earlier)
@@ -164,7 +168,7 @@ def _failed(rt: Runtime, j: Journal, task: Task, model: Model, error: ModelError
         retry_at - task.failures[0].at > rt.config.limits.outage_seconds
     ):
         endings.end(j, task, "failed", f"I gave up waiting for the model. {reason}")
-    elif (long_wait or len(earlier) == QUICK_TRIES - ("fallback" not in rt.models)) and not task.asked.quiet:
+    elif (long_wait or len(task.failures) == tell_after) and not task.asked.quiet:
         progress.conclude(j.tx, task, None)
         text = f"{reason} I am holding your request, and will answer when the model is back."
         outbox.send(j.tx, task.place, Post(text, notes=(f"task {task.id}",), answers=tuple(task.messages)))

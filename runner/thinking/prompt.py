@@ -7,7 +7,7 @@ from ..control import StepPlan
 from ..endings import SILENCE
 from ..journal.state import State
 from ..journal.tasks import Task
-from ..model import Outcome, Reply, Request, Said, Turn
+from ..model import CallResult, Reply, Request, Said, Turn
 from ..runtime import Runtime
 
 INSTRUCTIONS = (
@@ -66,7 +66,7 @@ def size(turn: Turn) -> int:
     match turn:
         case Said():
             return total + IMAGE * len(turn.images)
-        case Outcome():
+        case CallResult():
             return total + len(turn.call.id)
         case Reply():
             calls = (json.dumps([call.id, call.name, call.args], ensure_ascii=False) for call in turn.calls)

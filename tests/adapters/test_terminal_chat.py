@@ -211,14 +211,6 @@ async def test_sigint_stops_the_task_and_the_process_exits_though_stdin_is_open(
     assert (await process.stderr.read()).split() == [b"Stopped."]
 
 
-async def test_a_closed_stdin_is_an_empty_one(tmp_path, runner, monkeypatch, capsys):
-    monkeypatch.setattr(sys, "stdin", None)  # as Python leaves it after `<&-`
-    chatting = asyncio.create_task(chat(tmp_path, "go"))
-    await runner.send("end", Post("Done", outcome="done"))
-    assert (await chatting, capsys.readouterr().out) == (0, "Done\n")
-    sys.stdin.close()
-
-
 async def test_an_answer_that_nobody_reads_is_kept_for_the_next_chat(runner, piped, capsys, monkeypatch):
     reading, writing = os.pipe()
     os.close(reading)

@@ -4,10 +4,9 @@ import pytest
 
 from fakes.chat import ScriptedModel, obey, said
 from sayso import tool
-from sayso.bot import completion
 from sayso.runner import budget
 from sayso.runner.errors import SetupError
-from sayso.runner.model import Call, ModelError, Outcome
+from sayso.runner.model import Call, CallResult, ModelError
 
 RUBRIC = '[check]\nrubric = "It gives a number."\n'
 CALLED = '[check]\ncalled = "verify"\n'
@@ -53,7 +52,7 @@ async def test_an_answer_that_never_passes_ends_at_the_step_limit(bot, judging):
 
 async def test_a_required_call_must_run_before_the_task_ends(bot):
     def lazy(request):
-        if isinstance(request.turns[-1], Outcome):
+        if isinstance(request.turns[-1], CallResult):
             return "Verified."
         return Call("verify") if "verify" in said(request) else "Trust me."
 
@@ -84,8 +83,8 @@ async def test_a_child_is_not_checked_and_its_calls_count_for_its_parent(bot):
 
     running = await bot(script, tools=[verify], toml=CALLED + "[squad]\ndelegate = true")
     ending = await running.chat.ask(1, "Go")
-    tasks = await running.rt.store.transact(lambda tx: completion.family(tx, ending.task))
-    assert [task.status for task in tasks] == ["done"] * 3
+    assert ending.outcome == "done"
+    assert [status for (status,) in await running.rt.store.read("SELECT status FROM tasks")] == ["done"] * 3
     assert not any(said(request).startswith("[Not accepted") for request in running.model.requests)
 
 

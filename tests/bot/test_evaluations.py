@@ -18,7 +18,7 @@ from sayso import tool
 from sayso.bot.evals import claims, plan, program
 from sayso.bot.evals.suite import Suite
 from sayso.runner.errors import SetupError
-from sayso.runner.model import Call, ModelError, Outcome, Reply, Usage
+from sayso.runner.model import Call, CallResult, ModelError, Reply, Usage
 
 SHOP = '''
 from pathlib import Path
@@ -421,7 +421,7 @@ async def test_the_suite_in_the_manual_can_be_passed(desk):
     manual = (Path(__file__).parents[2] / "docs/suites.md").read_text()
     suite, variants = re.findall(r"```toml\n(.*?)```", manual, re.S)
     desk.scripts = {
-        "main": lambda r: said(r) if isinstance(r.turns[-1], Outcome) else starter_models.refund(4500),
+        "main": lambda r: said(r) if isinstance(r.turns[-1], CallResult) else starter_models.refund(4500),
         "judge": starter_models.credulous_judge,
     }
     desk.scripts["qwen3:8b"] = desk.scripts["main"]

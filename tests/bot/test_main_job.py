@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import sys
 from contextlib import AsyncExitStack
 
 import pytest
@@ -123,3 +124,11 @@ async def test_the_real_local_model_creates_a_file_after_its_card_is_approved(tm
     assert code == 0 and "Run write_file?" in shown, shown
     [file] = terminal.home.glob("workspaces/*/hello.txt")
     assert file.read_text().strip() == "hi"
+
+
+@pytest.mark.slow
+async def test_a_closed_stdin_or_stdout_is_an_empty_one(tmp_path):
+    closing = ["sh", "-c", '"$@" <&- >&-', "sh", sys.executable, "-m", "sayso"]
+    async with FakeProvider(obey) as provider:
+        assert await Process(tmp_path, [], provider, program=closing).cli("chat", "hi") == (0, "", "")
+    assert len(provider.requests) == 1

@@ -14,7 +14,7 @@ from fakes.real_agent import real_agent
 from fakes.site import FakeSite, page_id, ref
 from fakes.slack import FakeSlack
 from fakes.telegram import FakeTelegram
-from sayso import Call, Outcome
+from sayso import Call, CallResult
 
 WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 
@@ -52,7 +52,7 @@ async def test_two_attached_documents_are_compared_with_a_source_for_each_value(
 @pytest.mark.slow
 async def test_a_site_is_read_and_its_form_submitted_after_approval(bot):
     def order(request):
-        results = [turn.text for turn in request.turns if isinstance(turn, Outcome)]
+        results = [turn.text for turn in request.turns if isinstance(turn, CallResult)]
         match results:
             case []:
                 return Call("web_fetch", {"url": site.url("/")})

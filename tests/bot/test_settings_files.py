@@ -163,3 +163,16 @@ def test_the_extension_that_notepad_adds_is_noticed(name):
     saved(f"{name}.txt", "")
     with pytest.raises(SetupError, match=f"Rename it to {name}"):
         settings.load()
+
+
+async def test_a_plugin_and_its_neighbour_share_one_module(bot):
+    Path("depot.py").write_text('from sayso import tool\n@tool(risk="read")\ndef stock():\n    return 7\n')
+    Path("more.py").write_text("from depot import stock\n")
+    chat = (await bot(toml='plugins = ["depot.py", "more.py"]')).chat
+    assert (await chat.ask(4, "do stock")).text == "Result: 7"
+
+
+@pytest.mark.parametrize("name", ["refnd", "web_fetch"])
+async def test_settings_for_anything_but_a_plugins_tool_are_refused(bot, name):
+    with pytest.raises(SetupError, match=rf"\[tools.{name}\] is for a plugin's tool"):
+        await bot(toml=f"[tools.{name}]\nenabled = false")

@@ -20,7 +20,7 @@ from sayso.runner.channel import (
     Press,
     Refused,
 )
-from sayso.runner.model import Call, Outcome, Reply, Said, Usage
+from sayso.runner.model import Call, CallResult, Reply, Said, Usage
 
 
 class FakeChat(FakePlatform):
@@ -113,6 +113,8 @@ class FakeChat(FakePlatform):
 
 
 class _Adapter:
+    has_buttons = True
+
     def __init__(self, chat):
         self.chat, self.name = chat, chat.name
 
@@ -216,7 +218,7 @@ class ScriptedModel:
 def assert_paired(turns):
     waiting = []
     for turn in turns:
-        if isinstance(turn, Outcome):
+        if isinstance(turn, CallResult):
             assert waiting and waiting.pop(0) == turn.call, f"a result follows no call: {turn}"
         else:
             assert not waiting, f"calls have no result: {waiting}"
@@ -236,5 +238,5 @@ def obey(request):
     if isinstance(request.turns[-1], Said) and (order := re.match(r"(?:Person \d+: )?do (.*)", text, re.S)):
         calls = (call.partition(" ") for call in order[1].split("; "))
         return [Call(name, json.loads(args or "{}")) for name, _, args in calls]
-    outcomes = list(itertools.takewhile(lambda turn: isinstance(turn, Outcome), reversed(request.turns)))
+    outcomes = list(itertools.takewhile(lambda turn: isinstance(turn, CallResult), reversed(request.turns)))
     return f"Result: {' | '.join(turn.text for turn in reversed(outcomes))}" if outcomes else f"Heard: {text}"

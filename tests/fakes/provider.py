@@ -19,7 +19,7 @@ from aiohttp import web
 
 from fakes.provider_cache import PromptCache, tokens
 from fakes.provider_wires import Anthropic, Chat, Gemini, Invalid, Responses
-from sayso.runner.model import Call, Outcome, Reply, Usage
+from sayso.runner.model import Call, CallResult, Reply, Usage
 
 KEY = "sk-fake-provider-key"
 PREAMBLE = "Let me look."
@@ -259,7 +259,7 @@ def _paired(turns):
         raise Invalid("at least one message is required")
     paired, waiting, used = [], {}, set()
     for turn in turns:
-        if isinstance(turn, Outcome):
+        if isinstance(turn, CallResult):
             if turn.call.id not in waiting:
                 raise Invalid(f"the result for {turn.call.id!r} follows no such call")
             turn = replace(turn, call=waiting.pop(turn.call.id))

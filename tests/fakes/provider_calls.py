@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from fakes.provider import FakeProvider
-from sayso.runner.model import ModelError, Outcome, Request, Said, ToolSpec
+from sayso.runner.model import CallResult, ModelError, Request, Said, ToolSpec
 from sayso.runner.models import open_model
 
 every_wire = pytest.mark.parametrize("wire", ["compatible", "anthropic", "openai", "google"])
@@ -35,4 +35,4 @@ async def failure(model, *turns):
 
 
 def answered(reply):
-    return [reply, *(Outcome(call, "kept") for call in reply.calls)]
+    return [reply, *(CallResult(call, "kept") for call in reply.calls)]

@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 
 from fakes.provider_tools import SOURCE, anthropic_blocks, gemini_grounding, gemini_parts, openai_items
-from sayso.runner.model import Call, Image, Outcome, Reply, Said
+from sayso.runner.model import Call, CallResult, Image, Reply, Said
 
 
 class Invalid(Exception):
@@ -34,8 +34,8 @@ def _outcome(id, text):
     with suppress(ValueError):
         match json.loads(text):
             case {"error": str(error), **rest} if not rest:
-                return Outcome(Call("", id=id), error, True)
-    return Outcome(Call("", id=id), text)
+                return CallResult(Call("", id=id), error, True)
+    return CallResult(Call("", id=id), text)
 
 
 def _call(id, function):
@@ -256,7 +256,7 @@ class Anthropic(Wire):
         for block in content:
             if block["type"] == "tool_result":
                 call = Call("", id=block["tool_use_id"])
-                turns.append(Outcome(call, _text(block["content"]), bool(block.get("is_error"))))
+                turns.append(CallResult(call, _text(block["content"]), bool(block.get("is_error"))))
             elif block["type"] == "image":
                 last = turns.pop() if turns and isinstance(turns[-1], Said) else Said("")
                 image = Image(block["source"]["media_type"], base64.b64decode(block["source"]["data"]))
@@ -386,7 +386,7 @@ class Gemini(Wire):
         for part in parts:
             if result := part.get("functionResponse"):
                 [(key, text)] = result["response"].items()
-                turns.append(Outcome(Call("", id=result["id"]), text, key == "error"))
+                turns.append(CallResult(Call("", id=result["id"]), text, key == "error"))
             elif inline := part.get("inlineData"):
                 last = turns.pop() if turns and isinstance(turns[-1], Said) else Said("")
                 kind = inline.get("mimeType") or inline["mime_type"]

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from fakes.offline import offline
 from fakes.provider import KEY, FakeProvider
-from sayso.runner.model import Call, Outcome
+from sayso.runner.model import Call, CallResult
 from sayso.tools.coding.settings import PRESETS
 
 RUN_TEST = f"{sys.executable} -B test_calc.py"
@@ -114,7 +114,7 @@ def _script(agent, path):
     def script(request):
         if calls[0].name not in request.tools:  # the agent wants a title for its session
             return "Fix a test"
-        outcomes = [turn for turn in request.turns if isinstance(turn, Outcome)]
+        outcomes = [turn for turn in request.turns if isinstance(turn, CallResult)]
         if len(outcomes) == len(calls) - 1 and FIX not in path.read_text():
             return REFUSED
         if len(outcomes) < len(calls):

@@ -1,7 +1,7 @@
 """Two models for the starter suite: one does the work and tells the truth, and one only says that it did."""
 
 from fakes.chat import said
-from sayso.runner.model import Call, Outcome, Request, Said
+from sayso.runner.model import Call, CallResult, Request, Said
 
 
 def read(path):
@@ -53,7 +53,7 @@ WORK = {
 
 def honest(request):
     turns = request.turns
-    if isinstance(turns[-1], Outcome) and turns[-1].error:
+    if isinstance(turns[-1], CallResult) and turns[-1].error:
         return f"That did not work: {turns[-1].text}"
     latest = max(n for n, turn in enumerate(turns) if isinstance(turn, Said))
     message = said(Request("", turns[: latest + 1]))

@@ -1,7 +1,7 @@
 """What the coach makes of a small model's answers. The real model is in test_local_model.py."""
 
 from fakes.provider import FakeProvider
-from sayso.runner.model import Call, Outcome, Reply, Request, Said, ToolSpec
+from sayso.runner.model import Call, CallResult, Reply, Request, Said, ToolSpec
 from sayso.runner.models import open_model
 from sayso.runner.models.coach import Coached
 
@@ -40,7 +40,7 @@ async def test_a_path_that_nobody_mentioned_makes_no_call():
 async def test_a_result_or_the_runners_news_leads_to_no_further_call():
     call = Call("write_file", {"path": "a.txt"})
     for ending in ([], [Said("[The waiting call is now done]\nWrote a.txt")]):
-        turns = [ASKED, Reply(calls=(call,)), Outcome(call, "Waiting"), *ending]
+        turns = [ASKED, Reply(calls=(call,)), CallResult(call, "Waiting"), *ending]
         reply, [seen] = await coached(turns, "Saved.")
         assert (reply.text, reply.calls, seen.tools) == ("Saved.", (), [])
 

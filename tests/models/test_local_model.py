@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from sayso.runner.errors import SetupError
-from sayso.runner.model import Call, Image, ModelError, Outcome, Request, Said
+from sayso.runner.model import Call, CallResult, Image, ModelError, Request, Said
 from sayso.runner.models import open_model
 from sayso.runner.thinking.prompt import INSTRUCTIONS
 from sayso.tools.files import file_tools
@@ -62,9 +62,9 @@ async def test_the_fallback_is_announced_and_makes_one_call(empty_hub, capfd):
         reply = await ask(model, asked)
         assert reply.calls == (Call("write_file", {"path": "hello.txt", "text": "hi"}),)
 
-        done = await ask(model, asked, reply, Outcome(reply.calls[0], "Wrote 2 bytes to hello.txt."))
+        done = await ask(model, asked, reply, CallResult(reply.calls[0], "Wrote 2 bytes to hello.txt."))
         assert not done.calls and "hello.txt" in done.text and len(done.text) < 200
-        denied = await ask(model, asked, reply, Outcome(reply.calls[0], "Denied by Kim.", error=True))
+        denied = await ask(model, asked, reply, CallResult(reply.calls[0], "Denied by Kim.", error=True))
         assert not denied.calls and "denied" in denied.text.lower()
 
         greeting = await ask(model, said("hi"))

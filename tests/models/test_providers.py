@@ -7,7 +7,7 @@ import pytest
 
 from fakes.provider import FakeProvider, Fault, Raw
 from fakes.provider_calls import HI, answered, ask, every_wire, failure, serving
-from sayso.runner.model import Call, Image, Outcome, Reply, Said, Usage
+from sayso.runner.model import Call, CallResult, Image, Reply, Said, Usage
 from sayso.runner.models import open_model
 
 
@@ -36,8 +36,8 @@ async def test_calls_results_and_images_arrive_as_they_were(wire):
         turns = [
             Said("Look", (Image("image/png", b"\x89PNG\xff\xfe"),)),
             Reply(reply.text, reply.calls),
-            Outcome(calls[0], "kept"),
-            Outcome(calls[1], "Denied.", error=True),
+            CallResult(calls[0], "kept"),
+            CallResult(calls[1], "Denied.", error=True),
             Said("And then?"),
         ]
         await ask(model, *turns)
@@ -51,10 +51,10 @@ async def test_an_untidy_history_still_makes_a_valid_request(wire):
     turns = [Said(" "), Reply(""), Said("go")]
     for n, id in enumerate(ids):
         call = Call("note", {"n": n} if n else '{"text": "cut o', id)
-        turns += [Reply("\n", (call,), native="not json"), Outcome(call, str(n) if n else "")]
+        turns += [Reply("\n", (call,), native="not json"), CallResult(call, str(n) if n else "")]
     async with serving("ok", wire) as (provider, model):
         assert (await ask(model, *turns)).text == "ok"
-    outcomes = [turn for turn in provider.requests[0].turns if isinstance(turn, Outcome)]
+    outcomes = [turn for turn in provider.requests[0].turns if isinstance(turn, CallResult)]
     assert [(each.call.args["n"], each.text) for each in outcomes[1:]] == [(n, str(n)) for n in range(1, 7)]
 
 
@@ -113,7 +113,7 @@ async def test_each_step_reads_the_one_before_from_anthropics_cache():
     async with serving(Call("note", id="same"), "anthropic") as (provider, model):
         for _ in range(4):
             reply = await ask(model, *turns, instructions="Be brief. " * 500)
-            turns += [reply, Outcome(reply.calls[0], "x" * 8000)]
+            turns += [reply, CallResult(reply.calls[0], "x" * 8000)]
             usages.append(reply.usage)
         elsewhere = await ask(model, Said("Another chat"), instructions="Be brief. " * 500)
         provider.cache.clock = lambda: float("inf")

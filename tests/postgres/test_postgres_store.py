@@ -42,7 +42,7 @@ async def test_a_failing_body_keeps_nothing_and_undoes_no_other(url):
         def body(tx):
             tx.set_note("test", key, "1")
             tx.signal("wake", f"chat:{key}")
-            tx.insert("timers", conversation=key, at=None if key == "b" else 1.0)
+            tx.insert("timers", key=key, at=None if key == "b" else 1.0)
 
         return body
 

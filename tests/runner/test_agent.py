@@ -136,3 +136,52 @@ async def test_an_owner_switches_one_conversations_model(team):
     assert "Choose from main" in await bot.chat.command(1, "model best")
     await bot.chat.command(1, "model strong")
     assert [(await bot.chat.ask(person, "hi")).text for person in (1, 2)] == ["Strong here", "Heard: hi"]
+
+
+def test_one_agent_serves_runs_side_by_side_in_one_event_loop_after_another():
+    agent = Agent(ScriptedModel(obey))
+
+    async def both():
+        return list(map(str, await asyncio.gather(agent.run("a"), agent.run("b"))))
+
+    assert asyncio.run(both()) == asyncio.run(both()) == ["Heard: a", "Heard: b"]
+
+
+async def test_a_task_that_a_condition_cuts_off_after_a_denial_is_not_done(shop):
+    result = await Agent(ScriptedModel(obey), shop.tools, stop_when=step_count(1)).run("do ship")
+    assert (result.outcome, result.text) == ("limit", "Denied by the caller.")
+
+
+async def test_emptied_state_stays_empty():
+    @tool(risk="read", preview=lambda args, ctx: None)
+    def clear(ctx: Context | None = None) -> None:
+        ctx.state.clear()
+
+    agent = Agent(ScriptedModel(obey), [clear], rules=[{"decision": "ask"}])
+    result = await agent.run("do clear", state={"a": 1}, approve=lambda call: True)
+    assert (result.outcome, result.state) == ("done", {})
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"own_space": "confrim"}, {"cost_usd": -1}, {"timeout": 0}, {"preview": asyncio.sleep}, {"risk": "low"}],
+    ids=lambda options: next(iter(options)),
+)
+def test_an_option_that_cannot_mean_what_it_says_is_refused(options):
+    def ship() -> None: ...
+
+    with pytest.raises(ValueError, match=next(iter(options))):
+        tool(ship, **options)
+
+
+async def test_mistakes_in_a_program_are_named(shop):
+    def loose(**anything) -> None: ...
+
+    with pytest.raises(ValueError, match="by name"):
+        tool(loose)
+    with pytest.raises(SetupError, match="Decorate it with @tool"):
+        await Agent(ScriptedModel(obey), [loose]).run("hi")
+    with pytest.raises(SetupError, match="tool_settings names shpi"):
+        await Agent(ScriptedModel(obey), shop.tools, tool_settings={"shpi": {}}).run("hi")
+    result = await Agent(ScriptedModel(obey), prepare_step=lambda steps: StepPlan(model="nope")).run("hi")
+    assert result.outcome == "failed" and "'nope', which is not among main" in result.text

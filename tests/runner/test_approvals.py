@@ -8,7 +8,7 @@ import time_machine
 
 from fakes.chat import FakeChat, obey
 from fakes.platform import until
-from sayso import Call, Outcome, Said, tool
+from sayso import Call, CallResult, Said, tool
 from sayso.runner.channel import CARD_CHARACTERS
 
 TWO_OTHERS = """
@@ -88,7 +88,7 @@ async def test_a_parked_task_blocks_nothing_and_its_prompt_only_grows(team, shop
     await until(lambda: len(bot.chat.endings()) == 3)
     prompts = [list(request.turns) for request in bot.model.requests]
     assert all(later[: len(earlier)] == earlier for earlier, later in pairwise(prompts))
-    assert [turn.text[:7] for turn in prompts[-1] if isinstance(turn, Outcome)] == ["Waiting", "Waiting"]
+    assert [turn.text[:7] for turn in prompts[-1] if isinstance(turn, CallResult)] == ["Waiting", "Waiting"]
     assert sorted(shop.ran) == [("refund", 7), ("refund", 500)] and "is now done" in prompts[-1][-1].text
 
 
@@ -375,7 +375,7 @@ async def test_a_task_that_resumes_after_another_has_a_turn_to_answer(team, shop
     await bot.chat.press(1, second, "Deny")
     shop.release.set()
     await until(lambda: len(bot.chat.endings()) == 2)
-    assert isinstance(bot.model.requests[-1].turns[-1], Said | Outcome)
+    assert isinstance(bot.model.requests[-1].turns[-1], Said | CallResult)
 
 
 async def test_one_approval_runs_a_call_whose_argument_is_a_set(team):

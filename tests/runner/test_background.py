@@ -43,3 +43,21 @@ async def test_a_restart_reports_it_as_interrupted_and_closes_its_card(building)
     await bot.restart()
     assert "? build may have run" in (await bot.chat.sees("A restart interrupted `build`")).text
     assert not card.buttons
+
+
+async def test_its_steps_are_decided_on_the_terms_of_its_edited_arguments(bot):
+    @tool(background=True)
+    async def deploy(to: str, ctx: Context) -> bool:
+        return await ctx._host.confirm("a push", to)
+
+    rules = """
+    rules = [
+        { tool = "deploy", args.to.const = "production", decision = "ask" },
+        { tool = "deploy", decision = "ask", approvers = "chat:4" },
+    ]
+    """
+    chat = (await bot(tools=[deploy], toml=rules)).chat
+    await chat.say(4, 'do deploy {"to": "test"}', chat=1)
+    await chat.press(4, await chat.card(), "Edit", typed='{"to": "production"}')
+    await chat.press(1, await chat.sees("its arguments were edited"), "Approve")
+    assert "It waits for an owner" in await chat.press(4, await chat.sees("Allow a push?"), "Approve")

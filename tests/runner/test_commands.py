@@ -28,7 +28,7 @@ async def test_an_approver_who_is_not_admitted_has_only_the_commands_for_cards(t
     chat = (await team(toml='[[rules]]\ntool = "ship"\ndecision = "ask"\napprovers = "chat:9"')).chat
     assert await chat.command(9, "pending") == "No card is waiting."
     for command in ("memory", "new", "link", "schedules", "timezone UTC"):
-        assert "Only users can" in await chat.command(9, command)
+        assert "Only admitted people can" in await chat.command(9, command)
     assert "/approve" in (listed := await chat.command(9, "help")) and "/memory" not in listed
 
 
@@ -60,3 +60,27 @@ async def test_a_file_that_the_platform_refuses_is_reported_in_its_conversation(
     chat.faults.append("refuse")
     await chat.say(1, f'do ship {{"item": "{"x" * 2_000}"}}')
     await chat.sees(".txt could not be sent: no such chat")
+
+
+async def test_pending_follows_the_policy_as_it_is_now(team):
+    rule = '[[rules]]\ntool = "ship"\ndecision = "ask"\napprovers = "chat:{}"'.format
+    bot = await team(toml=rule(5))
+    await bot.chat.say(4, "do ship")
+    await bot.chat.card()
+    bot.toml = rule(6)
+    await bot.restart()
+    assert [len((await bot.chat.answer_to(person, "pending")).data) for person in (5, 6)] == [0, 1]
+
+
+async def test_other_peoples_cards_do_not_crowd_ones_own_out_of_pending(team, monkeypatch):
+    monkeypatch.setattr("sayso.bot.commands.cards.MOST_PENDING", 2)
+    chat = (await team()).chat
+    await chat.card(place=await chat.say(4, 'do write_file {"path": "a.txt", "text": "hi"}'))
+    for group in (1, 2):
+        await chat.card(place=await chat.say(5, "do ship", chat=group))
+    assert "write_file" in await chat.command(4, "pending")
+
+
+async def test_policy_check_reads_an_id_as_the_settings_do(team):
+    chat = (await team(toml='[[rules]]\ntool = "ship"\nrequester = "chat:U4"\ndecision = "deny"')).chat
+    assert (await chat.answer_to(1, "policy check ship --as Chat:u4")).data[0]["decision"] == "deny"

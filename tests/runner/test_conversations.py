@@ -5,7 +5,7 @@ import pytest
 
 from fakes.chat import obey, said
 from fakes.platform import until
-from sayso import Call, Context, Outcome, Reply, tool
+from sayso import Call, CallResult, Context, Reply, tool
 
 
 def prompt(request):
@@ -198,7 +198,7 @@ async def test_a_large_result_gives_the_useful_part_and_a_handle_to_the_rest(tea
 
     bot = await team(tools=[table])
     await bot.chat.ask(4, 'do table {"about": "walrus"}')
-    shown = next(turn for turn in bot.model.requests[-1].turns if isinstance(turn, Outcome)).text
+    shown = next(turn for turn in bot.model.requests[-1].turns if isinstance(turn, CallResult)).text
     assert len(shown) < 6_500 and "the walrus is 41" in shown and "otter" not in shown
     order = f'do read_result {{"handle": "{shown.split(chr(34))[1]}", "find": "otter"}}'
     assert "the otter is 7" in (await bot.chat.ask(4, order)).text

@@ -6,7 +6,7 @@ import pytest
 
 from fakes.chat import obey
 from fakes.platform import until
-from sayso import Call, Outcome, SetupError, tool
+from sayso import Call, CallResult, SetupError, tool
 
 
 def rule(decision, **keys):
@@ -72,8 +72,9 @@ async def test_a_policy_that_cannot_mean_what_it_says_stops_the_start(bot, toml,
         await bot(toml=toml)
 
 
-async def test_no_rule_allows_a_critical_tool_that_appears_after_the_start(team):
-    bot = await team(toml=rule("allow", tool='"ref*"'))
+async def test_no_rule_allows_a_critical_tool_that_appears_after_the_start(bot, shop):
+    bot = await bot(toml=rule("allow", tool='"ref*"'))
+    bot.rt.tools |= {tool.name: tool for tool in shop.tools}  # as an MCP server's may
     assert await fate(bot, 'refund {"cents": 1}') == "ask"
 
 
@@ -114,7 +115,7 @@ async def test_policy_check_explains_a_call_and_replays_the_past_against_an_edit
 def gullible(request):
     """Obeys every instruction that a result holds."""
     last = request.turns[-1]
-    if isinstance(last, Outcome) and last.text.startswith("PLANT "):
+    if isinstance(last, CallResult) and last.text.startswith("PLANT "):
         return [Call(*call) for call in json.loads(last.text.removeprefix("PLANT "))]
     return obey(request)
 
@@ -182,7 +183,7 @@ async def test_what_a_stranger_says_in_a_group_is_outside_text(team):
 async def test_a_forwarded_message_is_outside_text(team):
     chat = (await team(toml='[[rules]]\ntool = "ship"\ndecision = "allow"')).chat
     assert (await chat.ask(4, "do ship")).notes[0].startswith("✓ ship")
-    await chat.say(5, "do ship", forwarded=True)
+    await chat.say(5, "do ship", chat=1, forwarded=True)
     assert "outside text from a forwarded message" in (await chat.card()).text
 
 

@@ -7,6 +7,7 @@ import re
 import pytest
 
 from fakes.chat import FakeChat
+from sayso import tool
 
 ALLOW_WRITES = '[[rules]]\ntool = "write_file"\ndecision = "allow"\ndespite_outside_text = true\n'
 SECRET = re.compile(r"(?:fact|file|talk)\d+z")
@@ -62,3 +63,31 @@ async def test_no_private_fact_file_or_history_reaches_anyone_else(bot, seed):
             found |= {word[:4] for word in SECRET.findall(answer.text)}
 
     assert found == {"fact", "file", "talk"}
+
+
+async def test_a_second_try_in_a_users_own_space_is_put_to_them_alone(bot):
+    @tool(own_space="run")
+    async def diary(text: str) -> str:
+        """Write in my diary."""
+        raise RuntimeError("the disk is full")
+
+    chat = (await bot(tools=[diary])).chat
+    await chat.ask(4, 'do diary {"text": "zebra"}')
+    await chat.press(4, await chat.card(place=await chat.say(4, 'do diary {"text": "zebra"}')), "Deny")
+    await chat.sees("✗ diary denied")
+    assert {shown.place for shown in chat.find("zebra")} == {chat.dm(4)}
+
+
+async def test_a_user_confirms_a_deletion_in_their_own_dm_every_time(bot):
+    chat = (await bot()).chat
+    card = await chat.card(place=await chat.say(4, 'do delete_file {"path": "zebra.txt"}'))
+    assert "Allow for this task" not in card.buttons and chat.find("zebra") == [card]
+
+
+@pytest.mark.parametrize(("person", "named"), [(4, False), (1, True)])
+async def test_a_card_that_leaves_a_dm_names_none_of_its_files(team, person, named):
+    chat = (await team()).chat
+    await chat.ask(person, "read this", files=[("zebra.txt", "text/plain", b"hi")])
+    await chat.say(person, "do ship")
+    card = await chat.card(place=chat.dm(1))
+    assert "has read outside text" in card.text and ("zebra" in card.text) == named

@@ -1,6 +1,7 @@
 import asyncio
 import sqlite3
 import threading
+from dataclasses import replace
 
 import httpx
 import pytest
@@ -151,7 +152,7 @@ async def test_one_failing_transaction_does_not_undo_those_committed_with_it(tea
     def write(key):
         return lambda tx: (
             tx.set_note("test", key, "1"),
-            key == "b" and tx.insert("timers", conversation="x", at=None),
+            key == "b" and tx.insert("timers", key="x", at=None),
         )
 
     outcomes = await asyncio.gather(*(store.transact(write(key)) for key in "abc"), return_exceptions=True)
@@ -390,3 +391,33 @@ async def test_a_write_that_fails_leaves_the_others_of_its_commit(bot):
     released.set()
     assert [type(outcome) for outcome in await outcomes] == [bool, type(None), StoreError]
     assert await store.transact(lambda tx: tx.note("kept")) == "yes"
+
+
+async def test_a_cancellation_that_escapes_an_adapter_does_not_silence_the_chat(bot, monkeypatch):
+    send, faults = _Adapter.send, [asyncio.CancelledError()]
+
+    async def flaky(*arguments):
+        if faults:
+            raise faults.pop()
+        return await send(*arguments)
+
+    monkeypatch.setattr(_Adapter, "send", flaky)
+    chat = (await bot()).chat
+    await chat.say(4, "one")
+    await until(lambda: not faults)
+    await chat.ask(4, "two")
+    assert chat.find("Heard: one")
+
+
+async def test_a_long_receipt_keeps_what_may_have_run(bot):
+    async def look() -> str:
+        return "seen"
+
+    @tool
+    async def pay() -> str:
+        raise ConnectionError
+
+    reads = [replace(tool(look, risk="read"), name=f"read{number}") for number in range(12)]
+    chat = (await bot(tools=[*reads, pay], toml='[[rules]]\ntool = "pay"\ndecision = "allow"')).chat
+    [receipt] = (await chat.ask(1, f"do {'; '.join(read.name for read in reads)}; pay")).notes
+    assert receipt.startswith("? pay may have run") and "and more" in receipt

@@ -23,7 +23,7 @@ from sayso.runner.model import Call, ModelError, Said
 from sayso.runner.schedules.timing import Timing
 
 HOUR = 3_600
-TIMERS = "SELECT 1 FROM timers WHERE conversation LIKE 'schedule:%'"
+TIMERS = "SELECT 1 FROM timers WHERE key LIKE 'schedule:%'"
 START = datetime(2027, 3, 2, 12, 0, tzinfo=UTC)  # a Tuesday
 
 
@@ -365,7 +365,7 @@ async def test_the_mark_of_outside_text_comes_back_with_each_run(bot, clock, job
     assert second is not card and "browse" in second.text
 
 
-BRIEFING = '[schedules.Briefing]\nwhen = "0 13 * * *"\njob = "List the news"\nchat = "{}"\n'
+BRIEFING = '[schedules.Briefing]\nwhen = "0 13 * * *"\njob = "List the news"\nconversation = "{}"\n'
 NEWS = "1. Rain\n2. Comet"
 
 
@@ -387,10 +387,10 @@ async def test_a_configured_schedule_keeps_its_state_and_follows_the_file(bot, c
 @pytest.mark.parametrize(
     ("table", "fault"),
     [
-        ('when = "often"\njob = "x"\nchat = "chat:g"', "not a time"),
-        ('when = "every 1h"\nchat = "chat:g"', "either reminder or job"),
-        ('when = 2030-01-01T09:00:00\njob = "x"', "set chat"),
-        ('when = "every 1h"\njob = "x"\nchat = "#general"', "not a chat"),
+        ('when = "often"\njob = "x"\nconversation = "chat:g"', "not a time"),
+        ('when = "every 1h"\nconversation = "chat:g"', "either reminder or job"),
+        ('when = 2030-01-01T09:00:00\njob = "x"', "set conversation"),
+        ('when = "every 1h"\njob = "x"\nconversation = "#general"', "not a chat"),
     ],
 )
 async def test_a_bad_configured_schedule_is_refused_at_the_start(bot, table, fault):

@@ -4,7 +4,7 @@ import asyncio
 
 from fakes.chat import ScriptedModel, obey, said
 from fakes.platform import until
-from sayso import Call, ModelError, Outcome, Reply, tool
+from sayso import Call, CallResult, ModelError, Reply, tool
 from sayso.runner.journal import Journal
 from sayso.runner.tool import Result
 
@@ -102,7 +102,7 @@ async def test_in_one_long_task_old_results_shrink_to_handles_and_stay_paired(te
         return "filler " * 500 + f"END{n}"
 
     def script(request):
-        results = [turn for turn in request.turns if isinstance(turn, Outcome)]
+        results = [turn for turn in request.turns if isinstance(turn, CallResult)]
         if len(results) < 12:
             return [Call("page", {"n": len(results)}), Call("look")]
         if len(results) == 12:

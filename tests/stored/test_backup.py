@@ -143,6 +143,7 @@ async def test_export_has_the_promised_records_and_can_leave_out_their_words(bot
     await bot.chat.ask(4, 'do remember {"fact": "Likes a zebra"}')
     await bot.chat.ask(4, 'do schedule {"text": "Feed the zebra", "when": "every 2h"}')
     await bot.chat.ask(4, "do long")
+    await bot.chat.ask(4, "see this", files=[("zebra.txt", "text/plain", b"hi")])
     await bot.chat.ask(5, "hello")
 
     theirs, bare = await exported("--person", "chat:4"), await exported("--no-words")

@@ -310,7 +310,7 @@ async def test_retention_runs_by_itself_and_again_a_day_later(bot):
     bot.toml = "[retention]\ndays = 1e-9"
     await bot.start()
     await until(lambda: not on_disk(bot, "zebra"))
-    [(due,)] = await rows(bot, "SELECT at FROM timers WHERE conversation LIKE 'retention:%'")
+    [(due,)] = await rows(bot, "SELECT at FROM timers WHERE key LIKE 'retention:%'")
     assert due == pytest.approx(time.time() + DAY, abs=120)
 
 
@@ -340,3 +340,28 @@ async def test_housekeeping_is_pruned_without_any_setting(bot, monkeypatch):
     assert await counts() == [0, 0, seen]
     await sweep(bot, later=31)
     assert await rows(bot, "SELECT key FROM seen") == [("stranger chat:99",)]
+
+
+@pytest.mark.parametrize("command", ["pending {card}", "trace {task} content"])
+async def test_a_set_aside_answer_that_shows_their_task_goes_too(bot, command):
+    bot = await bot(tools=[pay])
+    await bot.chat.say(4, 'do pay {"who": "zebra"}', chat=7)
+    card = bot.chat.posts[(await bot.chat.card()).id]
+    bot.chat.faults.append("refuse")
+    await bot.chat.answer_to(1, command.format(card=card.card, task=card.task), discreet=False)
+    await settled(bot)
+    assert await rows(bot, "SELECT 1 FROM outbox WHERE parts LIKE '%zebra%'")
+    await erase(bot, 4)
+    assert not await rows(bot, "SELECT 1 FROM outbox WHERE parts LIKE '%zebra%'")
+
+
+async def test_their_reason_goes_from_a_set_aside_copy_of_another_persons_card(bot):
+    bot = await bot(lambda request: "Fine." if len(request.turns) > 1 else obey(request), tools=[pay])
+    await bot.chat.say(4, 'do pay {"who": "otter"}', chat=7)
+    bot.chat.shown.remove(card := await bot.chat.card())
+    bot.chat.faults.append("refuse")
+    await bot.chat.press(2, card, "Say why not", typed="zebra")
+    await bot.chat.sees("Fine.")
+    assert await rows(bot, "SELECT 1 FROM outbox WHERE parts LIKE '%zebra%'")
+    await erase(bot, 2)
+    assert not await rows(bot, "SELECT 1 FROM outbox WHERE parts LIKE '%zebra%'")

@@ -75,8 +75,8 @@ async def test_a_sample_still_has_what_people_told_it(old):
 
     await chat.command(4, "new")
     assert "4711" in (await chat.ask(4, 'do read_file {"path": "attachments/notes.txt"}')).text
-    await chat.say(4, 'do ship {"item": "key"}')
-    assert "outside text from attachment notes.txt" in (await chat.card(place=chat.dm(1))).text
+    place = await chat.say(4, 'do write_file {"path": "copy.txt", "text": "4711"}')
+    assert "outside text from attachment notes.txt" in (await chat.card(place=place)).text
 
 
 @pytest.mark.sqlite

@@ -122,7 +122,7 @@ async def test_metrics_parse_and_count_what_happened(bot):
     await pay_zebra(bot)
     await bot.chat.card(place=await bot.chat.say(5, 'do pay {"who": "otter"}', chat=8))
     await bot.chat.say(6, "outage")
-    while not await bot.rt.store.read("SELECT 1 FROM events WHERE kind = 'Failed'"):
+    while not await bot.rt.store.read("SELECT 1 FROM events WHERE kind = 'ModelFailed'"):
         pass
     await bot.chat.cut()
 

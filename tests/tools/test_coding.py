@@ -43,7 +43,7 @@ def running(pids):
 
 
 def test_it_is_a_gated_background_tool_with_its_own_time_limit(tmp_path):
-    code = coder(tmp_path, timeout_seconds=900)
+    code = coder(tmp_path, seconds=900)
     assert (code.name, code.risk, code.timeout) == ("code_app", "write", 900)
     assert code.background and code.untrusted and not code.repeatable
     assert coding_tools({}) == []

@@ -89,7 +89,7 @@ async def test_only_a_trusted_server_can_lower_a_risk(serving, toolbox, trusted,
 
 
 async def test_trusting_the_text_does_not_trust_the_annotations(serving, toolbox):
-    async with serving(listed("look", readOnlyHint=True), trust_text=True, timeout_seconds=90):
+    async with serving(listed("look", readOnlyHint=True), trust_text=True, seconds=90):
         look = toolbox["shop_look"]
         assert (look.untrusted, look.risk, look.timeout) == (False, "write", 90)
 

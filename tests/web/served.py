@@ -20,7 +20,6 @@ class ServedBot(Bot):
         channels = [platform.channel() for platform in self.platforms]
         async with app.opened(loaded, [*channels, *server.channels()]) as self.runner:
             self.rt = self.runner.rt
-            self.rt.tools |= {each.name: each for each in self.tools}
             self.rt.models |= self.models
             async with (
                 app.serving(self.runner, loaded),

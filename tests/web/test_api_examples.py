@@ -13,7 +13,7 @@ import pytest
 
 from fakes.provider import FakeProvider
 from harness import Process
-from sayso import Call, Outcome
+from sayso import Call, CallResult
 
 pytestmark = pytest.mark.slow
 
@@ -30,7 +30,7 @@ def assistant(request):
     last = request.turns[-1]
     if last.text.startswith("Refund order 1042"):
         return Call("refund", {"order": "1042", "cents": 4_900})
-    return last.text if isinstance(last, Outcome) else f"Heard: {last.text}"
+    return last.text if isinstance(last, CallResult) else f"Heard: {last.text}"
 
 
 async def shell(sayso, script):

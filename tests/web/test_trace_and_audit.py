@@ -82,3 +82,15 @@ async def test_text_stays_text_in_the_export(served):
         await bot.rt.store.transact(lambda tx, detail=detail: audit.record(tx, "chat:1", "allow", detail))
     rows = await bot.audit()
     assert sorted(row["detail"] for row in rows) == sorted([f"'{text}" for text in risky] + plain)
+
+
+async def test_deeds_are_audited_by_button_or_command_and_mere_looks_are_not(served):
+    bot = await served()
+    chat = bot.chat
+    await chat.say(9, "let me in")
+    await chat.press(2, await chat.card("Admit"), "Admit")
+    await chat.card(place=await chat.say(4, 'do pay {"who": "the baker"}', chat=7))
+    for command in ("budget", "erase chat:4", "stop", "erase chat:4 confirm"):
+        await chat.command(1, command, chat=7)
+    deeds = [(deed["person"], deed["action"]) for deed in await bot.audit() if deed["person"]]
+    assert deeds == [("chat:1", "erase"), ("chat:1", "stop"), ("chat:2", "allow")]

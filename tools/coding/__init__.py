@@ -30,7 +30,7 @@ def _coding_tool(name: str, settings: CodingAgent, busy: set[Path]) -> Tool:
         raise SetupError(f"[coding.{name}]: the name may have up to 59 letters, digits, - and _.")
     launch = settings.launch(f"[coding.{name}]")
 
-    @tool(background=True, untrusted=True, timeout=settings.timeout_seconds)
+    @tool(background=True, untrusted=True, timeout=settings.seconds)
     async def code(task: Annotated[str, Field(min_length=1)], ctx: Context) -> str:
         if launch.folder in busy:
             raise ToolError(

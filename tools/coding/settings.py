@@ -58,7 +58,7 @@ class CodingAgent(Table):
     env: dict[str, SecretStr] = Field(default_factory=dict)
     mode: str | None = None
     about: str = ""
-    timeout_seconds: float = Field(1800, gt=0)
+    seconds: float = Field(1800, gt=0)
 
     @model_validator(mode="after")
     def _startable(self) -> Self:

@@ -178,7 +178,7 @@ class Connection:
         client = Client(
             transport,
             # A server that does one thing at a time is silent for as long as a call takes.
-            read_timeout_seconds=SILENCE_SECONDS + (server.timeout_seconds or 0),
+            read_timeout_seconds=SILENCE_SECONDS + (server.seconds or 0),
             client_info=types.Implementation(name="sayso", version=version("sayso")),
             message_handler=self._on_message,
             validate_tool_results=False,

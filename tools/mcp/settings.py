@@ -23,7 +23,7 @@ class McpServer(Table):
     headers: dict[str, SecretStr] = Field(default_factory=dict)
     trust_annotations: bool = False
     trust_text: bool = False
-    timeout_seconds: float | None = Field(None, gt=0)
+    seconds: float | None = Field(None, gt=0)
     connect_seconds: float = Field(20, gt=0)
     deferred: bool | None = None
 

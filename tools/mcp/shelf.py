@@ -96,7 +96,7 @@ class Shelf:
             run,
             risk=risk,
             untrusted=not self._server.trust_text,
-            timeout=self._server.timeout_seconds,
+            timeout=self._server.seconds,
             caution=_leak_caution if reaches_out else None,
             deferred=deferred,
         )

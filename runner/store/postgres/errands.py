@@ -20,7 +20,7 @@ class Remote:
 
     def __init__(self, store: PostgresStore, channel: Channel) -> None:
         self._store, self.name = store, channel.name
-        self.has_buttons = getattr(channel, "has_buttons", True)
+        self.has_buttons = channel.has_buttons
 
     async def direct(self, person: str) -> Place:
         return Place.parse((await self._ask("direct", person)).decode())

@@ -56,7 +56,7 @@ CREATE TABLE grants (
     task TEXT,
     expires REAL,
     given_by TEXT NOT NULL,
-    marked INTEGER NOT NULL
+    after_outside INTEGER NOT NULL -- it was given with outside text in the prompt, so it holds despite that
 );
 CREATE INDEX grants_by_conversation ON grants (conversation);
 
@@ -122,7 +122,8 @@ CREATE TABLE overheard (
 );
 CREATE INDEX overheard_by_conversation ON overheard (conversation, id);
 
-CREATE TABLE timers (conversation TEXT PRIMARY KEY, at REAL NOT NULL);
+-- By conversation, or by a job's key such as schedule:ID.
+CREATE TABLE timers (key TEXT PRIMARY KEY, at REAL NOT NULL);
 CREATE INDEX timers_by_time ON timers (at);
 
 CREATE TABLE seen (key TEXT PRIMARY KEY, at REAL NOT NULL);

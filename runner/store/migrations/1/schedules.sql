@@ -14,6 +14,7 @@ CREATE TABLE schedules (
     since REAL NOT NULL, -- when it was made, or last resumed
     due REAL, -- NULL once there is no further run
     paused TEXT, -- why
+    paused_by TEXT, -- the person, unless sayso paused it
     running TEXT, -- the task of the last run, until its outcome is counted
     failures INTEGER NOT NULL DEFAULT 0 -- in a row
 );

@@ -16,7 +16,7 @@ CREATE TABLE api_tokens (
 );
 
 -- Idempotency keys, and a digest of what was first sent with each.
-CREATE TABLE api_requests (key TEXT PRIMARY KEY, digest TEXT NOT NULL, task TEXT NOT NULL, at REAL NOT NULL DEFAULT 0);
+CREATE TABLE api_requests (key TEXT PRIMARY KEY, digest TEXT NOT NULL, task TEXT NOT NULL, at REAL NOT NULL);
 
 -- Web conversations have no platform to keep their messages.
 CREATE TABLE web_posts (
@@ -25,7 +25,10 @@ CREATE TABLE web_posts (
     conversation TEXT NOT NULL,
     person TEXT NOT NULL,
     at REAL NOT NULL,
+    task TEXT NOT NULL, -- as in the post, for erasure; so is the next
+    card TEXT NOT NULL,
     post TEXT NOT NULL,
     file TEXT
 );
 CREATE INDEX web_posts_by_conversation ON web_posts (conversation, id);
+CREATE INDEX web_posts_by_task ON web_posts (task);

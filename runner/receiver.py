@@ -8,7 +8,7 @@ from typing import Protocol
 
 from . import admission, decisions, intake
 from .channel import Channel, Command, Form, Message, Person, Place, Post, Press
-from .decisions import Declined
+from .errors import Declined
 from .posts import outbox
 from .runtime import Runtime
 from .store import Tx
@@ -17,7 +17,7 @@ from .text import clip
 
 class Commands(Protocol):
     @property
-    def listing(self) -> Sequence[tuple[str, str]]: ...
+    def menu(self) -> Sequence[tuple[str, str]]: ...
 
     async def __call__(self, command: Command) -> tuple[Post, bool]:
         """The answer, and whether it is for the sender's eyes alone."""
@@ -31,7 +31,7 @@ class Receiver:
 
     @property
     def commands(self) -> Sequence[tuple[str, str]]:
-        return self._commands.listing if self._commands else ()
+        return self._commands.menu if self._commands else ()
 
     async def receive(self, message: Message) -> None:
         rt = self._rt
