@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Coroutine, Iterable, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -68,7 +68,7 @@ class Runner:
         for name, channel in self.rt.channels.items():
             self.connections[name] = Connection(self.rt, channel, self._courier, commands)
         services = [self._courier.run(), *(connection.run() for connection in self.connections.values())]
-        tasks = [asyncio.create_task(service) for service in services]
+        tasks = list(map(_start, services))
         try:
             yield
             for connection in self.connections.values():
@@ -88,7 +88,7 @@ class Runner:
                     "Set a price under [prices] in sayso.toml.",
                     name,
                 )
-        engine = asyncio.create_task(rt.engine.run(self._advance))
+        engine = _start(rt.engine.run(self._advance))
         try:
             yield
             rt.closing = True
@@ -105,6 +105,18 @@ class Runner:
             await job(key)
         elif kind in self.rt.channels:  # the rest waits for a process that serves its platform
             await loop.advance(self.rt, key)
+
+
+def _start(service: Coroutine[None, None, None]) -> asyncio.Task[None]:
+    """A service runs until it is cancelled, so any other end must be heard of."""
+
+    def report(task: asyncio.Task[None]) -> None:
+        if not task.cancelled():
+            log.critical("A part of sayso has stopped. Restart it.", exc_info=task.exception())
+
+    task = asyncio.create_task(service)
+    task.add_done_callback(report)
+    return task
 
 
 async def _cancel(tasks: Sequence[asyncio.Task[None]]) -> None:

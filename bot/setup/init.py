@@ -21,9 +21,6 @@ from ..environment import FILE, TOKENS, Environment, in_force, read_saved
 from ..files import validated
 from . import live_checks
 
-# A fault in one of these is a fault in an answer. Any other is put right on the platform.
-ANSWERED = {"model", "telegram token", "slack bot token", "slack app token", "discord token"}
-
 Values = dict[str, str]
 
 
@@ -56,6 +53,11 @@ async def init(parser: ArgumentParser, argv: list[str]) -> int:
     if "SAYSO_OWNERS" not in known:
         print("Until there is an owner, it prints a code. Send that to the bot, and you are the owner.")
     return 0
+
+
+def _is_wrong_answer(finding: Finding) -> bool:
+    """Any other fault is put right on the platform."""
+    return finding.status == "fault" and (finding.id == "model" or finding.id.endswith(" token"))
 
 
 def _known() -> Values:
@@ -93,7 +95,7 @@ async def _tried(
         findings, options = [], ["retry", "skip"]
     else:
         live_checks.show(live_checks.cleaned(findings, redact))
-        if not any(finding.status == "fault" and finding.id in ANSWERED for finding in findings):
+        if not any(map(_is_wrong_answer, findings)):
             return findings, "save"
         options = ["retry", "skip", "save"]
     if not sys.stdin.isatty():  # asking again would send the next line's secret to the wrong place

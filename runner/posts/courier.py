@@ -10,7 +10,7 @@ from dataclasses import replace
 from ..channel import CannotTell, Channel, NotSent, Place, Post, Refused
 from ..lanes import Lanes
 from ..redact import Redactor
-from ..store import Store, StoreError, Tx
+from ..store import Store, StoreError, Tx, read_patiently
 from ..text import visible
 from . import outbox
 from .parcel import Parcel
@@ -42,7 +42,8 @@ class Courier:
     async def run(self) -> None:
         async with self._lanes.open():
             self._store.listen("outbox", self._wake)
-            for (place,) in await self._store.read("SELECT DISTINCT place FROM outbox WHERE refusal IS NULL"):
+            unsent = "SELECT DISTINCT place FROM outbox WHERE refusal IS NULL"
+            for (place,) in await read_patiently(self._store, unsent):
                 self._wake(place)
             await asyncio.Future()
 

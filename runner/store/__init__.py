@@ -1,10 +1,14 @@
 """What the runner needs of a database."""
 
+import asyncio
+import logging
 import secrets
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sized
 from typing import Any, Protocol, TypeVar
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 Row = Any  # indexed by column name or position
@@ -85,3 +89,13 @@ class Store(Protocol):
         """Query what is committed, without holding up writers."""
 
     def listen(self, topic: str, listener: Callable[[str], object]) -> None: ...
+
+
+async def read_patiently(store: Store, sql: str) -> list[Row]:
+    """For a service that cannot start without the answer."""
+    while True:
+        try:
+            return await store.read(sql)
+        except StoreError as error:
+            log.warning("could not read the database, and will try again: %s", error)
+            await asyncio.sleep(1)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 
 from ..lanes import Lanes
-from . import Store, StoreError, Tx
+from . import Store, StoreError, Tx, read_patiently
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +57,7 @@ class LocalEngine(Engine):
 
         async with lanes.open():
             self._store.listen("wake", lanes.wake)
-            await wake_all(conversation for (conversation,) in await self._store.read(WITH_WORK))
+            await wake_all(conversation for (conversation,) in await read_patiently(self._store, WITH_WORK))
             await self._keep_time(wake_all)
 
 

@@ -16,6 +16,7 @@ from sayso.runner.posts import courier
 from sayso.runner.runner import open_home
 from sayso.runner.store import StoreError
 from sayso.runner.store.engine import LocalEngine
+from sayso.runner.store.sqlite import SqliteStore
 
 ALLOW = '[[rules]]\ntool = "ship"\ndecision = "allow"\n[[rules]]\ntool = "label"\ndecision = "allow"\n'
 
@@ -421,3 +422,17 @@ async def test_a_long_receipt_keeps_what_may_have_run(bot):
     chat = (await bot(tools=[*reads, pay], toml='[[rules]]\ntool = "pay"\ndecision = "allow"')).chat
     [receipt] = (await chat.ask(1, f"do {'; '.join(read.name for read in reads)}; pay")).notes
     assert receipt.startswith("? pay may have run") and "and more" in receipt
+
+
+@pytest.mark.sqlite
+async def test_a_read_that_fails_at_the_start_stops_neither_tasks_nor_posts(bot, monkeypatch):
+    read, failed = SqliteStore.read, set()
+
+    async def flaky(store, sql, *values):
+        if "DISTINCT" in sql and sql not in failed:
+            failed.add(sql)
+            raise StoreError("database is locked")
+        return await read(store, sql, *values)
+
+    monkeypatch.setattr(SqliteStore, "read", flaky)
+    assert (await (await bot()).chat.ask(4, "hi")).text == "Heard: hi" and len(failed) == 2
