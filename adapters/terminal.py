@@ -49,14 +49,6 @@ CARD = "card:"  # the prefix of saved cards
 Frame = dict[str, Any]
 
 
-def is_progress(post: Post) -> bool:
-    return bool(post.buttons) and not post.title
-
-
-def is_open_card(post: Post) -> bool:
-    return bool(post.buttons and post.title)
-
-
 def parse_post(fields: dict[str, Any]) -> Post:
     """The reverse of `asdict`, after a trip through JSON."""
     values: Frame = {
@@ -221,7 +213,7 @@ class TerminalChannel:
     async def _track_card(self, message: str, post: Post | None) -> None:
         if self._inbox is None:
             raise NotSent("the terminal is not listening")
-        if post and is_open_card(post):
+        if post and post.is_open_card:
             self._cards[message] = post
             await self._inbox.save(CARD + message, json.dumps(asdict(post)))
         elif self._cards.pop(message, None):

@@ -168,7 +168,7 @@ class Agent:
                 )
                 try:
                     while not (post := await posts.get()).outcome:
-                        if post.card and post.buttons:
+                        if post.is_open_card:
                             await self._decide(post.card, approve)
                     return await rt.store.transact(lambda tx: self._result(tx, message, task))
                 except BaseException:

@@ -27,8 +27,8 @@ def install(rt: Runtime, plugins: Iterable[str]) -> None:
 
 def require_own_tools(rt: Runtime, complaint: str) -> None:
     """Settings for any other tool would silently do nothing."""
-    for name in rt.config.tools.keys() - rt.tools.keys():
-        raise SetupError(complaint.format(name))
+    if unknown := rt.config.tools.keys() - rt.tools.keys():
+        raise SetupError(complaint.format(min(unknown)))
 
 
 def add_tools(rt: Runtime, tools: Iterable[Tool], source: str) -> None:
@@ -47,12 +47,8 @@ def _import(name: str) -> ModuleType:
     # Last on the path, so that a plugin finds its neighbours but hides no library.
     sys.path.append(str(path.parent if is_file else Path.cwd()))
     try:
-        if not is_file:
-            return importlib.import_module(name)
-        if (
-            found := importlib.util.find_spec(path.stem) if path.stem.isidentifier() else None
-        ) and found.origin == str(path):
-            return importlib.import_module(path.stem)  # so that a neighbour's import gets the same module
+        if not is_file or _is_importable(path):  # by name, so that a neighbour's import gets the same module
+            return importlib.import_module(path.stem if is_file else name)
         spec = importlib.util.spec_from_file_location(f"sayso_plugin_{path.stem}", path)
         assert spec and spec.loader
         module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
@@ -62,3 +58,8 @@ def _import(name: str) -> ModuleType:
         raise SetupError(
             f"sayso.toml: plugins: {name} did not load: {type(error).__name__}: {error}"
         ) from error
+
+
+def _is_importable(path: Path) -> bool:
+    found = importlib.util.find_spec(path.stem) if path.stem.isidentifier() else None
+    return bool(found and found.origin == str(path))

@@ -125,6 +125,15 @@ class Post:
     outcome: str = ""  # on a task's last post: done, stopped, expired, limit or failed
     data: tuple[dict[str, Any], ...] | None = None  # the rows behind a command's answer
 
+    @property
+    def is_progress(self) -> bool:
+        """It shows a task at work, and its answer will take its place."""
+        return bool(self.buttons and not self.title)
+
+    @property
+    def is_open_card(self) -> bool:
+        return bool(self.buttons and self.title)
+
 
 CARD_CHARACTERS = 1_500
 

@@ -47,7 +47,7 @@ class EmailChannel:
         """`send` keeps the pace instead: progress posts come through here too, and must not count."""
 
     async def send(self, place: Place, part: Post, key: str) -> str:
-        if _is_progress(part):
+        if part.is_progress:
             return UNSENT
         limiter = self._limiter(place.chat)
         if not limiter.has_capacity():
@@ -56,14 +56,14 @@ class EmailChannel:
         return await self._live.send(place, part, key)
 
     async def find(self, place: Place, part: Post, key: str, since: float) -> str | None:
-        if _is_progress(part):
+        if part.is_progress:
             return None
         raise CannotTell("SMTP keeps no record of what it accepted")
 
     async def edit(self, place: Place, message: str, part: Post | None) -> None:
         """A refusal has the runner send the post anew, so an answer gets the guarantees of any send."""
         redrawn_card = part and part.title and message != UNSENT
-        if part and not _is_progress(part) and not redrawn_card:
+        if part and not part.is_progress and not redrawn_card:
             raise Refused("A mail cannot be changed")
 
     async def acknowledge(self, message: Message) -> None:
@@ -79,7 +79,3 @@ class EmailChannel:
         if attachment.size > limit:
             raise Refused(f"{attachment.name} is larger than {limit:,} bytes.")
         return await self._live.download(attachment)
-
-
-def _is_progress(post: Post) -> bool:
-    return any(button.id.startswith("stop:") for button in post.buttons)

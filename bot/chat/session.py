@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 
 from rich.console import RenderableType
 
-from ...adapters.terminal import is_open_card, is_progress
 from ...runner.channel import Form, Post
 from . import draw
 from .choices import how_to_decide
@@ -129,7 +128,7 @@ class Session(ABC):
     async def show(self, message: str, post: Post | None) -> None:
         self.drafts.pop(message, None)  # before printing, or it would be on the screen twice
         before = self._shown.get(message)
-        if post is None or is_progress(post) or post == before:
+        if post is None or post.is_progress or post == before:
             return
         self._shown[message] = post
         if before and before.title:
@@ -140,11 +139,11 @@ class Session(ABC):
             await self.print(draw.post(post))
 
     def record(self, message: str, post: Post | None) -> None:
-        if post and is_open_card(post):
+        if post and post.is_open_card:
             self.cards[message] = post
         else:
             self.cards.pop(message, None)
-        if post and is_progress(post):
+        if post and post.is_progress:
             self.drafts[message] = post
         if post and post.outcome and self.unanswered.intersection(post.answers):
             self.unanswered.difference_update(post.answers)

@@ -1,22 +1,23 @@
 """Listing and deciding cards."""
 
 import json
+from collections.abc import Callable
 from typing import get_args
 
 from ...runner import approvals, decisions
-from ...runner.channel import Form, Person
+from ...runner.channel import Form
 from ...runner.errors import Declined
-from ...runner.journal import replay
+from ...runner.journal import journal_of, replay
 from ...runner.journal.tasks import IS_OPEN, Card, Task
 from ...runner.posts import cards
-from ...runner.runtime import Runtime
-from ...runner.store import Tx
+from ...runner.store import T, Tx
 from .routes import Refusal, Route, Visit
 from .shapes import Action, Approval, Approvals, Decision, moment
 
 
-def decides(rt: Runtime, person: Person, task: Task, card: Card) -> bool:
-    return person.id in approvals.approvers(rt, task, card.opened.terms, card.escalated)
+def decides(tx: Tx, visit: Visit, task: Task, card: Card) -> bool:
+    terms = decisions.terms_now(visit.rt, journal_of(tx, task.id), task, card)
+    return visit.person.id in approvals.approvers(visit.rt, task, terms, card.escalated)
 
 
 def action_of(button: str) -> str:
@@ -29,7 +30,7 @@ def _actions(task: Task, card: Card) -> list[str]:
     return [action for action in offered if action in get_args(Action)]
 
 
-def described(rt: Runtime, viewer: Person, task: Task, card: Card) -> Approval:
+def described(tx: Tx, visit: Visit, task: Task, card: Card) -> Approval:
     opened = card.opened
     return Approval(
         id=card.id,
@@ -45,7 +46,7 @@ def described(rt: Runtime, viewer: Person, task: Task, card: Card) -> Approval:
         reasons=list(opened.why),
         quorum=opened.terms.quorum,
         votes=[vote.id for vote in card.votes],
-        actions=_actions(task, card) if decides(rt, viewer, task, card) else [],
+        actions=_actions(task, card) if not card.decided and decides(tx, visit, task, card) else [],
         grants=list(opened.grants),
         decision=card.choice,
     )
@@ -66,10 +67,16 @@ def of_task(tx: Tx, task: Task) -> list[tuple[Task, Card]]:
     return found
 
 
-async def waiting(visit: Visit) -> list[tuple[Task, Card]]:
+async def waiting(visit: Visit, describe: Callable[[Tx, Visit, Task, Card], T]) -> list[T]:
     """The cards that `pending` lists."""
     rows = (await visit.command("pending")).data or ()
-    return await visit.rt.store.transact(lambda tx: [_find(tx, row["id"]) for row in rows])
+    return await visit.rt.store.transact(
+        lambda tx: [describe(tx, visit, *_find(tx, row["id"])) for row in rows]
+    )
+
+
+async def _as_it_stands(visit: Visit, id: str) -> Approval:
+    return await visit.rt.store.transact(lambda tx: described(tx, visit, *_find(tx, id)))
 
 
 async def decide(visit: Visit, id: str, action: str, text: str | None) -> str | Form:
@@ -77,15 +84,13 @@ async def decide(visit: Visit, id: str, action: str, text: str | None) -> str | 
     try:
         return await decisions.decide(visit.rt, visit.person, id, action, text)
     except Declined as reason:
-        task, card = await visit.rt.store.transact(lambda tx: _find(tx, id))
-        if card.decided:
-            raise Refusal(409, str(reason)) from None
-        raise Refusal(400 if decides(visit.rt, visit.person, task, card) else 403, str(reason)) from None
+        card = await _as_it_stands(visit, id)
+        raise Refusal(409 if card.decision else 400 if card.actions else 403, str(reason)) from None
 
 
 async def list_approvals(visit: Visit) -> Approvals:
     """The open cards that the caller may see, oldest first."""
-    return Approvals(approvals=[described(visit.rt, visit.person, *found) for found in await waiting(visit)])
+    return Approvals(approvals=await waiting(visit, described))
 
 
 async def decide_approval(visit: Visit) -> Approval:
@@ -97,10 +102,10 @@ async def decide_approval(visit: Visit) -> Approval:
         raise Refusal(400, f"This card offers {', '.join(offered)}.")
     text = json.dumps(decision.args) if decision.action == "edit" else decision.text or ""
     said = await decide(visit, visit.id, decision.grant or decision.action, text)
-    task, card = await store.transact(lambda tx: _find(tx, visit.id))
-    if card.choice == "expired":
+    after = await _as_it_stands(visit, visit.id)
+    if after.decision == "expired":
         raise Refusal(409, str(said))
-    return described(visit.rt, visit.person, task, card)
+    return after
 
 
 ROUTES = [

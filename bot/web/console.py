@@ -67,7 +67,7 @@ def _drawn(post: Post) -> Json:
     return asdict(post) | {"html": "" if literal else _html(post.text), "file": post.file and post.file.name}
 
 
-def _card(visit: Visit, task: Task, card: Card) -> Json:
+def _card(tx: Tx, visit: Visit, task: Task, card: Card) -> Json:
     """Whole, since a page has room that a platform's message lacks."""
     post = cards.draw(task, card)
     return {
@@ -78,7 +78,7 @@ def _card(visit: Visit, task: Task, card: Card) -> Json:
         "notes": post.notes,
         "created": moment(card.opened.at),
         "expires": moment(card.opened.expires),
-        "buttons": post.buttons if approvals.decides(visit.rt, visit.person, task, card) else (),
+        "buttons": post.buttons if approvals.decides(tx, visit, task, card) else (),
     }
 
 
@@ -91,7 +91,7 @@ async def overview(visit: Visit) -> Json:
         "admitted": rt.people.admits(person),
         "paused": bool(await rt.store.transact(lambda tx: tx.note("paused"))),
         "attachment_bytes": rt.config.limits.attachment_bytes,
-        "cards": [_card(visit, *found) for found in await approvals.waiting(visit)],
+        "cards": await approvals.waiting(visit, _card),
     }
 
 

@@ -48,7 +48,7 @@ def _described(tx: Tx, visit: Visit, id: str) -> Task:
         usd=round(budget.task_cost(tx, id), 6),
         hidden=hidden,
         calls=[_call(action) for action in task.actions],
-        approvals=[approvals.described(rt, viewer, *found) for found in cards],
+        approvals=[approvals.described(tx, visit, *found) for found in cards],
         answer=task.ended.text if task.ended and not hidden else None,
     )
 

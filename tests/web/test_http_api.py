@@ -192,3 +192,13 @@ async def test_an_unknown_id_is_not_found(served, id):
     bot = await served()
     for path in (f"/api/tasks/{id}", f"/api/tasks/{id}/events", f"/console/files/{id}", f"/api/{id}"):
         assert (await bot.get(path, status=404))["error"]
+
+
+async def test_a_card_offers_its_actions_to_whoever_the_policy_names_now(served):
+    rule = '[[rules]]\ntool = "pay"\ndecision = "ask"\napprovers = "chat:{}"\n[console]\nport = 0'.format
+    bot = await served()
+    await bot.reaches("waiting", await bot.submit(PAY))
+    bot.toml = rule(6)
+    await bot.restart()
+    [theirs], [owners] = await bot.cards(await bot.token(6)), await bot.cards()
+    assert "approve" in theirs["actions"] and owners["actions"] == []
