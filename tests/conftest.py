@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 import sys
@@ -16,7 +17,13 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+gc.set_threshold(50_000)  # as `sayso` itself does
+
 OURS = ("SAYSO_", "TELEGRAM_", "SLACK_", "DISCORD_", "ANTHROPIC_", "OPENAI_", "GOOGLE_", "GEMINI_", "OLLAMA_")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would search all that the SDKs have imported
 
 
 @pytest.fixture(autouse=True)

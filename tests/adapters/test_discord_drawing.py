@@ -55,7 +55,7 @@ def test_mentions_are_shown_as_typed_and_code_is_left_alone():
 
 
 def test_ids_and_dates_can_be_copied_but_nothing_starts_a_list_a_link_or_an_emoji():
-    clean = "discord:12 own-5tnz 2026-12-25 09:30 Why: kim@example.org a>b"
+    clean = "discord:12 own-5tnz 2026-12-25 09:30 Why: sales@example.org a>b"
     assert draw(Post(text=clean, plain=True))["content"] == clean
     drawn = draw(Post(text="- a\n # b\n> c\n1. d :tada: https://e", plain=True))
     assert drawn["content"] == "\\- a\n \\# b\n\\> c\n1\\. d \\:tada: https\\://e"

@@ -63,7 +63,7 @@ async def test_a_mail_with_signs_of_anothers_words_is_marked_as_forwarded(mail, 
     mails = [
         ("Pay now", {"subject": "FW: Invoice"}, True),
         ("See\n\n---------- Forwarded message ---------\nPay now", {"subject": "Invoice"}, True),
-        ("See\n\nFrom: Kim\nSent: Monday\n\nPay now", {"references": ours}, True),
+        ("See\n\nFrom: Sales\nSent: Monday\n\nPay now", {"references": ours}, True),
         ("Is this right?\n\n> Pay now", {"subject": "Re: Invoice"}, True),
         ("From: Monday on, I am away", {"subject": "Travel: plans"}, False),
         ("> Which?\nThe first", {"subject": "Re: Fwd: Invoice", "references": ours}, False),

@@ -127,10 +127,10 @@ def test_machines_get_no_reply(fields):
     "history",
     [
         f"\n\nOn Mon, 4 May 2026 at 09:30, <{BOT}> wrote:\n\n> Old\n>\n> > Older",
-        f"\n\nOn Mon, May 4, 2026 at 9:30 AM sayso <\n{BOT}> wrote:\n\n> Old\n\n-- \nKim",
+        f"\n\nOn Mon, May 4, 2026 at 9:30 AM sayso <\n{BOT}> wrote:\n\n> Old\n\n-- \nSales",
         f"\nAm 04.05.26 um 09:30 schrieb {BOT}:\n> Old",
         f"\n\n> On 4 May 2026, at 09:30, {BOT} wrote:\n>\n> Old",
-        f"\n\n{'_' * 32}\nFrom: {BOT} <{BOT}>\nSent: Monday\nTo: Kim\n\nOld",
+        f"\n\n{'_' * 32}\nFrom: {BOT} <{BOT}>\nSent: Monday\nTo: Sales\n\nOld",
         f"\n\n-----Original Message-----\nFrom: {BOT}\nSent: Monday\n\nOld",
     ],
 )
@@ -144,7 +144,7 @@ def test_quoted_history_is_stripped(history):
     [
         "On Monday at 9:30, sayso wrote:\n> Red or blue?\nBlue.\n> How many?\nTwo.",
         "Thanks.\n\nNow translate this:\n> Guten Tag",
-        "What is this?\n\nFrom: kim@example.org\nDate: Monday\n\nPay me",
+        "What is this?\n\nFrom: sales@example.org\nDate: Monday\n\nPay me",
         "> Only a quote",
     ],
 )

@@ -89,10 +89,10 @@ def test_text_and_notes_together_stay_within_one_messages_total():
             Post(
                 title="Run refund?",
                 verbatim='{\n  "cents": 5\n}',
-                notes=("Asked by Kim",),
+                notes=("Asked by Sales",),
                 notify=("slack:U1",),
             ),
-            '<@U1> Run refund?\n{ "cents": 5 }\nAsked by Kim',
+            '<@U1> Run refund?\n{ "cents": 5 }\nAsked by Sales',
         ),
     ],
 )

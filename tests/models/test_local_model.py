@@ -64,7 +64,7 @@ async def test_the_fallback_is_announced_and_makes_one_call(empty_hub, capfd):
 
         done = await ask(model, asked, reply, CallResult(reply.calls[0], "Wrote 2 bytes to hello.txt."))
         assert not done.calls and "hello.txt" in done.text and len(done.text) < 200
-        denied = await ask(model, asked, reply, CallResult(reply.calls[0], "Denied by Kim.", error=True))
+        denied = await ask(model, asked, reply, CallResult(reply.calls[0], "Denied by an owner.", error=True))
         assert not denied.calls and "denied" in denied.text.lower()
 
         greeting = await ask(model, said("hi"))

@@ -177,7 +177,7 @@ async def test_every_page_fits_a_phone_and_its_buttons_work(served, page):
         assert await page.locator("html, main, .panel, .scroller").evaluate_all(too_wide) == 0, name
 
     for name, presses, result in [
-        ("schedules", ["Pause"], "Paused: by terminal:owner"),
+        ("schedules", ["Pause"], "Paused: terminal:owner paused it"),
         ("schedules", ["Resume"], "Next run"),
         ("memory", ["Forget", "Forget"], "Nothing is remembered"),
         ("grants", ["Revoke"], "There are no grants"),
