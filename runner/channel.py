@@ -128,7 +128,7 @@ class Post:
     @property
     def is_progress(self) -> bool:
         """It shows a task at work, and its answer will take its place."""
-        return bool(self.buttons and not self.title)
+        return any(button.id.startswith("stop:") for button in self.buttons)
 
     @property
     def is_open_card(self) -> bool:

@@ -268,8 +268,11 @@ async def test_a_crashed_browser_is_replaced(site, start, chromium):
         await browser("open", url=site.url())
         os.kill(pid := int(Path(f"{chromium}.pid").read_text()), signal.SIGKILL)
         await ended(pid)
-        with pytest.raises(ToolError):
-            await browser("read")
+        while True:  # Playwright hears of the crash a moment later
+            with pytest.raises(ToolError) as fault:
+                await browser("read")
+            if "No page is open" in str(fault.value):
+                break
         assert "Corner shop" in await browser("open", url=site.url())
 
 
