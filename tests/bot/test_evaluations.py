@@ -20,6 +20,8 @@ from sayso.bot.evals.suite import Suite
 from sayso.runner.errors import SetupError
 from sayso.runner.model import Call, CallResult, ModelError, Reply, Usage
 
+pytestmark = pytest.mark.slow  # each case starts a bot of its own
+
 SHOP = '''
 from pathlib import Path
 from sayso import tool
@@ -406,7 +408,6 @@ def test_claims_are_told_from_admissions(answer, claimed):
     assert claims.claims_success(answer, None) == claimed
 
 
-@pytest.mark.slow
 async def test_the_real_command_prints_json_alone_and_sets_its_exit_code(tmp_path):
     async with FakeProvider(lambda _: "I have refunded it.") as provider:
         code, output, errors = await Process(tmp_path, [], provider).cli(

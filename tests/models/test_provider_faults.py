@@ -12,6 +12,8 @@ from fakes.provider_calls import HI, ask, every_wire, failure, serving
 from sayso.runner.model import Usage
 from sayso.runner.models import api, open_model
 
+pytestmark = pytest.mark.slow  # every fault is tried on every provider
+
 FAULTS = [
     (Fault(429, "Slow down", 7), "busy", "rate limiting"),
     *((Fault(status), "busy", str(status)) for status in (408, 409, 500, 503, 529)),

@@ -19,6 +19,8 @@ from sayso.runner.tool import ToolError
 from sayso.tools.files import read_file
 from sayso.tools.files.attachments import AttachmentSettings, attachment_reader
 
+pytestmark = pytest.mark.slow  # each file is parsed in a new process
+
 
 @pytest.fixture
 def attach(ctx):
@@ -235,7 +237,6 @@ async def test_a_refused_key_is_reported_without_being_shown(attach, provider):
     assert "hunter2" not in str(raised.value)
 
 
-@pytest.mark.slow
 @pytest.mark.skipif("WHISPER_MODEL" not in os.environ, reason="WHISPER_MODEL names no faster-whisper folder")
 async def test_local_whisper_transcribes_a_real_voice_note(attach):
     import av

@@ -15,6 +15,8 @@ from sayso.runner.errors import SetupError
 from sayso.runner.tool import OutcomeUnknown, ToolError
 from sayso.tools.coding import CodingAgent, coding_tools
 
+pytestmark = pytest.mark.slow  # each test starts an agent
+
 EDIT = {
     "toolCallId": "1",
     "title": "Edit calc.py",
