@@ -13,7 +13,6 @@ from pydantic import (
     NonNegativeFloat,
     PositiveFloat,
     PositiveInt,
-    field_validator,
     model_validator,
 )
 
@@ -49,6 +48,7 @@ def known_timezone(name: str) -> str:
 
 Selector = Annotated[str, AfterValidator(_selector)]
 Named = Annotated[Selector, AfterValidator(_named)]
+AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 OneOrMany = BeforeValidator(lambda value: (value,) if isinstance(value, str) else value)
 
 
@@ -109,17 +109,12 @@ class Rule(Table):
     requester: Annotated[tuple[Selector, ...], OneOrMany] | None = None
     conversation: str = "*"
     unattended: bool | None = None
-    decision: Literal["allow", "ask", "deny"]
+    decision: Annotated[Literal["allow", "ask", "deny"], AnyCase]
     reason: Annotated[str, Field(max_length=150)] = ""
     approvers: Annotated[tuple[Named, ...], Field(min_length=1), OneOrMany] = (OWNERS,)
     quorum: Annotated[int, Field(ge=1, le=10)] = 1
     not_requester: bool = False
     despite_outside_text: bool = False
-
-    @field_validator("decision", mode="before")
-    @classmethod
-    def _any_case(cls, value: object) -> object:
-        return value.strip().lower() if isinstance(value, str) else value
 
     @model_validator(mode="after")
     def _nothing_ignored(self) -> Self:

@@ -10,7 +10,7 @@ from ...runner.errors import import_extra
 from ...runner.journal import events
 from ...runner.journal.events import Event
 from ...runner.runner import Runner
-from ...runner.store import Row, Store
+from ...runner.store import Row, Store, marks
 from .settings import ObserveSettings
 
 log = logging.getLogger(__name__)
@@ -86,7 +86,7 @@ class Milestones:
             f"SELECT task, seq, kind, facts, {words}, parent, created,"
             " (SELECT COALESCE(SUM(usd), 0) FROM charges WHERE charges.task = tasks.id) AS usd"
             " FROM events JOIN tasks ON tasks.id = events.task"
-            f" WHERE task IN ({', '.join('?' * len(tasks))}) AND kind IN ({KINDS}) ORDER BY seq",
+            f" WHERE task IN ({marks(tasks)}) AND kind IN ({KINDS}) ORDER BY seq",
             *tasks,
         ):
             if row["seq"] <= self._logged.get(row["task"], 0):

@@ -1,23 +1,18 @@
 """`[observe]` in sayso.toml."""
 
 import re
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, SecretStr, field_validator
 
-from ...runner.config import Table
+from ...runner.config import AnyCase, Table
 
 
 class ObserveSettings(Table):
-    log_format: Literal["text", "json"] = "text"
+    log_format: Annotated[Literal["text", "json"], AnyCase] = "text"
     log_words: bool = False  # messages, answers and arguments
     otlp_url: str | None = None
     otlp_headers: dict[str, SecretStr] = Field(default_factory=dict)
-
-    @field_validator("log_format", mode="before")
-    @classmethod
-    def _any_case(cls, value: object) -> object:
-        return value.strip().lower() if isinstance(value, str) else value
 
     @field_validator("otlp_url")
     @classmethod

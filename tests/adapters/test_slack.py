@@ -11,7 +11,7 @@ from yarl import URL
 
 from fakes.inbox import RecordingInbox, deliver, listening, new_key
 from fakes.platform import SPECS, until
-from fakes.slack import APP_TOKEN, BOT_TOKEN, FakeSlack
+from fakes.slack import APP_TOKEN, BOT_TOKEN
 from fakes.slack_rules import SCOPES, spec
 from sayso.adapters.slack import SlackChannel
 from sayso.adapters.slack.files import may_have_token
@@ -19,12 +19,6 @@ from sayso.runner.channel import Button, CannotTell, File, Form, NotSent, Place,
 
 needs_specs = pytest.mark.skipif(not SPECS.exists(), reason="Slack's specs and recorded payloads are absent")
 CARD = Post(title="Run it?", buttons=(Button("yes:1", "Approve"),))
-
-
-@pytest.fixture
-async def slack():
-    async with FakeSlack(rate_limits=False) as fake:
-        yield fake
 
 
 @pytest.fixture

@@ -6,13 +6,6 @@ import pytest
 
 from fakes.inbox import RecordingInbox, listening
 from fakes.platform import until
-from fakes.slack import FakeSlack
-
-
-@pytest.fixture
-async def slack():
-    async with FakeSlack(rate_limits=False) as fake:
-        yield fake
 
 
 @pytest.fixture

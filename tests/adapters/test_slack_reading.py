@@ -3,7 +3,6 @@
 import pytest
 
 from fakes.inbox import listening
-from fakes.slack import FakeSlack
 
 
 def section(text, **more):
@@ -33,12 +32,6 @@ UNFURLS = [
     {"is_msg_unfurl": True, "from_url": "https://fake.slack.com/archives/C1/p1", "text": "A message"},
     {"is_app_unfurl": True, "blocks": [section("A ticket")]},
 ]
-
-
-@pytest.fixture
-async def slack():
-    async with FakeSlack(rate_limits=False) as fake:
-        yield fake
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from ...errors import SetupError
-from .. import Tx, migrations
+from .. import Tx, marks, migrations
 from ..engine import WITH_WORK
 from ..home import DATABASE, MOVED, alone
 from . import database, dialect, queue
@@ -67,7 +67,7 @@ def copy_out(url: str, path: Path) -> None:
             with db.cursor(table) as rows:  # named, so that it comes a page at a time
                 rows.execute(f"SELECT {', '.join(columns)} FROM {table}".encode())
                 target.executemany(
-                    f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})",
+                    f"INSERT INTO {table} VALUES ({marks(columns)})",
                     (tuple(map(dialect.loaded, row)) for row in rows),
                 )
 
