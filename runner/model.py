@@ -25,6 +25,7 @@ class Usage:
     cached: int = 0
     cache_write: int = 0
     searches: int = 0  # run by the provider, which charges for each
+    containers: int = 0  # in which the provider ran code, where it charges for that
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ class ModelError(Exception):
         super().__init__(message)
         self.kind = kind
         self.retry_after = retry_after
-        # What was billed, or None where nobody knows.
+        # What the call can have cost by the evidence. None only where a `lost` one comes without any.
         self.usage = usage or (None if kind == "lost" else Usage())
 
 

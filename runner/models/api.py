@@ -8,17 +8,33 @@ from pydantic_ai.direct import model_request_stream
 from pydantic_ai.exceptions import AgentRunError, UserError
 from pydantic_ai.messages import ModelResponse
 from pydantic_ai.models import Model as Client
+from pydantic_ai.models import StreamedResponse
 from pydantic_ai.settings import ModelSettings
 
-from ..model import ModelError, Reply, Request, Said, Turn
+from ..model import ModelError, Reply, Request, Said, Turn, Usage
 from .endpoint import Endpoint
 from .faults import explain, is_about_images
 from .messages import from_response, to_messages, to_parameters
 from .text import StreamedText
+from .usage import Meter, usage_of
 
 STALL_SECONDS = 180.0  # a reasoning model may think this long in silence
 CPU_STALL_SECONDS = 600.0  # a CPU reads a long prompt slowly, and in silence
 GAVE_UP = ("error", "abort", "insufficient_system_resource")  # finish reasons of compatible servers
+
+
+class _Received:
+    """What has come of a request so far, which is all that is known if it breaks off."""
+
+    def __init__(self, request: Request, on_text: Callable[[str], None]) -> None:
+        self.request = request
+        self.written = StreamedText(on_text)
+        self.meter = Meter()
+        self.stream: StreamedResponse | None = None
+
+    @property
+    def usage(self) -> Usage:
+        return usage_of(self.stream.get(), self.request, self.meter) if self.stream else Usage()
 
 
 class ApiModel:
@@ -29,23 +45,27 @@ class ApiModel:
         self._stall_seconds = CPU_STALL_SECONDS if endpoint.provider in ("local", "ollama") else STALL_SECONDS
 
     async def ask(self, request: Request, on_text: Callable[[str], None], extra_body: object = None) -> Reply:
-        written = StreamedText(on_text)
+        received = _Received(request, on_text)
+        written = received.written
         try:
-            response = await self._stream(request, written, extra_body)
+            response = (await self._stream(request, received, extra_body)).get()
         except TimeoutError:
-            raise ModelError(
-                "lost", f"{self.name} sent nothing for {self._stall_seconds:g} seconds."
-            ) from None
+            silent = f"{self.name} sent nothing for {self._stall_seconds:g} seconds."
+            raise ModelError("lost", silent, usage=received.usage) from None
         except (AgentRunError, UserError) as error:
             if is_about_images(error) and any(isinstance(t, Said) and t.images for t in request.turns):
                 # Turned away unbilled. Otherwise one picture would fail every later turn of its conversation.
                 turns = [_without_images(turn) for turn in request.turns]
                 return await self.ask(replace(request, turns=turns), on_text, extra_body)
-            raise explain(error, self._endpoint, written.begun) from None  # the cause may quote the key
-        if response.state == "incomplete":
-            raise ModelError("lost", f"The answer from {self.name} broke off.")
+            # The cause may quote the key.
+            raise explain(error, self._endpoint, received.usage, written.begun) from None
+        overran = received.meter.overran(request)
+        if response.state == "incomplete" and not overran:
+            raise ModelError("lost", f"The answer from {self.name} broke off.", usage=received.usage)
         written.add_sources(response)
-        reply = from_response(response, written.text, request)
+        reply = from_response(response, written.text, received.usage)
+        if overran:
+            return replace(reply, cut_off=True, native="")
         if response.finish_reason == "content_filter":
             declined = f"{self.name} declined to answer this. Try rewording it."
             raise ModelError("refused", declined, usage=reply.usage)
@@ -53,7 +73,7 @@ class ApiModel:
             raise ModelError("lost", f"{self.name} could not finish its answer.", usage=reply.usage)
         return reply
 
-    async def _stream(self, request: Request, written: StreamedText, extra_body: object) -> ModelResponse:
+    async def _stream(self, request: Request, received: _Received, extra_body: object) -> StreamedResponse:
         settings = ModelSettings(max_tokens=request.max_tokens, timeout=self._stall_seconds * 2)
         settings["framing_announcement"] = "never"  # it would grant authority to a tag that we never send
         if extra_body:
@@ -71,10 +91,15 @@ class ApiModel:
                 instrument=False,
             ) as stream,
         ):
+            received.stream = stream
             async for event in stream:
                 stall.reschedule(now() + self._stall_seconds)
-                written.read(event)
-            return stream.get()
+                received.written.read(event)
+                received.meter.read(event)
+                if received.meter.overran(request):
+                    await stream.cancel()
+                    break
+            return stream
 
 
 def _raw_finish_reason(response: ModelResponse) -> object:

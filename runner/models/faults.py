@@ -5,7 +5,7 @@ from http.client import responses
 
 from pydantic_ai import exceptions as api
 
-from ..model import ModelError
+from ..model import ModelError, Usage
 from .endpoint import PROVIDERS, Endpoint
 
 # Told apart only by their words. Some come as a 429, though no wait would help.
@@ -18,8 +18,15 @@ IMAGES = re.compile(r"image|\bvision|multi-?modal", re.IGNORECASE)
 DETAIL_LENGTH = 300
 
 
-def explain(error: Exception, endpoint: Endpoint, begun: bool) -> ModelError:
-    """`begun` is whether the model had written anything."""
+def explain(error: Exception, endpoint: Endpoint, spent: Usage, begun: bool) -> ModelError:
+    """`spent` is what had been used by then, and `begun` whether the model had written anything."""
+    fault = _sorted(error, endpoint, spent != Usage(), begun)
+    if begun or fault.kind == "lost":  # otherwise it was turned away
+        fault.usage = spent
+    return fault
+
+
+def _sorted(error: Exception, endpoint: Endpoint, opened: bool, begun: bool) -> ModelError:
     name, provider = endpoint.name, PROVIDERS[endpoint.provider]
     address = provider.url_setting or "the model's log"
     status = getattr(error, "status_code", 0)
@@ -41,7 +48,7 @@ def explain(error: Exception, endpoint: Endpoint, begun: bool) -> ModelError:
             return ModelError("refused", f"{name} was not found. Run: ollama pull {endpoint.model}")
         case api.ModelNotFoundError():
             return ModelError("refused", f"{name} was not found. Check SAYSO_MODEL and {address}. ({detail})")
-        case api.ModelConnectionError(phase="connect" | "pool"):
+        case api.ModelConnectionError() if not opened:
             return ModelError("busy", f"{name} cannot be reached. Check the network and {address}.")
         case api.ModelRequestRejectedError() | api.UserError() | api.ContentFilterError():
             return ModelError("refused", f"{name} refused the request: {detail}")

@@ -14,8 +14,7 @@ from pydantic_ai.native_tools._tool_search import ToolSearchTool
 from pydantic_ai.tools import ToolDefinition
 from pydantic_core import from_json
 
-from ..model import Call, CallResult, Reply, Request, Said
-from .usage import usage_of
+from ..model import Call, CallResult, Reply, Request, Said, Usage
 
 PROVIDER_TOOLS: dict[str, AbstractNativeTool] = {
     "web_search": WebSearchTool(),
@@ -109,14 +108,14 @@ def _replayed(reply: Reply, calls: list[ai.ToolCallPart], provider: str) -> ai.M
     return response
 
 
-def from_response(response: ai.ModelResponse, text: str, request: Request) -> Reply:
+def from_response(response: ai.ModelResponse, text: str, usage: Usage) -> Reply:
     ran = dict.fromkeys(part.tool_name for part in response.parts if isinstance(part, ai.NativeToolCallPart))
     return Reply(
         text=text,
         calls=tuple(
             Call(part.tool_name, parse_args(part.args), part.tool_call_id) for part in response.tool_calls
         ),
-        usage=usage_of(response, request),
+        usage=usage,
         cut_off=response.finish_reason == "length",
         paused=response.state == "suspended",
         outside=tuple(name for name in ran if name != "tool_search"),  # which finds only our own tools

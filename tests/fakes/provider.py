@@ -4,11 +4,13 @@
         async with open_model(provider.env["SAYSO_MODEL"], provider.env) as model: ...
 
 The script, plain or async, is given a `Seen` and returns a str, a `Call`, a list of them, a `Reply`, a
-`Fault`, `Dropped`, `Filtered` or `Raw`. An async generator streams each str that it yields, at its own pace.
+`Fault`, `Dropped`, `HungUp`, `Filtered` or `Raw`. An async generator streams each str that it yields, at its
+own pace, whatever the output limit, until it ends or the client leaves.
 In a `Reply`, `native` is sent as a thinking signature, and `outside` as tools that the provider ran, after
 the words `PREAMBLE`. A search cites `SOURCE`.
 """
 
+import asyncio
 import inspect
 import itertools
 import json
@@ -43,6 +45,11 @@ class Dropped:
 
     text: str = "Half an ans"
     tidily: bool = False
+
+
+@dataclass(frozen=True)
+class HungUp:
+    """The connection is closed before any response. Not billed."""
 
 
 @dataclass(frozen=True)
@@ -150,6 +157,10 @@ class FakeProvider:
             answer = await answer
         if isinstance(answer, Fault) and answer.after is None:
             return _error(wire, answer)
+        if isinstance(answer, HungUp):
+            if request.transport:
+                request.transport.close()
+            return web.Response()
         prompt = self.cache.bill(wire.body) if isinstance(wire, Anthropic) else Usage(input=tokens(size))
         if self.wire == "ollama":  # it drops what does not fit, and counts the rest
             prompt = Usage(input=min(prompt.input, self.context_length))
@@ -173,6 +184,9 @@ class FakeProvider:
             text += piece
             self.billed[line] = replace(prompt, output=tokens(len(text.encode())))
             await stream.send(wire.text(piece))
+            await asyncio.sleep(0)
+            if not stream.request.transport:
+                return
         await stream.send(wire.finish(Reply(text, usage=self.billed[line])))
 
     async def _send(self, answer, stream, wire, prompt, max_tokens):

@@ -7,9 +7,9 @@ from email.utils import formatdate
 
 import pytest
 
-from fakes.provider import KEY, Dropped, FakeProvider, Fault, Filtered, Raw
+from fakes.provider import KEY, Dropped, FakeProvider, Fault, Filtered, HungUp, Raw
 from fakes.provider_calls import HI, ask, every_wire, failure, serving
-from sayso.runner.model import Usage
+from sayso.runner.model import Said, Usage
 from sayso.runner.models import api, open_model
 
 pytestmark = pytest.mark.slow  # every fault is tried on every provider
@@ -29,6 +29,7 @@ FAULTS = [
     (Fault(503, after="Half an ans"), "lost", "broke off"),
     (Fault(500, after=""), "lost", "broke off"),
     (Raw([]), "lost", "_URL"),
+    (HungUp(), "busy", "cannot be reached"),
     (Dropped(), "lost", "broke off"),
     (Dropped(tidily=True), "lost", "broke off"),
 ]
@@ -41,7 +42,7 @@ async def test_a_fault_is_one_attempt_with_a_kind_and_no_secret(wire):
             provider.script = lambda _, fault=fault: fault
             error = await failure(model)
             assert (error.kind, error.retry_after) == (kind, getattr(fault, "retry_after", None)), fault
-            assert error.usage == (None if kind == "lost" else Usage()), fault
+            assert error.usage is not None and (kind == "lost" or error.usage == Usage()), fault
             assert says in str(error) and KEY not in str(error), fault
             assert len(provider.requests) == attempts, fault
 
@@ -129,7 +130,41 @@ async def test_a_silent_stream_is_given_up(monkeypatch):
     monkeypatch.setattr(api, "STALL_SECONDS", 0.2)
     async with serving(halting) as (_, model):
         error = await failure(model)
-    assert error.kind == "lost" and "sent nothing" in str(error)
+    assert error.kind == "lost" and "sent nothing" in str(error) and error.usage is not None
+
+
+@every_wire
+@pytest.mark.parametrize("fault", [Dropped("y" * 400), Dropped("y" * 400, True), Fault(500, after="y" * 400)])
+async def test_a_broken_stream_costs_its_prompt_and_what_arrived(wire, fault):
+    async with serving(fault, wire) as (_, model):
+        usage = (await failure(model, Said("x" * 4000))).usage
+    assert 1000 < usage.input < 1200 and usage.output == 100
+
+
+@every_wire
+async def test_a_stream_that_ignores_the_output_limit_is_cut_and_counted(wire):
+    async def endless(_):
+        while True:
+            yield "and on " * 10
+
+    async with serving(endless, wire) as (_, model):
+        reply = await ask(model, max_tokens=200)
+    assert reply.cut_off and 200 < reply.usage.output < 350
+    assert reply.usage.output == pytest.approx(len(reply.text) / 4, abs=1)
+
+
+@pytest.mark.parametrize(
+    "delta",
+    [{"reasoning_content": "x" * 40}, {"tool_calls": [{"index": 0, "function": {"arguments": "x" * 40}}]}],
+)
+async def test_thoughts_and_arguments_count_towards_the_output_limit(delta):
+    opening = {"tool_calls": [{"index": 0, "id": "a", "function": {"name": "note"}}]}
+    async with serving(Raw([{"choices": [{"delta": each}]} for each in [opening, *[delta] * 200]])) as (
+        _,
+        model,
+    ):
+        reply = await ask(model, max_tokens=200)
+    assert reply.cut_off and 200 < reply.usage.output < 350
 
 
 @every_wire

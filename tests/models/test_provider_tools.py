@@ -23,6 +23,7 @@ async def test_what_a_provider_ran_is_marked_and_goes_back_to_it_alone(wire, too
         await ask(model, Said("hi"), *answered(reply))
     assert reply.calls == answer.calls and reply.text.startswith(f"{PREAMBLE}\n\nNoting it.")
     assert reply.outside == (() if tool == "tool_search" else (tool,))
+    assert reply.usage.containers == (tool == "code_execution" and wire != "google")
     # OpenAI takes a run of code back only by a stored id, and is asked to store nothing.
     assert (FOUND in json.dumps(provider.requests[1].body)) == ((wire, tool) != ("openai", "code_execution"))
 
