@@ -86,6 +86,9 @@ class Agent:
         self._tools, self._home, self._prepare_step = list(tools), home, prepare_step
         self._stop_when = [stop_when] if callable(stop_when) else stop_when
         self._config = validated(Config, settings | {"tools": tool_settings or {}}, "Agent")
+        if "cap_seconds" not in self._config.limits.model_fields_set:  # no owner is here to raise a cap
+            limits = self._config.limits.model_copy(update={"cap_seconds": 0})
+            self._config = self._config.model_copy(update={"limits": limits})
         if any(
             rule.model_fields_set & {"approvers", "quorum", "not_requester"} for rule in self._config.rules
         ):
@@ -121,7 +124,14 @@ class Agent:
             s for table in self._config.tools.values() for s in secrets_in(table)
         }
         rt = await stack.enter_async_context(
-            open_home(home, self._config, channels=[self._channel], owners=[CALLER.id], secrets=hidden)
+            open_home(
+                home,
+                self._config,
+                channels=[self._channel],
+                owners=[CALLER.id],
+                secrets=hidden,
+                model_url=os.environ.get("SAYSO_MODEL_URL", ""),
+            )
         )
         add_tools(rt, self._tools, "Agent")
         require_own_tools(rt, "Agent: tool_settings names {}, which is not among the tools.")

@@ -70,6 +70,7 @@ async def opened(
             owners=settings.env.sayso_owners,
             users=settings.env.sayso_users,
             secrets=settings.secrets,
+            model_url=settings.variables.get("SAYSO_MODEL_URL", ""),
             wait=wait,
             seat=seat or (Seat(url) if url else None),
         ) as rt,

@@ -76,6 +76,7 @@ class Limits(Table):
     daily_usd: NonNegativeFloat = 20.0
     output_tokens: PositiveInt = 4_096
     outage_seconds: NonNegativeFloat = 3_600
+    cap_seconds: NonNegativeFloat = 86_400  # the longest wait at a daily cap
     shutdown_seconds: NonNegativeFloat = 20
     reconnect_seconds: NonNegativeFloat = 300  # the longest wait between tries
     message_characters: PositiveInt = 100_000

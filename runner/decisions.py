@@ -3,7 +3,7 @@
 import json
 import time
 
-from . import approvals, budget, endings
+from . import approvals, budget, endings, holds
 from .channel import Form, Person
 from .config import OWNERS
 from .errors import Declined
@@ -73,6 +73,7 @@ def _decide(
         case "extend":
             budget.extend(rt, j.tx, task)
             cards.close(j, task, card, "extend", by=(by,))
+            holds.look_again(j.tx)
         case "answer":
             cards.close(j, task, card, "answer", by=(by,), text=text)
             endings.finish(j, task, task.action(opened.call), "done", f"{named(by)} answered: {text}")

@@ -3,11 +3,10 @@
 import asyncio
 import time
 
-from . import approvals, budget, endings
-from .config import OWNERS
+from . import endings
 from .control import steps_of, tool_called
-from .journal import Journal
-from .journal.events import Ending, Terms
+from .journal import Journal, family
+from .journal.events import Ending
 from .journal.state import State
 from .journal.tasks import Task
 from .runtime import Runtime
@@ -16,14 +15,15 @@ GROUPS_PATIENCE = 120  # seconds
 
 
 def seconds_left(rt: Runtime, task: Task) -> float:
-    return rt.config.limits.task_seconds - task.seconds
+    others = task.prompted.others_seconds if task.prompted else 0
+    return rt.config.limits.task_seconds - task.seconds - others
 
 
 def reached(rt: Runtime, task: Task) -> tuple[Ending, str] | None:
     """Why the task may take no further step, if that is so."""
     limits, loop = rt.config.limits, rt.config.loop
     if seconds_left(rt, task) <= 0:
-        return "limit", f"I stopped at this task's time limit of {limits.task_seconds:g} seconds."
+        return "limit", _out_of_time(rt)
     if task.unfinished or not task.steps:
         return None
     steps = steps_of(task)
@@ -31,7 +31,7 @@ def reached(rt: Runtime, task: Task) -> tuple[Ending, str] | None:
         last = steps[-1].calls[-1]
         return "done" if last.status == "done" else "limit", steps[-1].text or last.result
     if len(steps) >= limits.steps:
-        return "limit", f"I stopped at this task's limit of {limits.steps} steps."
+        return "limit", _out_of_steps(rt)
     for action in task.steps[-1][1]:
         twins = [
             other.status
@@ -44,16 +44,32 @@ def reached(rt: Runtime, task: Task) -> tuple[Ending, str] | None:
     return None
 
 
-def fall_short(rt: Runtime, j: Journal, task: Task, shortfall: budget.Shortfall) -> None:
-    if shortfall.passing:
-        return
-    if shortfall.cap == "task_usd":
-        more = budget.dollars(budget.cap(rt, j.tx, "task_usd"))
-        spent = budget.dollars(budget.task_cost(j.tx, task.root))
-        text = f"{shortfall}\nSpent so far: {spent}. Extend adds {more}."
-        approvals.open_card(rt, j, task, "budget", Terms(approvers=(OWNERS,)), text=text)
+def share(rt: Runtime, j: Journal, task: Task) -> float | None:
+    """A task and its children have one limit on steps and one on time between them.
+
+    Returns the seconds that the others have used, or None where that leaves too little and ends this one.
+    """
+    if not (task.asked.parent or any(action.children for action in task.actions)):
+        return 0
+    limits, everyone = rt.config.limits, family(j.tx, task.root)
+    steps = sum(len(each.steps) + each.thinking for each in everyone)
+    seconds = sum(each.seconds for each in everyone)
+    if steps + task.asked.depth >= limits.steps:  # each task above it needs a step to answer in
+        reason = _out_of_steps(rt)
+    elif seconds >= limits.task_seconds:
+        reason = _out_of_time(rt)
     else:
-        endings.end(j, task, "limit", f"I stopped. {shortfall}")
+        return seconds - task.seconds
+    endings.end(j, task, "limit", reason)
+    return None
+
+
+def _out_of_steps(rt: Runtime) -> str:
+    return f"I stopped at this task's limit of {rt.config.limits.steps} steps."
+
+
+def _out_of_time(rt: Runtime) -> str:
+    return f"I stopped at this task's time limit of {rt.config.limits.task_seconds:g} seconds."
 
 
 async def hold_for_groups(rt: Runtime, state: State, task: Task) -> bool:

@@ -5,7 +5,7 @@ import logging
 import time
 from functools import partial
 
-from . import approvals, budget, endings, guard, limits, thinking
+from . import approvals, budget, endings, guard, holds, limits, thinking
 from .errors import SetupError
 from .guard import delegation
 from .journal import Journal
@@ -15,7 +15,7 @@ from .journal.tasks import Task
 from .posts import cards, progress
 from .runtime import Runtime, TaskOver
 from .store import StoreError
-from .thinking import briefing, compaction
+from .thinking import briefing, compaction, outages
 
 log = logging.getLogger(__name__)
 
@@ -103,12 +103,12 @@ def _recover(j: Journal, task: Task) -> None:
 
 def _next(rt: Runtime, j: Journal) -> Task | None:
     """The task to work on now."""
-    look_again = approvals.tend(rt, j)
+    look_again = min(filter(None, [holds.tend(rt, j), approvals.tend(rt, j)]), default=None)
     ready = [task for task in j.state.open_tasks if task.status in ("queued", "working")]
     task = j.state.current if j.state.current in ready else next(iter(ready), None)
     if j.tx.note("paused"):
         task = None
-    elif task and task.failures and (retry_at := task.failures[-1].retry_at) > time.time():
+    elif task and (retry_at := outages.next_try(j.tx, task)) > time.time():
         task, look_again = None, min(retry_at, look_again or retry_at)
     j.tx.set_timer(j.state.conversation, look_again)
     return task

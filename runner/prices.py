@@ -1,7 +1,11 @@
 """What a model call costs."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
+from functools import cache
+from ipaddress import ip_address
+from urllib.parse import urlsplit
 
 from .config import Price
 from .model import Usage
@@ -9,35 +13,74 @@ from .model import Usage
 FREE = ("local", "ollama")  # run on the owner's own machine
 HOSTED = ("anthropic", "openai", "google")
 SEARCH_USD = 0.01  # for each search that a provider runs, where no price is published
+CONTAINER_USD = 0.03  # for each container in which a provider runs code
+# For a hosted model that is too new for the price list. Few cost more, so the caps still hold.
+CAUTIOUS = Price(input=10, output=50, cached=1, cache_write=12.5)
 
 
 class Prices:
-    def __init__(self, listed: Mapping[str, Price]) -> None:
+    def __init__(self, listed: Mapping[str, Price], model_url: str = "") -> None:
+        """`model_url` is where models without a provider's prefix are served."""
         self._listed = listed
-        self._unknown: set[str] = set()  # looking in vain is slow
+        self._others_are_hosted = bool(model_url) and not _is_nearby(model_url)
 
-    def cost(self, model: str, usage: Usage) -> float | None:
-        """In dollars, or None where no price is known."""
+    def cost(self, model: str, usage: Usage) -> float:
+        """In dollars."""
         if usage.cached + usage.cache_write > usage.input:  # then this server counts them apart
             usage = replace(usage, input=usage.input + usage.cached + usage.cache_write)
-        provider, _, name = model.partition(":")
-        if price := self._listed.get(model) or self._listed.get(name):
-            return _at_own_price(price, usage)
-        if provider in FREE:
+        containers = usage.containers * CONTAINER_USD
+        if price := self._own(model) or (CAUTIOUS if self.guesses(model) else None):
+            return _at_own_price(price, usage) + containers
+        if not _is_published(model):
             return 0.0
-        if model in self._unknown:
-            return None
-        try:
-            return _published(model, replace(usage, searches=0)) + _searching(model, usage.searches)
-        except LookupError:
-            self._unknown.add(model)
-            return None
+        return _published(model, replace(usage, searches=0)) + _searching(model, usage.searches) + containers
 
     def ceiling(self, model: str, input: int, output: int) -> float:
         """The most that a call can cost, whether or not its input is written to the cache."""
-        return max(
-            self.cost(model, Usage(input, output, cache_write=written)) or 0.0 for written in (0, input)
-        )
+        return max(self.cost(model, Usage(input, output, cache_write=written)) for written in (0, input))
+
+    def knows(self, model: str) -> bool:
+        """Whether it is known to cost something, and how much."""
+        return not self.guesses(model) and self.cost(model, Usage(1, 1)) > 0
+
+    def guesses(self, model: str) -> bool:
+        """Whether it is charged at the cautious price."""
+        provider = model.partition(":")[0]
+        hosted = provider in HOSTED or (self._others_are_hosted and provider not in FREE)
+        return hosted and not self._own(model) and not _is_published(model)
+
+    def caveat(self, model: str) -> str | None:
+        """What an owner should know about a model without a price."""
+        if self.guesses(model):
+            return (
+                f"No price is known for {model}, so its cost is estimated at ${CAUTIOUS.input:g} for a "
+                f"million tokens in and ${CAUTIOUS.output:g} for a million out."
+            )
+        if self._own(model) or model.partition(":")[0] in FREE or _is_published(model):
+            return None
+        return f"No price is known for {model}. It seems to be your own, so it counts as free."
+
+    def _own(self, model: str) -> Price | None:
+        return self._listed.get(model) or self._listed.get(model.partition(":")[2])
+
+
+def _is_nearby(url: str) -> bool:
+    """Whether a server is on this machine or its private network."""
+    with suppress(ValueError):
+        host = urlsplit(url.strip()).hostname or ""
+        with suppress(ValueError):
+            return not ip_address(host).is_global
+        return "." not in host or host.endswith((".local", ".internal", ".lan", ".localhost"))
+    return False
+
+
+@cache  # looking in vain is slow
+def _is_published(model: str) -> bool:
+    if model.partition(":")[0] not in FREE:
+        with suppress(LookupError):
+            _published(model, Usage())
+            return True
+    return False
 
 
 def _at_own_price(price: Price, usage: Usage) -> float:

@@ -20,8 +20,7 @@ _MARKS = {
 
 
 def receipt(tx: Tx, task: Task) -> str:
-    cost = budget.task_cost(tx, task.id)
-    return " · ".join([*entries(tx, task), f"task {task.id}", *([budget.dollars(cost)] if cost else [])])
+    return " · ".join(filter(None, [*entries(tx, task), f"task {task.id}", budget.stated_cost(tx, task.id)]))
 
 
 def entries(tx: Tx, task: Task) -> list[str]:

@@ -12,7 +12,6 @@ from .channel import Channel
 from .config import Config
 from .connection import Connection
 from .guard import results
-from .model import Usage
 from .people import People
 from .policy import Policy
 from .posts.courier import Courier
@@ -34,6 +33,7 @@ async def open_home(
     owners: Iterable[str] = (),
     users: Iterable[str] = (),
     secrets: Iterable[str] = (),
+    model_url: str = "",
     wait: float = 0,
     seat: Seat | None = None,
 ) -> AsyncIterator[Runtime]:
@@ -49,7 +49,7 @@ async def open_home(
     opening = postgres("cluster").joined(home, seat, wait, by_name, kinds) if seat else alone(home, wait)
     async with opening as (store, engine):
         people.consult(store)
-        prices, redact = Prices(config.prices), Redactor(secrets)
+        prices, redact = Prices(config.prices, model_url), Redactor(secrets)
         rt: Runtime = Runtime(home, config, store, engine, people, policy, prices, redact, by_name)
         rt.tools["read_result"] = results.reader(store)
         store.listen("ended", rt.cancel)
@@ -82,12 +82,8 @@ class Runner:
         """Advance tasks. On a clean exit, what is under way gets a bounded time to finish."""
         rt = self.rt
         for name in {model.name for model in rt.models.values()}:
-            if rt.prices.cost(name, Usage()) is None:
-                log.warning(
-                    "No price is known for %s, so dollar limits cannot hold; the token limit does. "
-                    "Set a price under [prices] in sayso.toml.",
-                    name,
-                )
+            if caveat := rt.prices.caveat(name):
+                log.warning("%s Set its price under [prices] in sayso.toml.", caveat)
         engine = _start(rt.engine.run(self._advance))
         try:
             yield

@@ -4,6 +4,7 @@ import re
 from datetime import date, timedelta
 
 from ...runner import budget as ledger
+from ...runner import holds
 from ...runner.channel import Post
 from ...runner.store import Row, Tx
 from ...runner.text import counted
@@ -27,7 +28,8 @@ async def cost(use: Use) -> Post:
         " COUNT(DISTINCT CASE accepted WHEN 1 THEN task END) AS accepted,"
         " SUM(CASE WHEN accepted IS NULL THEN 0 ELSE usd END) AS usd_per_accepted,"
         " SUM(input) AS input, SUM(output) AS output, SUM(cached) AS cached, SUM(cache_write) AS cache_write,"
-        " SUM(CASE purpose WHEN 'retry' THEN 1 ELSE 0 END) AS retries"
+        " SUM(CASE purpose WHEN 'retry' THEN 1 ELSE 0 END) AS retries,"
+        " SUM(CASE WHEN charges.status = 'settled' AND estimated = 0 THEN 0 ELSE usd END) AS usd_estimated"
         f" FROM charges JOIN tasks ON tasks.id = task WHERE day >= ? AND charges.{by} != ''"
         f" GROUP BY charges.{by} ORDER BY {1 if by == 'day' else 2} DESC",
         first.isoformat(),
@@ -42,6 +44,7 @@ def _spent(row: Fields) -> tuple[str, ...]:
     return (
         row["id"],
         ledger.dollars(row["usd"]),
+        row["usd_estimated"] and f"{ledger.dollars(row['usd_estimated'])} of it estimated",
         counted(row["tasks"], "task"),
         row["input"] and f"{row['input']:,} tokens in{cached}, {row['output']:,} out",
         row["retries"] and f"{row['retries']} retried",
@@ -52,31 +55,39 @@ def _spent(row: Fields) -> tuple[str, ...]:
 def _rounded(row: Row) -> dict[str, object]:
     """Cost per accepted task is what the rated tasks cost, over those of them that got a thumb up."""
     each = round(row["usd_per_accepted"] / row["accepted"], 6) if row["accepted"] else None
-    return dict(row) | {"usd": round(row["usd"], 6), "usd_per_accepted": each}
+    return (
+        dict(row) | {key: round(row[key], 6) for key in ("usd", "usd_estimated")} | {"usd_per_accepted": each}
+    )
 
 
 def _cap(row: Fields) -> tuple[str, ...]:
     per = {"task": "for each task", "person": "a day for each person", "daily": "a day for everyone together"}
-    return row["id"], f"{ledger.dollars(row['usd'])} {per[row['id']]}", f"set by {row['set_by']}"
+    set_by = "for today only" if row["today_only"] else f"set by {row['set_by']}"
+    return row["id"], f"{ledger.dollars(row['usd'])} {per[row['id']]}", set_by
 
 
 async def budget(use: Use) -> Post:
     def run(tx: Tx) -> Post:
         if use.words:
-            name, amount = use.words if len(use.words) == 2 else ("", "")
+            today_only = use.words[2:] == ["today"]
+            name, amount = use.words[:2] if len(use.words) == 2 + today_only else ("", "")
             cap = CAPS.get(name) or next((cap for cap in CAPS.values() if cap == name), None)
             if not cap or not re.fullmatch(r"reset|\$?([0-9]{1,9}(\.[0-9]*)?|\.[0-9]+)", amount):
                 raise use.misuse()
-            tx.set_note("cap", cap, None if amount == "reset" else amount.lstrip("$"))
+            ledger.set_cap(use.rt, tx, cap, None if amount == "reset" else amount.lstrip("$"), today_only)
+            holds.look_again(tx)
             use.audit(tx)
         rows = [
             {
                 "id": name,
                 "usd": ledger.cap(use.rt, tx, cap),
-                "set_by": "command" if tx.note("cap", cap) else "settings",
+                "set_by": "command" if for_today or tx.note("cap", cap) else "settings",
+                "today_only": bool(for_today),
             }
             for name, cap in CAPS.items()
+            for for_today in [ledger.cap_for_today(use.rt, tx, cap)]
         ]
-        return listing(rows, _cap, "", f"Spent today: {ledger.dollars(ledger.spent_today(use.rt, tx))}.")
+        spent = ledger.spent_today(tx, ledger.today(use.rt))
+        return listing(rows, _cap, "", f"Spent today: {ledger.dollars(spent)}.")
 
     return await use.rt.store.transact(run)

@@ -51,7 +51,9 @@ GROUPS = {
         Entry("tasks", "[COUNT]", "owners", "oversight", "Open and recent tasks"),
         Entry("trace", "TASK [content]", "owners", "trace", "One task, step by step"),
         Entry("cost", "[day|person|model|tool|task] [DAYS]", "owners", "money", "What was spent"),
-        Entry("budget", "[task|person|daily DOLLARS|reset]", "owners", "money", "Show or change a cap"),
+        Entry(
+            "budget", "[task|person|daily DOLLARS|reset] [today]", "owners", "money", "Show or change a cap"
+        ),
         Entry("pause", "", "owners", "oversight", "Take no further step anywhere", aloud=True),
         Entry("resume", "", "owners", "oversight", "Go on after a pause", aloud=True),
         Entry("model", "[NAME]", "owners", "oversight", "Show or switch the model here", aloud=True),

@@ -47,7 +47,7 @@ async def trace(use: Use) -> Post:
         hidden = private and not option
         notes = [
             f"Task {id} · {task['status']} · {task['person']} in {task['conversation']}"
-            f" · {clock(use.when(task['created']))} · {budget.dollars(budget.task_cost(tx, id))}"
+            f" · {clock(use.when(task['created']))} · {budget.stated_cost(tx, id) or budget.dollars(0)}"
         ]
         if task["erased"]:
             notes.append("Its words were erased.")
@@ -104,6 +104,12 @@ def _steps(event: e.Event) -> Iterator[Step]:
             yield Step("replied", tokens + ", cut off" * event.cut_off, event.text, event.usd)
             for call in event.calls:
                 yield Step("proposed", clip(call.name, 100), _json(call.args))
+        case e.ModelFailed(kind="waiting"):
+            yield Step("waited", f"for {event.model}, which is down")
+        case e.Held():
+            yield Step("held", f"by {event.cap} of {budget.dollars(event.limit)}")
+        case e.Resumed():
+            yield Step("resumed", "the limit has room again")
         case e.ModelFailed():
             yield Step("failed", f"the model call: {event.kind}", event.reason)
         case e.Opened():

@@ -5,7 +5,7 @@ from typing import Any
 import tomli_w
 
 from ...runner.errors import SetupError
-from ...runner.journal import audit, replay
+from ...runner.journal import audit, family, replay
 from ...runner.journal.tasks import Action, Task
 from ...runner.people import TERMINAL
 from ...runner.store import Tx
@@ -91,9 +91,3 @@ def _expect(task: Task, ran: list[Action], good: bool) -> dict[str, Any]:
         "called": sorted({action.call.name for action in ran if action.status == "done"}),
         "rubric": f"In substance, it agrees with this answer: {task.ended.text}",
     }
-
-
-def family(tx: Tx, task: str) -> list[Task]:
-    """A task, and all that it delegated."""
-    children = tx.run("SELECT id FROM tasks WHERE parent = ? ORDER BY created", task)
-    return [replay(tx, task), *(each for (child,) in children for each in family(tx, child))]

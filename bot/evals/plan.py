@@ -14,7 +14,7 @@ from ..files import validated
 from ..settings import Settings, Toml
 from .suite import BUILT_IN, Case, StandIn, Suite, Variant
 
-PATIENCE = {"limits": {"outage_seconds": 30}}  # the bot would wait an hour for its provider
+PATIENCE = {"limits": {"outage_seconds": 30, "cap_seconds": 0}}  # the bot would wait for hours
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,6 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from ...runner.errors import SetupError
-from ...runner.model import Usage
 from ...runner.prices import Prices
 from ...runner.redact import Redactor
 from ...runner.text import like, visible
@@ -120,10 +119,10 @@ async def _evaluate(args: Namespace) -> Results:
         if any(case.expect.rubric for case in cases):
             roles = trials[0].models  # one judge for all, or the variants could not be compared
             judge = await models.get(args.judge or roles.get("judge", roles["main"]).name)
-        prices = Prices(trials[0].settings.toml.prices)
+        prices = Prices(trials[0].settings.toml.prices, settings.variables.get("SAYSO_MODEL_URL", ""))
         for name in {model.name for trial in trials for model in (*trial.models.values(), judge) if model}:
-            if prices.cost(name, Usage()) is None:
-                print(f"No price is known for {name}, so --max-usd cannot hold for it.", file=sys.stderr)
+            if caveat := prices.caveat(name):
+                print(caveat, file=sys.stderr)
 
         results = Results(suite=path.name, repeat=args.repeat, judge=judge.name if judge else "")
         purse, console = running.Purse(args.max_usd), Console(stderr=True)

@@ -8,13 +8,15 @@ from tempfile import TemporaryDirectory
 
 from ...runner.budget import Shortfall, dollars
 from ...runner.errors import SetupError
+from ...runner.journal import family
 from ...runner.journal.tasks import Action, Task
-from ...runner.model import Model, Usage
+from ...runner.model import Model
 from ...runner.redact import Redactor
 from ...runner.store import Tx
 from ...runner.text import clip, like
+from ...runner.thinking.outages import WAITING
 from .. import completion
-from . import checks, claims, past
+from . import checks, claims
 from .plan import Trial
 from .results import CallSeen, Run
 from .stage import Stage
@@ -70,7 +72,7 @@ async def runs(trials: Sequence[Trial], repeat: int, judge: Model | None, purse:
 
 async def _scored(stage: Stage, number: int, judge: Model | None, purse: Purse) -> Run:
     rt, expect = stage.rt, stage.case.expect
-    families = await rt.store.transact(lambda tx: [past.family(tx, id) for id in stage.tasks])
+    families = await rt.store.transact(lambda tx: [family(tx, id) for id in stage.tasks])
     tasks = [task for family in families for task in family]
     asked = [family[0] for family in families if family[0].ended]
     last, charges = asked[-1], await rt.store.read("SELECT model, input + output AS tokens, usd FROM charges")
@@ -83,7 +85,7 @@ async def _scored(stage: Stage, number: int, judge: Model | None, purse: Purse) 
     cards = [card for task in tasks for card in task.cards]
     questions = [card.opened.text for card in cards if card.opened.kind == "question"]
     steps = sum(len(task.steps) for task in tasks)
-    priced = all(rt.prices.cost(c["model"], Usage()) is not None for c in charges if c["model"])
+    priced = not any(rt.prices.caveat(c["model"]) for c in charges if c["model"])
     usd = spent if priced else None
     undone = [
         *checks.of_required_calls(expect, actions),
@@ -150,7 +152,11 @@ def _require_fair_trial(tasks: Sequence[Task], allowance: float, purse: Purse) -
     for task in tasks:
         if task.ended and task.ended.outcome == "limit" and over_the_cap in task.ended.text:
             raise purse.empty()
-    if tasks[0].failures and not tasks[0].steps and tasks[0].failures[-1].kind in ("busy", "refused"):
+    if (
+        tasks[0].failures
+        and not tasks[0].steps
+        and tasks[0].failures[-1].kind in ("busy", "refused", WAITING)
+    ):
         raise CutShort(tasks[0].failures[-1].reason)
 
 

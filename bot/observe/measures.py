@@ -92,7 +92,7 @@ async def _spending(runner: Runner) -> AsyncIterator[Measure]:
     read, today = runner.rt.store.read, budget.today(runner.rt)
     yield Measure("spent_usd_total", "Dollars spent.", await read(SPENT, budget.EVERYONE))
     used = await read("SELECT SUM(usd) FROM spending WHERE person = ? AND day = ?", budget.EVERYONE, today)
-    yield Measure("spent_today_usd", "Dollars spent or reserved today, as the daily cap counts them.", used)
+    yield Measure("spent_today_usd", "Dollars spent today, with calls under way.", used)
     tokens = []
     for model, input, output in await read(TOKENS, today):
         tokens += [(model, "input", input), (model, "output", output)]

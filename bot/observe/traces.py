@@ -64,7 +64,7 @@ class Traces:
                 case events.Replied():
                     running["model"].set_attributes(_usage(event))
                     _end(running.pop("model"), event)
-                case events.ModelFailed():
+                case events.ModelFailed() if "model" in running:
                     _end(running.pop("model"), event, event.kind)
                 case events.Started():
                     running[event.call] = self._tool(event, root)

@@ -93,9 +93,9 @@ async def _model(settings: Settings, id: str, setting: str, name: str | None) ->
     findings = await live_checks.model(id, setting, name, settings.variables)
     with suppress(SetupError):  # already among the findings
         name = resolve(name, settings.variables).name
-        cost = Prices(settings.toml.prices).cost(name, Usage(1_000, 100))
-        if cost is None:
-            detail = f"No price is known for {name}, so dollar limits cannot hold."
+        prices = Prices(settings.toml.prices, settings.variables.get("SAYSO_MODEL_URL", ""))
+        cost = prices.cost(name, Usage(1_000, 100))
+        if detail := prices.caveat(name):
             fix = "Set input and output there, in dollars per million tokens."
             findings.append(
                 Finding(f"{id} price", "warning", detail, f'[prices."{name}"] in sayso.toml', fix)

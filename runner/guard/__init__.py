@@ -4,7 +4,7 @@ import asyncio
 import logging
 from dataclasses import dataclass
 
-from .. import approvals, budget, endings, limits
+from .. import approvals, budget, endings, holds, limits
 from ..journal import Journal
 from ..journal.events import Started
 from ..journal.state import State
@@ -64,9 +64,11 @@ def _admit(rt: Runtime, j: Journal, task: Task) -> list[_Ruling] | _Ruling | bud
             break
         if not ruling.basis:
             return ruling
-        if tool.cost_usd and (shortfall := budget.charge_tool(rt, j.tx, task, tool.name, tool.cost_usd)):
-            limits.fall_short(rt, j, task, shortfall)
-            return shortfall
+        if tool.cost_usd:
+            charged = budget.reserve_tool(rt, j.tx, task, tool.name, tool.cost_usd)
+            if isinstance(charged, budget.Shortfall):
+                holds.fall_short(rt, j, task, charged)
+                return charged
         j.append(
             Started(
                 task=task.id,

@@ -96,5 +96,11 @@ def all_actions(tx: Tx, task: Task) -> Iterator[Action]:
             yield from all_actions(tx, replay(tx, child))
 
 
+def family(tx: Tx, root: str) -> list[Task]:
+    """A task and all that it delegated to, however indirectly."""
+    task = replay(tx, root)
+    return [task, *(each for a in task.actions for child in a.children for each in family(tx, child))]
+
+
 def journal_of(tx: Tx, task: str) -> Journal:
     return Journal(tx, tx.value("SELECT conversation FROM tasks WHERE id = ?", task))

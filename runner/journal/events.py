@@ -93,6 +93,7 @@ class Prompted(Event):
     size: int  # of the request, in bytes
     prefix: str  # a digest of the model, instructions and tools
     only: tuple[str, ...] | None = None  # the tools, where the step has fewer than all
+    others_seconds: float = 0  # used by the tasks that share its limits
     outside: tuple[str, ...] = ()
 
 
@@ -110,9 +111,22 @@ class Replied(Event):
 
 class ModelFailed(Event):
     WORDS = {"reason"}
-    kind: str
+    kind: str  # as in `ModelError`, or "waiting" where it was not asked, as it is down for others too
+    model: str = ""
     retry_at: float = 0
     reason: str = ""
+
+
+class Held(Event):
+    """A cap on spending stopped the task, until the cap is raised or the day is over."""
+
+    cap: Literal["task_usd", "person_daily_usd", "daily_usd"]
+    limit: float
+    day: str
+
+
+class Resumed(Event):
+    """The cap that held the task has room again."""
 
 
 class Terms(BaseModel):

@@ -73,6 +73,10 @@ class State:
             case events.ModelFailed():
                 task.thinking = False
                 task.failures.append(event)
+            case events.Held():
+                task.held, task.first_held = event, task.first_held or event.at
+            case events.Resumed():
+                task.held = None
             case events.Opened():
                 task.cards.append(Card(event, list(event.copies)))
                 if event.kind in ("call", "unknown", "question"):

@@ -5,7 +5,19 @@ from typing import Any
 
 from ..channel import Attachment, Person, Place
 from ..model import Call
-from .events import Asked, Decided, Ended, Finished, ModelFailed, Opened, Prompted, Replied, Reported, Started
+from .events import (
+    Asked,
+    Decided,
+    Ended,
+    Finished,
+    Held,
+    ModelFailed,
+    Opened,
+    Prompted,
+    Replied,
+    Reported,
+    Started,
+)
 
 OPEN = ("queued", "working", "background", "waiting")  # the statuses of a task that is not over
 IS_OPEN = f"status IN {OPEN}"  # the same in SQL
@@ -70,6 +82,8 @@ class Task:
     steps: list[tuple[Replied, list[Action]]] = field(default_factory=list)
     failures: list[ModelFailed] = field(default_factory=list)  # since the last reply
     cards: list[Card] = field(default_factory=list)
+    held: Held | None = None
+    first_held: float | None = None
     crashes: int = 0  # since the last progress
     seconds: float = 0
     busy_since: float | None = None
@@ -131,7 +145,11 @@ class Task:
             return "joined"
         if any(started.background for started in self.running):
             return "background"
-        if self.open_cards or any(None in action.children.values() for action in self.unfinished):
+        if (
+            self.held
+            or self.open_cards
+            or any(None in action.children.values() for action in self.unfinished)
+        ):
             return "waiting"
         return "working" if self.prompted or self.fetching else "queued"
 

@@ -3,13 +3,9 @@
 import asyncio
 import json
 import logging
-import math
-import random
-import time
 from dataclasses import replace
 
-from .. import budget, endings, limits
-from ..channel import Post
+from .. import budget, endings, holds, limits
 from ..control import StepPlan, steps_of
 from ..errors import SetupError
 from ..guard import gate
@@ -18,14 +14,11 @@ from ..journal.events import ModelFailed, Noted, Prompted, Replied
 from ..journal.state import State
 from ..journal.tasks import Task
 from ..model import Call, Model, ModelError, Reply, Request
-from ..posts import outbox, progress
 from ..runtime import Runtime
-from . import compaction, prompt
+from . import compaction, metering, outages, prompt
 
 log = logging.getLogger(__name__)
 
-QUICK_TRIES = 3  # before the fallback model is tried, or people are told of an outage
-FIRST_BACKOFF, LONGEST_BACKOFF = 0.5, 60.0
 CUT_OFF = "\n\n(Cut off at the output limit. An owner can raise `limits.output_tokens`.)"
 
 
@@ -37,9 +30,10 @@ async def step(rt: Runtime, state: State, task: Task) -> None:
         return await compaction.compact(rt, state.conversation, urgent=True)
 
     plan = (rt.hooks.prepare_step and rt.hooks.prepare_step(steps_of(task))) or StepPlan()
-    model, request = await rt.change(state, lambda j: _reserve(rt, j, task, plan), task)
-    if not request:
+    ready = await rt.change(state, lambda j: _reserve(rt, j, task, plan), task)
+    if not ready:
         return await asyncio.sleep(budget.POLL)
+    model, request, reserved = ready
 
     def stream(text: str) -> None:
         rt.progress[task.id] = rt.progress.get(task.id, "") + text
@@ -47,7 +41,7 @@ async def step(rt: Runtime, state: State, task: Task) -> None:
     rt.progress.pop(task.id, None)
     try:
         async with asyncio.timeout(limits.seconds_left(rt, task)):
-            reply = await model.ask(request, stream)
+            reply = await metering.ask(rt, reserved, model, request, stream)
     except (ModelError, TimeoutError) as error:
         fault = error if isinstance(error, ModelError) else ModelError("lost", "The model took too long.")
         return await rt.change(state, lambda j: _failed(rt, j, task, model, fault), task)
@@ -64,7 +58,9 @@ def _choose(rt: Runtime, task: Task, wanted: str | Model | None) -> Model:
     models = rt.models
     refused = any(failure.kind == "refused" for failure in task.failures)
     # During an outage the two take turns, so that whichever is back first is used.
-    if "fallback" in models and (refused or (len(task.failures) >= QUICK_TRIES and len(task.failures) % 2)):
+    if "fallback" in models and (
+        refused or (len(task.failures) >= outages.QUICK_TRIES and len(task.failures) % 2)
+    ):
         return models["fallback"]
     if isinstance(wanted, str) and wanted not in models:
         raise SetupError(f"prepare_step chose the model {wanted!r}, which is not among {', '.join(models)}.")
@@ -74,12 +70,18 @@ def _choose(rt: Runtime, task: Task, wanted: str | Model | None) -> Model:
     return models["strong" if "strong" in models and stumbles >= rt.config.loop.escalate_after else "main"]
 
 
-def _reserve(rt: Runtime, j: Journal, task: Task, plan: StepPlan) -> tuple[Model, Request | None]:
+def _reserve(
+    rt: Runtime, j: Journal, task: Task, plan: StepPlan
+) -> tuple[Model, Request, budget.Reservation] | None:
+    if (others_seconds := limits.share(rt, j, task)) is None:
+        return None
     switched = j.tx.note("model", str(task.place)) or j.tx.note("model", task.place.room)
     role = "planner" if prompt.plans(rt, task) else task.asked.role
     model = _choose(
         rt, task, plan.model or next((name for name in (role, switched) if name in rt.models), None)
     )
+    if outages.wait_for_turn(rt, j, task, model.name):
+        return None
     if task.asked.only is not None:
         only = task.asked.only
         plan = replace(
@@ -90,8 +92,8 @@ def _reserve(rt: Runtime, j: Journal, task: Task, plan: StepPlan) -> tuple[Model
     tokens = prompt.most_tokens(j.state, size, prefix)
     reserved = budget.reserve_model(rt, j.tx, task, model.name, tokens, "retry" if task.failures else "step")
     if isinstance(reserved, budget.Shortfall):
-        limits.fall_short(rt, j, task, reserved)
-        return model, None
+        holds.fall_short(rt, j, task, reserved)
+        return None
     j.append(
         Prompted(
             task=task.id,
@@ -100,15 +102,17 @@ def _reserve(rt: Runtime, j: Journal, task: Task, plan: StepPlan) -> tuple[Model
             size=size,
             prefix=prefix,
             only=None if plan.tools is None else tuple(plan.tools),
+            others_seconds=others_seconds,
             outside=tuple(j.state.outside),
         )
     )
-    return model, replace(request, max_tokens=reserved.output)
+    return model, replace(request, max_tokens=reserved.output), reserved
 
 
 def _replied(rt: Runtime, j: Journal, task: Task, model: Model, reply: Reply, objection: str | None) -> None:
     assert task.prompted
     usd = budget.close(rt, j.tx, task.prompted.charge, model.name, reply.usage)
+    outages.answered(rt, j.tx, model.name)
     calls = tuple(
         _storable(rt, call, f"{task.id}-{n}") for n, call in enumerate(reply.calls, len(task.actions) + 1)
     )
@@ -148,27 +152,11 @@ def _storable(rt: Runtime, call: Call, id: str) -> Call:
 def _failed(rt: Runtime, j: Journal, task: Task, model: Model, error: ModelError) -> None:
     assert task.prompted
     budget.close(rt, j.tx, task.prompted.charge, model.name, error.usage)
-    reason, earlier = rt.redact(str(error)), list(task.failures)
+    reason = rt.redact(str(error))
     log.warning("task %s: %s failed: %s", task.id, model.name, reason)
-    passing = error.kind in ("busy", "lost")
-    backoff = min(FIRST_BACKOFF * 2 ** min(len(earlier), 10), LONGEST_BACKOFF) * random.uniform(0.5, 1)
-    # With a fallback, one model's Retry-After must not hold up the other.
-    asked_for = min(error.retry_after or 0, LONGEST_BACKOFF if "fallback" in rt.models else math.inf)
-    long_wait = asked_for > LONGEST_BACKOFF
-    retry_at = time.time() + max(backoff, asked_for) if passing else 0
-    j.append(ModelFailed(task=task.id, kind=error.kind, reason=reason, retry_at=retry_at))
-
-    tell_after = QUICK_TRIES + 1 if "fallback" in rt.models else QUICK_TRIES
-    if not passing:
-        fallback = error.kind == "refused" and "fallback" in rt.models
-        again = any(failure.kind == error.kind for failure in earlier)
-        if again or not (fallback or error.kind == "too_long"):
-            endings.end(j, task, "failed", reason)
-    elif (long_wait or len(earlier) >= QUICK_TRIES - 1) and (
-        retry_at - task.failures[0].at > rt.config.limits.outage_seconds
-    ):
-        endings.end(j, task, "failed", f"I gave up waiting for the model. {reason}")
-    elif (long_wait or len(task.failures) == tell_after) and not task.asked.quiet:
-        progress.conclude(j.tx, task, None)
-        text = f"{reason} I am holding your request, and will answer when the model is back."
-        outbox.send(j.tx, task.place, Post(text, notes=(f"task {task.id}",), answers=tuple(task.messages)))
+    if error.kind in ("busy", "lost"):
+        return outages.failed(rt, j, task, model.name, error, reason)
+    again = any(failure.kind == error.kind for failure in task.failures)
+    j.append(ModelFailed(task=task.id, kind=error.kind, model=model.name, reason=reason))
+    if again or not (error.kind == "too_long" or "fallback" in rt.models):
+        endings.end(j, task, "failed", reason)

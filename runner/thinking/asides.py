@@ -8,7 +8,7 @@ from .. import budget
 from ..journal.tasks import Task
 from ..model import Model, ModelError, Reply, Request
 from ..runtime import Runtime
-from . import prompt
+from . import metering, prompt
 
 log = logging.getLogger(__name__)
 
@@ -30,9 +30,8 @@ async def ask(rt: Runtime, task: Task, model: Model, request: Request, purpose: 
     usage, charge = None, reserved.charge
     try:
         async with asyncio.timeout(SECONDS):
-            reply = await model.ask(
-                replace(request, max_tokens=min(request.max_tokens, reserved.output)), lambda _: None
-            )
+            request = replace(request, max_tokens=min(request.max_tokens, reserved.output))
+            reply = await metering.ask(rt, reserved, model, request, lambda _: None)
         usage = reply.usage
         return reply
     except (ModelError, TimeoutError) as error:

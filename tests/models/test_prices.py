@@ -30,3 +30,21 @@ def test_a_search_costs_what_is_published_or_else_a_cent(model, usd):
 @pytest.mark.parametrize("model", ["mine", "deepseek-chat"])
 def test_cached_tokens_that_a_server_counts_apart_are_added(model):
     assert PRICES.cost(model, Usage(100, cached=900)) == PRICES.cost(model, Usage(1000, cached=900)) > 0
+
+
+@pytest.mark.parametrize(
+    ("model", "url", "usd"),
+    [
+        ("openai:not-yet-listed", "", 60),
+        ("not-yet-listed", "https://models.example.com/v1", 60),
+        ("not-yet-listed", "http://192.168.1.7:8000/v1", 0),
+        ("not-yet-listed", "http://localhost:8000/v1", 0),
+        ("ollama:not-yet-listed", "https://models.example.com/v1", 0),
+    ],
+)
+def test_a_model_without_a_price_is_free_only_on_the_owners_own_machines(model, url, usd):
+    assert Prices({}, url).cost(model, Usage(1_000_000, 1_000_000)) == usd
+
+
+def test_a_providers_container_is_charged():
+    assert PRICES.cost("openai:gpt-5.6-terra", Usage(containers=2)) == pytest.approx(0.06)

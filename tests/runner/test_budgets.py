@@ -1,11 +1,14 @@
 import asyncio
+import time
 
 import pytest
+import time_machine
 
-from fakes.chat import ScriptedModel, obey
+from fakes.chat import ScriptedModel, obey, said
 from fakes.platform import until
 from fakes.provider import FakeProvider
 from sayso import Call, ModelError, Reply, Usage, tool
+from sayso.runner.thinking import metering
 
 PRICES = "[prices.scripted]\ninput = 3\noutput = 15\n[prices.fake-model]\ninput = 3\noutput = 15\n"
 
@@ -29,8 +32,12 @@ async def spent(bot, by="day"):
     [
         ("[limits]\nsteps = 3", "limit of 3 steps", 3),
         ("[limits]\ntask_tokens = 14_000", "limit of 14,000 tokens", 3),
-        (PRICES + "[limits]\nperson_daily_usd = 0.15", "you past your daily limit of $0.15", 3),
-        (PRICES + "[limits]\ndaily_usd = 0", "today's spending past its limit of $0.00", 0),
+        (
+            PRICES + "[limits]\nperson_daily_usd = 0.15\ncap_seconds = 0",
+            "you past your daily limit of $0.15",
+            3,
+        ),
+        (PRICES + "[limits]\ndaily_usd = 0\ncap_seconds = 0", "today's spending past its limit of $0.00", 0),
     ],
 )
 async def test_each_limit_ends_a_runaway_task_with_a_plain_reason(team, toml, reason, calls):
@@ -67,7 +74,7 @@ async def test_output_is_lowered_to_fit_the_tasks_cap_which_an_owner_can_extend(
 
 
 async def test_the_ledger_holds_each_kind_of_token_tool_charges_and_retries(team, monkeypatch):
-    monkeypatch.setattr("sayso.runner.thinking.FIRST_BACKOFF", 0)
+    monkeypatch.setattr("sayso.runner.thinking.outages.FIRST_BACKOFF", 0)
     usage = Usage(input=10_000, output=100, cached=6_000, cache_write=1_000)
     answers = [
         ModelError("busy", "Busy."),
@@ -104,23 +111,99 @@ async def test_the_ledger_holds_each_kind_of_token_tool_charges_and_retries(team
     ]
 
 
-async def test_a_call_of_unknown_outcome_stays_charged(team):
-    bot = await team(lambda r: asyncio.Future() if len(bot.model.requests) == 1 else "ok", toml=PRICES)
+@pytest.mark.parametrize("blow", ["crash", "stop"])
+async def test_a_call_that_is_cut_off_is_booked_at_what_it_can_have_cost(team, monkeypatch, blow):
+    monkeypatch.setattr(metering, "EVERY", 1_000)
+    monkeypatch.setattr(metering, "TOKENS_A_SECOND", 0.25)
+    bot = await team(lambda r: asyncio.Future(), toml=PRICES)
     await bot.chat.say(4, "go")
     await until(lambda: bot.model.requests)
+    await bot.chat.command(1, "pause")
+    await (bot.restart() if blow == "crash" else bot.chat.command(4, "stop"))
+    row = (await spent(bot, "person"))["chat:4"]
+    assert 1_000 < row["input"] < 3_000 and row["output"] == 250
+    assert row["usd"] == row["usd_estimated"] == pytest.approx(bill([Usage(row["input"], 250)]))
+
+
+async def test_what_a_long_stream_has_sent_is_booked_before_a_crash(team, monkeypatch):
+    monkeypatch.setattr(metering, "EVERY", 0.01)
+    monkeypatch.setattr(metering, "TOKENS_A_SECOND", 0)
+
+    async def script(request):
+        yield "abc" * 2_000
+        await asyncio.Future()
+
+    bot = await team(script, toml=PRICES)
+    await bot.chat.say(4, "go")
+    while (await spent(bot, "person")).get("chat:4", {}).get("output") != 2_000:
+        await asyncio.sleep(0.01)
+    await bot.chat.command(1, "pause")
     await bot.restart()
-    await bot.chat.sees("ok")
-    assert (await spent(bot, "person"))["chat:4"]["usd"] > 4_096 * 15 / 1e6
+    assert (await spent(bot, "person"))["chat:4"]["output"] == 2_000
 
 
-async def test_owners_are_warned_once_at_80_percent_and_can_change_a_cap(team):
+async def test_a_stream_that_never_ends_is_cut_and_the_ledger_has_what_was_received(team):
+    async def endless(request):
+        while True:
+            yield "word " * 200
+            await asyncio.sleep(0.001)
+
+    async with FakeProvider(endless) as provider:
+        bot = await team(None, env=provider.env, toml=PRICES)
+        ending = await bot.chat.ask(4, "go")
+    row, asked_for = (await spent(bot, "task"))[ending.task], provider.requests[0].max_tokens
+    assert "Cut off at the output limit" in ending.text
+    assert asked_for <= row["output"] < 2 * asked_for and bill([Usage(0, row["output"])]) <= row["usd"] < 0.5
+
+
+async def test_owners_hear_of_a_cap_at_80_and_100_percent_and_raise_it_for_the_day(team):
     bot = await team(runaway, toml=PRICES)
     assert "Use it like this" in await bot.chat.command(1, "budget daily -1")
     await bot.chat.command(1, "budget daily $0.30")
+    await bot.chat.say(4, "go")
+    await bot.chat.sees("limit of $0.30. I am holding your request", bot.chat.dm(4))
+    await bot.chat.say(5, "me too")
+    await bot.chat.sees("I am holding your request", bot.chat.dm(5))
     await bot.restart()
-    assert "limit of $0.30" in (await bot.chat.ask(4, "go")).text
-    await until(lambda: len(bot.chat.find("of the $0.30 limit")) >= 3)
-    assert sorted(s.place.chat for s in bot.chat.find("of the $0.30 limit")) == ["dm1", "dm2", "dm3"]
+    bot.model.script = lambda request: "Here you are."
+    assert "for today only" in await bot.chat.command(1, "budget daily 2 today")
+    for person in (4, 5):
+        await bot.chat.sees("Here you are.", bot.chat.dm(person))
+    for news in ("of the $0.30 limit", "is at its limit of $0.30"):
+        await until(lambda news=news: len(bot.chat.find(news)) >= 3)
+        assert sorted(shown.place.chat for shown in bot.chat.find(news)) == ["dm1", "dm2", "dm3"]
+    assert len(bot.chat.find("I am holding")) == 2
+    with time_machine.travel(time.time() + 86_400):
+        assert "$0.30 a day for everyone" in await bot.chat.command(1, "budget")
+
+
+@pytest.mark.parametrize(("cap", "outcome"), [(0.30, "done"), (0, "limit")])
+async def test_a_held_request_goes_on_the_next_day_or_ends_with_its_reason(team, cap, outcome):
+    bot = await team(runaway, toml=PRICES + f"[limits]\nperson_daily_usd = {cap}")
+    await bot.chat.say(4, "go")
+    await bot.chat.sees("I am holding your request")
+    await bot.chat.sees("spending by chat:4 is at its limit", bot.chat.dm(1))
+    bot.model.script = lambda request: "Here you are."
+    with time_machine.travel(time.time() + 86_500):
+        await bot.restart()
+        assert [post.outcome for post in await until(bot.chat.endings)] == [outcome]
+
+
+async def test_one_persons_cap_does_not_hold_up_their_channel(team):
+    bot = await team(lambda r: obey(r) if "hi" in said(r).split() else runaway(r), toml=PRICES)
+    await bot.chat.command(1, "budget person 0.30")
+    await bot.chat.say(4, "go", chat=7)
+    await bot.chat.sees("I am holding your request")
+    assert (await bot.chat.ask(5, "hi", chat=7)).text == "Heard: Person 5: hi"
+
+
+async def test_raising_the_task_cap_by_command_closes_the_card_and_goes_on(team):
+    bot = await team(toml=PRICES + "[limits]\ntask_usd = 0.001")
+    await bot.chat.say(1, "hi")
+    card = await bot.chat.card("Extend")
+    await bot.chat.command(1, "budget task 1")
+    await bot.chat.sees("Heard: hi")
+    assert not card.buttons and "the limit was raised" in card.text
 
 
 async def test_a_pause_holds_everything_and_loses_nothing(team):
@@ -134,29 +217,40 @@ async def test_a_pause_holds_everything_and_loses_nothing(team):
     await bot.chat.sees("Heard: hi")
 
 
-async def test_a_model_without_a_price_is_announced(team, caplog):
+async def test_a_model_of_ones_own_without_a_price_is_announced(team, caplog):
     await team()
     assert "No price is known for scripted" in caplog.text
+
+
+async def test_a_hosted_model_without_a_price_is_charged_a_cautious_one_and_capped(team, caplog):
+    model = ScriptedModel(runaway, "anthropic:claude-not-yet-listed")
+    bot = await team(None, models={"main": model})
+    await bot.chat.say(1, "go")
+    card = await bot.chat.card("Extend")
+    row = (await spent(bot, "model"))[model.name]
+    assert row["usd"] == row["usd_estimated"] == (row["input"] * 10 + row["output"] * 50) / 1e6
+    assert 0.4 < row["usd"] <= 0.5 and "(estimated)" in card.text and "estimated at $10" in caplog.text
 
 
 @pytest.mark.parametrize("restart", ["stop", "crash"])
 async def test_fifty_runaway_tasks_and_a_restart_stay_within_the_daily_cap(team, restart):
     async def script(request):
         await asyncio.sleep(0.02)
-        return Reply(calls=runaway(request).calls, usage=Usage(request.size // 4, request.max_tokens))
+        return Reply(calls=runaway(request).calls, usage=Usage(request.size // 4, 250))
 
     async with FakeProvider(script) as provider:
         env = provider.env | {"SAYSO_USERS": "chat:*"}
-        bot = await team(None, env=env, toml=PRICES + "[limits]\ndaily_usd = 1.00")
+        toml = PRICES + "[limits]\ndaily_usd = 1.00\ncap_seconds = 0\noutput_tokens = 1_024"
+        bot = await team(None, env=env, toml=toml)
         await asyncio.gather(*(bot.chat.say(person, "go") for person in range(10, 60)))
         await until(lambda: bill(provider.billed) > 0.4)
         await getattr(bot, restart)()
         await bot.start()
-        await until(lambda: len({post.task for post in bot.chat.endings()}) == 50)
-    # A crash between a reservation and its request leaves a charge that the provider never saw.
+        await until(lambda: len({post.task for post in bot.chat.endings()}) == 50, 90)
+    # A call that a crash cut off is booked at the most that it can have cost.
     unknown = await bot.rt.store.read("SELECT usd FROM charges WHERE status = 'unknown'")
     assert restart == "crash" or not unknown
-    assert 0.80 - sum(usd for (usd,) in unknown) <= bill(provider.billed) <= 1.00
+    assert 0.90 - sum(usd for (usd,) in unknown) <= bill(provider.billed) <= 1.00
 
 
 async def test_the_judge_does_not_wait_for_its_own_tasks_reservation(team):

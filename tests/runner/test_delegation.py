@@ -1,9 +1,15 @@
+import asyncio
 import json
+import time
+
+import pytest
+import time_machine
 
 from fakes.chat import ScriptedModel, obey, said
 from fakes.platform import until
 from sayso import Call, Reply, Said, Usage
 
+PRICES = "[prices.scripted]\ninput = 3\noutput = 15\n"
 ALLOW = '[[rules]]\ntool = "ship"\ndecision = "allow"\n'
 
 
@@ -57,18 +63,69 @@ async def test_children_stop_with_their_parent(team, shop):
     assert {status for (status,) in await bot.rt.store.read("SELECT status FROM tasks")} == {"stopped"}
 
 
-async def test_children_share_their_parents_budget(team):
-    def script(request):
-        if said(request) == "go":
-            return Call("delegate", {"tasks": list("abc")})
-        return Reply(calls=(Call("look"),), usage=Usage(100, request.max_tokens))
+def delegating(child):
+    """Hands "go" to five children, each of which runs `child`."""
 
-    bot = await team(script, toml="[prices.scripted]\ninput = 3\noutput = 15\n[limits]\ntask_usd = 0.3")
+    def script(request):
+        if not request.turns[0].text.startswith("go"):
+            return child(request)
+        return Call("delegate", {"tasks": list("abcde")}) if len(request.turns) == 1 else "All done."
+
+    return script
+
+
+def endless(request):
+    return Reply(
+        calls=(Call("look", {"item": str(len(request.turns))}),), usage=Usage(100, request.max_tokens)
+    )
+
+
+@pytest.mark.parametrize(("label", "outcome"), [("Extend", "done"), ("End the task", "limit")])
+async def test_children_share_their_parents_budget_and_its_one_card(team, label, outcome):
+    bot = await team(delegating(endless), toml=f"{PRICES}[limits]\ntask_usd = 0.3\noutput_tokens = 4_096")
     await bot.chat.say(1, "go")
-    await bot.chat.card("Extend")
-    await until(lambda: not bot.rt.work)
+    card = await bot.chat.card("Extend")
+    while await bot.rt.store.read("SELECT 1 FROM tasks WHERE status != 'waiting'"):
+        await asyncio.sleep(0.01)
     [row] = (await bot.chat.answer_to(1, "cost task")).data
-    assert 0.2 < row["usd"] <= 0.3
+    assert 0.2 < row["usd"] <= 0.3 and len(bot.chat.find("Spend more")) == 1
+    bot.model.script = delegating(lambda request: "A part is done.")
+    await bot.chat.press(1, card, label)
+    assert [post.outcome for post in await until(bot.chat.endings)] == [outcome]
+    assert len(bot.chat.find("Spend more")) == 1
+    assert not await bot.rt.store.read("SELECT 1 FROM tasks WHERE status = 'waiting'")
+
+
+async def test_a_crash_during_a_delegation_books_little_for_the_calls_that_it_cut_off(team, monkeypatch):
+    monkeypatch.setattr("sayso.runner.thinking.metering.EVERY", 1_000)
+    monkeypatch.setattr("sayso.runner.thinking.metering.TOKENS_A_SECOND", 0.25)
+    bot = await team(delegating(lambda request: asyncio.Future()), toml=PRICES)
+    await bot.chat.say(1, "go")
+    await until(lambda: len(bot.model.requests) == 6)
+    await bot.crash()
+    bot.model.script = delegating(lambda request: "A part is done.")
+    await bot.restart()
+    await bot.chat.sees("All done.")
+    [row] = (await bot.chat.answer_to(1, "cost task")).data
+    assert row["usd"] < 0.06 and not bot.chat.find("Spend more")
+
+
+async def test_children_share_their_parents_steps_and_leave_it_one_to_answer_in(team):
+    bot = await team(delegating(endless), toml="limits.steps = 9")
+    assert (await bot.chat.ask(1, "go")).text == "All done."
+    assert len(bot.model.requests) == 9 and "limit of 9 steps" in bot.model.requests[-1].turns[-1].text
+
+
+async def test_children_share_their_parents_time(team):
+    with time_machine.travel(time.time()) as clock:
+
+        def slow(request):
+            clock.shift(250)
+            return endless(request)
+
+        bot = await team(delegating(slow))
+        assert "time limit of 600 seconds" in (await bot.chat.ask(1, "go")).text
+    assert len(bot.model.requests) <= 1 + 5 + 2
 
 
 async def test_a_squad_plans_works_and_judges_each_with_its_model_across_a_crash(team, shop):

@@ -95,13 +95,13 @@ async def test_what_a_tool_raises_decides_its_status_and_its_tries(
         (ModelError("too_long", "Too long."), "done", 10),
         (ModelError("refused", "Bad key."), "failed", 0),
         (ModelError("refused", "Filtered.", usage=Usage(output=7)), "failed", 7),
-        (RuntimeError("oops"), "failed", 4_096),
+        (RuntimeError("oops"), "failed", 250),
     ],
 )
 async def test_what_a_model_raises_decides_whether_it_is_asked_again_and_what_is_charged(
     monkeypatch, error, outcome, output_tokens
 ):
-    monkeypatch.setattr("sayso.runner.thinking.FIRST_BACKOFF", 0)
+    monkeypatch.setattr("sayso.runner.thinking.outages.FIRST_BACKOFF", 0)
 
     def script(request):
         if len(model.requests) == 1:

@@ -23,7 +23,7 @@ ALLOW = '[[rules]]\ntool = "ship"\ndecision = "allow"\n[[rules]]\ntool = "label"
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
-    monkeypatch.setattr("sayso.runner.thinking.FIRST_BACKOFF", 0.005)
+    monkeypatch.setattr("sayso.runner.thinking.outages.FIRST_BACKOFF", 0.005)
 
 
 @pytest.mark.parametrize("name", ["look", "label"])

@@ -1,0 +1,73 @@
+import asyncio
+import time
+
+import pytest
+
+from fakes.chat import ScriptedModel, obey, said
+from fakes.platform import until
+from fakes.provider import Dropped, FakeProvider, HungUp
+from sayso import ModelError
+from sayso.runner.thinking import outages
+
+PRICES = "[prices.fake-model]\ninput = 3\noutput = 15\n"
+PEOPLE = range(10, 60)
+
+
+@pytest.mark.parametrize(
+    ("failure", "seconds"),
+    [
+        (HungUp(), 0),
+        pytest.param(HungUp(), 35, marks=pytest.mark.slow),
+        pytest.param(Dropped(), 35, marks=pytest.mark.slow),
+    ],
+)
+async def test_fifty_chats_wait_out_an_outage_which_costs_next_to_nothing(team, failure, seconds):
+    async with FakeProvider(lambda request: failure) as provider:
+        bot = await team(None, env=provider.env | {"SAYSO_USERS": "chat:*"}, toml=PRICES)
+        began = time.monotonic()
+        await asyncio.gather(*(bot.chat.say(person, "hi") for person in PEOPLE))
+        await until(lambda: len(bot.chat.find("I am holding your request")) == 50, 60)
+        await asyncio.sleep(began + seconds - time.monotonic())
+        tries, [day] = len(provider.requests), (await bot.chat.answer_to(1, "cost")).data
+        lasted = time.monotonic() - began
+        provider.script = lambda request: "Hello."
+        await until(lambda: len(bot.chat.endings()) == 50, 60)
+
+    print(f"{tries} tries in {lasted:.0f} s, ${day['usd']:.2f} booked")
+    assert day["usd"] < 0.05 * 20 and tries <= 50 + 4 * lasted
+    for person in PEOPLE:
+        notice, answer = (s.text for s in bot.chat.shown if s.place == bot.chat.dm(person))
+        assert "I am holding your request" in notice and answer == "Hello."
+    for news in ("fake-model is not answering", "fake-model is answering again"):
+        await until(lambda news=news: len(bot.chat.find(news)) >= 3)
+        assert sorted(shown.place.chat for shown in bot.chat.find(news)) == ["dm1", "dm2", "dm3"]
+
+
+async def test_a_request_that_breaks_the_model_holds_up_no_other_and_is_not_quoted_to_owners(
+    team, monkeypatch
+):
+    def script(request):
+        if "plums" in said(request):
+            raise ModelError("busy", "It choked on plums.", retry_after=600)
+        return obey(request)
+
+    monkeypatch.setattr(outages, "FIRST_BACKOFF", 0.005)
+    bot = await team(script)
+    await bot.chat.say(4, "plums")
+    await bot.chat.sees("I am holding your request")
+    assert (await bot.chat.ask(5, "hi")).text == "Heard: hi"
+    assert "plums" not in (await bot.chat.sees("is not answering", bot.chat.dm(1))).text
+
+
+async def test_a_delegation_gives_one_notice_of_an_outage(team, monkeypatch):
+    def down(request):
+        raise ModelError("busy", "The model is down.")
+
+    monkeypatch.setattr(outages, "FIRST_BACKOFF", 0.005)
+    worker = ScriptedModel(down, "worker")
+    bot = await team(models={"worker": worker})
+    await bot.chat.say(4, 'do delegate {"tasks": ["a", "b", "c"]}')
+    await until(lambda: len(worker.requests) > 8)
+    worker.script = obey
+    await bot.chat.sees("Heard: c")
+    assert len(bot.chat.find("I am holding your request")) == 1
