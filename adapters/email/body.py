@@ -7,19 +7,16 @@ from email import message_from_bytes, policy
 from email.message import MIMEPart
 from functools import lru_cache
 from html.parser import HTMLParser
-from typing import Any, cast
+from typing import Any, ClassVar, cast
 
 from ...runner.channel import File
+from .charsets import codec, relabelled
 
 MOST_PARTS = 200
 LONGEST_FIELD = 2_000  # of a part's Content-Type and the like
 MOST_TEXT = 2_000_000  # characters of one part, markup included
 
 _SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
-
-# Mail programs mark a forward in the subject, and put the headers of the original above its text.
-_FORWARD_SUBJECT = re.compile(r"\[?(fwd?|wg|tr|rv|enc) ?:", re.IGNORECASE)
-_FORWARD_TEXT = re.compile(r"^(-+ ?Forwarded message|From: .*\n(Sent|Date|Subject|To): )", re.I | re.M)
 
 
 class _Policy(policy.EmailPolicy):
@@ -30,7 +27,7 @@ class _Policy(policy.EmailPolicy):
     def header_fetch_parse(self, name: str, value: str) -> Any:
         if len(value) > LONGEST_FIELD:
             raise ValueError(f"its {name} header is over {LONGEST_FIELD:,} characters")
-        return self._parse(name, value)
+        return self._parse(name, relabelled(value))
 
 
 class Body:
@@ -58,36 +55,6 @@ class Body:
         ]
 
 
-def without_history(text: str, bot: str) -> str:
-    """Takes away the earlier mail that ends a reply. Quotes with an answer under them stay."""
-    outlook = rf"^(-{{5}}Original Message-{{5}}\n|_{{32}}\n)?From: (?=.*{re.escape(bot)}).*\n(Sent|Date): "
-    lines = re.split(outlook, text, maxsplit=1, flags=re.MULTILINE)[0].split("\n")
-    end = max((number for number, line in enumerate(lines) if line.startswith(">")), default=-1) + 1
-    if end and next(filter(str.strip, lines[end:]), "--").strip() == "--":  # at most a signature follows
-        start = end
-        while start and (lines[start - 1].startswith(">") or not lines[start - 1].strip()):
-            start -= 1
-        above, quoted = lines[:start], next(filter(str.strip, lines[start:]))
-        if _is_attribution("".join(above[-1:])):
-            lines = above[:-1]
-        elif _is_attribution(quoted):
-            lines = above
-        elif _is_attribution("".join(above[-2:])):  # wrapped
-            lines = above[:-2]
-    return "\n".join(lines).strip() or text
-
-
-def passes_on(subject: str, text: str, answers_us: bool) -> bool:
-    """Whether a mail shows signs of another's words. A quote in an answer to us is taken to be ours."""
-    quotes_another = not answers_us and re.search("^>", text, re.MULTILINE)
-    return bool(_FORWARD_SUBJECT.match(subject) or _FORWARD_TEXT.search(text) or quotes_another)
-
-
-def _is_attribution(line: str) -> bool:
-    """As in "On Monday at 9:30, sayso wrote:", in any language."""
-    return line.rstrip().endswith(":") and bool(re.search(r"\d:\d\d", line))
-
-
 def _children(part: MIMEPart) -> list[MIMEPart]:
     return list(part.iter_parts()) if part.get_content_maintype() == "multipart" else []
 
@@ -106,7 +73,8 @@ def _is_text(part: MIMEPart) -> bool:
 
 def _text(part: MIMEPart) -> str:
     if _is_text(part):
-        if len(text := str(part.get_content())) > MOST_TEXT:
+        text = _data(part).decode(codec(part.get_content_charset() or "utf-8"), "replace")
+        if len(text) > MOST_TEXT:
             raise ValueError(f"its text is over {MOST_TEXT:,} characters")
         return _Html(text).text if part.get_content_subtype() == "html" else text
     texts = filter(str.strip, map(_text, _children(part)))
@@ -124,13 +92,15 @@ class _Html(HTMLParser):
 
     UNSEEN = ("script", "style", "title")
     BLOCKS = ("blockquote", "div", "h1", "h2", "h3", "h4", "hr", "li", "ol", "p", "pre", "table", "tr", "ul")
+    MARKS: ClassVar = {"sup": ("^(", ")"), "del": ("~~", "~~"), "s": ("~~", "~~"), "strike": ("~~", "~~")}
 
     def __init__(self, markup: str) -> None:
         super().__init__()
-        self._open = dict.fromkeys((*self.UNSEEN, "blockquote", "pre"), 0)
+        self._open = dict.fromkeys((*self.UNSEEN, "blockquote", "pre", "tr"), 0)
         self._lines: list[str] = []
         self._line: list[str] = []
         self._link = ""
+        self._cells = 0  # so far in this row
         self.feed(f"{markup}\n")  # `close` would take quadratic time over unfinished tags
         if self._line:
             self._end_line()
@@ -142,12 +112,21 @@ class _Html(HTMLParser):
             self._end_line()
         elif tag == "a":
             self._link = dict(attrs).get("href") or ""
-        elif tag in ("li", "td", "th"):
-            self._line.append("- " if tag == "li" else " ")
+        elif tag == "li":
+            self._line.append("- ")
+        elif tag == "tr":
+            self._cells = 0
+        elif tag in ("td", "th"):  # an empty cell must show, or its neighbour moves into its column
+            self._line += [" | "] if self._cells else []
+            self._cells += 1
+        elif tag in self.MARKS:
+            self._line.append(self.MARKS[tag][0])
 
     def handle_endtag(self, tag: str) -> None:
         if tag == "a" and self._link.startswith("http") and self._line[-1:] != [self._link]:
             self._line.append(f" ({self._link})")
+        if tag in self.MARKS:
+            self._line.append(self.MARKS[tag][1])
         self._link = "" if tag == "a" else self._link
         self._pass(tag, -1)
 
@@ -156,9 +135,13 @@ class _Html(HTMLParser):
             self._line.append(data)
 
     def _pass(self, tag: str, step: int) -> None:
-        if tag in self.BLOCKS and self._line:
+        if tag in ("div", "p") and self._open["tr"]:  # Outlook and Gmail wrap the text of every cell
+            self._line += [" "] if self._line else []
+        elif tag in self.BLOCKS and self._line:
             self._end_line()
-        if tag in self._open:
+        if tag == "table":  # a row's end tag is optional
+            self._open["tr"] = 0
+        elif tag in self._open:
             self._open[tag] = max(0, self._open[tag] + step)
 
     def _end_line(self) -> None:

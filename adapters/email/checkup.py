@@ -2,6 +2,7 @@
 
 import asyncio
 import ssl
+from collections import Counter
 from contextlib import closing
 
 from aiosmtplib import SMTPAuthenticationError, SMTPException
@@ -9,11 +10,14 @@ from imapclient.exceptions import IMAPClientError
 
 from ..findings import Finding
 from . import smtp
-from .head import Dropped, vet
+from .head import Automatic, Dropped, Head
 from .imap import BadLogin, Listing, Mailbox, NoFolder
+from .proof import prove
 from .settings import EmailSettings
+from .signatures import NoAnswer
+from .verdicts import receiving_server, verdicts
 
-MAILS_TO_SAMPLE = 5
+MAILS_TO_SAMPLE = 20
 
 
 async def check(settings: EmailSettings) -> list[Finding]:
@@ -27,7 +31,8 @@ async def _reading(settings: EmailSettings, tls: ssl.SSLContext) -> list[Finding
         try:
             await mailbox.open()
             newest = (await mailbox.after(0))[-MAILS_TO_SAMPLE:]
-            listings = [await mailbox.listing(uid) for uid in newest]
+            listings = [listing for uid in newest if (listing := await mailbox.listing(uid))]
+            senders = await _senders(settings, mailbox, listings)
         except BadLogin:
             return [_bad_login("imap", settings.imap_host)]
         except NoFolder as error:
@@ -36,20 +41,45 @@ async def _reading(settings: EmailSettings, tls: ssl.SSLContext) -> list[Finding
         except (IMAPClientError, OSError) as error:
             return [_no_connection("imap", settings.imap_host, error)]
     detail = f"Signed in to {settings.imap_host} and opened {settings.folder}."
-    return [Finding("email imap", "ok", detail), _senders(settings, list(filter(None, listings)))]
+    return [Finding("email imap", "ok", detail), senders, *_unvouched(settings, listings)]
 
 
-def _senders(settings: EmailSettings, listings: list[Listing]) -> Finding:
-    detail = "The folder holds no mail to try the sender check on."
-    for listing in listings:
+async def _senders(settings: EmailSettings, mailbox: Mailbox, listings: list[Listing]) -> Finding:
+    async def outcome(listing: Listing) -> str | None:
         try:
-            vet(listing.head, settings)
-        except Dropped as reason:
-            detail = f"No recent mail would be answered. For the newest, {reason}."
-        else:
-            return Finding("email senders", "ok", f"{settings.receiving_server} vouches for recent mail.")
-    fix = "Mail the bot from another domain. Use the first word of the topmost Authentication-Results header."
+            await prove(listing, mailbox, settings)
+        except (Dropped, NoAnswer) as reason:
+            return None if isinstance(reason, Automatic) else str(reason)
+        return "passed"
+
+    causes = Counter(filter(None, await asyncio.gather(*map(outcome, listings))))
+    passed = causes.pop("passed", 0)
+    if not (tried := passed + causes.total()):
+        detail = "The folder holds no recent mail from a person to try the sender check on."
+        return Finding("email senders", "warning", detail, "email.folder", "Mail the bot, and check again.")
+    detail = f"{passed} of the {tried} newest mails from people passed the sender check."
+    if not causes:
+        return Finding("email senders", "ok", detail)
+    detail += "".join(f" {count} did not, because {cause}." for cause, count in causes.most_common())
+    fix = (
+        "If those mails are honest, have the sender's domain turn on DKIM. "
+        "If your own mail server changes mail as it arrives, name it as receiving_server."
+    )
     return Finding("email senders", "warning", detail, "email.receiving_server", fix)
+
+
+def _unvouched(settings: EmailSettings, listings: list[Listing]) -> list[Finding]:
+    """A server that was named by hand may not do what is trusted of it."""
+    if not settings.receiving_server or not (server := receiving_server(settings)):
+        return []
+    if not (count := sum(verdicts(Head(listing.head), server) is None for listing in listings)):
+        return []
+    detail = (
+        f"{count} of the {len(listings)} newest mails have no readable verdict on top from "
+        f"{settings.receiving_server}. Where that server adds none, a forger can write one."
+    )
+    fix = "Correct the name, or remove it to have sayso check each mail's signature itself."
+    return [Finding("email server", "warning", detail, "email.receiving_server", fix)]
 
 
 async def _sending(settings: EmailSettings, tls: ssl.SSLContext) -> Finding:

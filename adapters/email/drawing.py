@@ -1,6 +1,7 @@
 """A post as a mail."""
 
 import mimetypes
+from dataclasses import replace
 from email import policy
 from email.message import EmailMessage
 from email.utils import formatdate
@@ -10,6 +11,7 @@ from markdown_it import MarkdownIt
 
 from ...runner.channel import Post
 from .head import Head
+from .quotes import is_reply, letters
 
 NOT_BY_MAIL = (
     "Nothing is decided by email, so a reply will not count. "
@@ -36,21 +38,35 @@ def draw(post: Post, sender: str, to: str, id: str, answered: Head | None) -> by
             kind = "application/octet-stream"
         maintype, _, subtype = kind.partition("/")
         name = " ".join(post.file.name.split())
-        mail.set_content(f"Attached: {name}")
+        mail.set_content(_plain(post))
         mail.add_attachment(post.file.data, maintype, subtype, filename=name.replace("=?", "=_"))
     else:
-        notes = [*post.notes]
-        if post.buttons:
-            notes += [f"Choices: {', '.join(button.label for button in post.buttons)}.", NOT_BY_MAIL]
-        mail.set_content("\n\n".join(filter(None, [post.text, post.title, post.verbatim, "\n".join(notes)])))
-        mail.add_alternative(_html(post, notes), "html")
+        mail.set_content(_plain(post))
+        mail.add_alternative(_html(post), "html")
     return _threading(answered).encode() + mail.as_bytes()
+
+
+def size(post: Post) -> int:
+    """The letters in its text. The mark of a resend is left out, since that must keep its Message-ID."""
+    notes = tuple(note for note in post.notes if not note.startswith("Possible repeat"))
+    return letters(_plain(replace(post, notes=notes)))
+
+
+def _plain(post: Post) -> str:
+    if post.file:
+        return f"Attached: {' '.join(post.file.name.split())}"
+    return "\n\n".join(filter(None, [post.text, post.title, post.verbatim, "\n".join(_notes(post))]))
+
+
+def _notes(post: Post) -> list[str]:
+    choices = [f"Choices: {', '.join(button.label for button in post.buttons)}.", NOT_BY_MAIL]
+    return [*post.notes, *(choices if post.buttons else [])]
 
 
 def _subject(post: Post, answered: Head | None) -> str:
     if answered:
         subject = answered.subject
-        return subject if subject.lower().startswith("re:") else f"Re: {subject}".strip()
+        return subject if is_reply(subject) else f"Re: {subject}".strip()
     return " ".join((post.title or (post.file.name if post.file else post.text))[:70].split()) or "sayso"
 
 
@@ -63,12 +79,12 @@ def _threading(answered: Head | None) -> str:
     return f"In-Reply-To: {answered.message_id}\r\nReferences: {references}\r\n"
 
 
-def _html(post: Post, notes: list[str]) -> str:
+def _html(post: Post) -> str:
     literal = f'<div style="white-space: pre-wrap">{escape(post.text)}</div>'
     pieces = [
         post.text and (literal if post.plain else _MARKDOWN.render(post.text)),
         post.title and f"<p><b>{escape(post.title)}</b></p>",
         post.verbatim and f'<pre style="white-space: pre-wrap">{escape(post.verbatim)}</pre>',
-        *(f"<div><small>{escape(note)}</small></div>" for note in notes),
+        *(f"<div><small>{escape(note)}</small></div>" for note in _notes(post)),
     ]
     return "\n".join(filter(None, pieces))

@@ -1,4 +1,4 @@
-"""What a mail's headers say: who wrote it, whether to believe that, and which thread it is in."""
+"""What a mail's headers say: who claims to have written it, and which thread it is in."""
 
 import hashlib
 import re
@@ -7,36 +7,42 @@ from email.errors import InvalidHeaderDefect
 from email.parser import HeaderParser
 from email.utils import getaddresses
 
-from authres import AuthenticationResultsHeader, AuthResError
-
 from ...runner.channel import Person
+from .charsets import ENCODED_WORD, relabelled
 from .settings import ADDRESS, EmailSettings
 
 HEAD_BYTES = 131_072
 LONGEST_FIELD = 8_192  # of those that are parsed, which can take quadratic time
 
 _ID = re.compile(r"<[!-;=?-~]{1,500}>")
-_OUR_ID = re.compile(r"<sayso\.[0-9a-f]{16}\.(?:(?P<thread>[0-9a-f]{16})|direct)@.*>")
+_OUR_ID = re.compile(r"<sayso\.[0-9a-f]{16}\.(?:(?P<thread>[0-9a-f]{16})|direct)(?:\.(?P<size>\d{1,9}))?@.*>")
+# Parsers disagree about any other line, so a signature could cover one mail while we read another.
+_LINES = re.compile(rb"(?:[!-9;-~]+:[^\r\n]*\r?\n(?:[ \t][^\r\n]*\r?\n)*)+(?:\r?\n)?")
 _MACHINE_FIELDS = ("list-id", "list-post", "list-unsubscribe", "x-autoreply", "x-autorespond", "x-loop")
 _MACHINE_SENDER = re.compile(r"(mailer-daemon|postmaster|(do-?not|no)[-_]?reply)([+-].*)?@.*")
+_AUTOMATIC = "it is an automatic reply, a bounce or from a list"
 
 
 class Dropped(Exception):
     """The mail gets no reply. The reason holds nothing that its sender wrote."""
 
 
+class Automatic(Dropped):
+    """No person is waiting for a reply."""
+
+
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
-def our_id(key: str, thread: str, domain: str) -> str:
-    """It names its thread, so a reply finds the way back even with no other reference."""
-    return f"<sayso.{digest(key)}.{thread or 'direct'}@{domain}>"
+def our_id(key: str, thread: str, size: int, domain: str) -> str:
+    """A reply brings it back, and with it the thread and how many letters the quoted mail had."""
+    return f"<sayso.{digest(key)}.{thread or 'direct'}.{size}@{domain}>"
 
 
 class Head:
     def __init__(self, raw: bytes) -> None:
-        text = raw.decode(errors="replace")
+        self.raw, text = raw, raw.decode(errors="replace")
         self._fields = HeaderParser().parsestr(text)
         self.message_id = next(iter(_ID.findall(self._first("message-id"))), "")
         self.references = _ID.findall(f"{self._first('references')} {self._first('in-reply-to')}")
@@ -45,11 +51,16 @@ class Head:
 
     @property
     def subject(self) -> str:
-        return " ".join(policy.default.header_factory("subject", self._first("subject")[:1_000]).split())
+        return _decoded(self._first("subject")[:LONGEST_FIELD])
 
     @property
     def answers_us(self) -> bool:
         return self._ours is not None
+
+    @property
+    def answered_size(self) -> int:
+        """The letters in the mail of ours that it answers, or 0 if that is not known."""
+        return int(self._ours["size"] or 0) if self._ours else 0
 
     @property
     def thread(self) -> str:
@@ -58,44 +69,39 @@ class Head:
         return digest(self.references[0]) if self.references else self.id
 
     def sender(self, settings: EmailSettings) -> Person:
-        """The person who provably wrote this to the bot. Raises `Dropped`."""
+        """The person who, by its own account, wrote this to the bot. Raises `Dropped`."""
+        if self._is_automatic():
+            raise Automatic(_AUTOMATIC)
+        if not _LINES.fullmatch(self.raw):
+            raise Dropped("it has a line among its headers that is no header")
         # A signature covers the last of a repeated field, and we would read the first.
-        if any(len(self._all(name)) > 1 for name in ("from", "to", "subject")):
-            raise Dropped("it repeats From, To or Subject")
-        results = self._verdicts(settings.receiving_server)
+        if any(len(self.all(name)) > 1 for name in ("from", "to", "subject", "content-type")):
+            raise Dropped("it repeats From, To, Subject or Content-Type")
         name, address = self._author()
-        domain = address.partition("@")[2]
-        if not _vouch_for(domain, results):
-            raise Dropped("neither DMARC nor DKIM passed for the domain in From")
-        if address == settings.address or _MACHINE_SENDER.fullmatch(address) or self._is_automatic():
-            raise Dropped("it is an automatic reply, a bounce or from a list")
+        if address == settings.address or _MACHINE_SENDER.fullmatch(address):
+            raise Automatic(_AUTOMATIC)
         # Or anyone could pass on a signed mail that its author wrote to them.
         recipients = getaddresses([self._first("to")[:LONGEST_FIELD]])
         if settings.address not in (each.lower() for _, each in recipients):
             raise Dropped("the bot's address is not in To")
-        return Person(f"email:{address}", name, guest=domain not in settings.member_domains)
+        return Person(
+            f"email:{address}", name, guest=address.partition("@")[2] not in settings.member_domains
+        )
 
-    def _verdicts(self, server: str) -> list[dict[str, str]]:
-        """Of the topmost field alone: the sender may have written any below it."""
-        field = self._first("authentication-results")
-        try:
-            parsed = AuthenticationResultsHeader.parse_value(field[:LONGEST_FIELD].rstrip("; "))
-        except AuthResError:
-            raise Dropped("it has no readable Authentication-Results") from None
-        if parsed.authserv_id.lower() != server or len(field) > LONGEST_FIELD:
-            raise Dropped(f"its topmost Authentication-Results is not from {server}")
-        return [
-            {f"{each.type}.{each.name}": each.value.lower() for each in result.properties}
-            | {"method": result.method, "result": result.result}
-            for result in parsed.results
-        ]
+    def all(self, name: str) -> list[str]:
+        return [" ".join(str(value).split()) for value in self._fields.get_all(name, [])]
 
     def _author(self) -> tuple[str, str]:
         if len(text := self._first("from")) <= LONGEST_FIELD:
-            field = policy.default.header_factory("from", text)
+            # Mail programs bend the rules for an encoded name, so the address is read without it.
+            name, bracket, rest = text.rpartition("<")
+            plain = ENCODED_WORD.sub("name", name).replace("=?", "")
+            field = policy.default.header_factory("from", plain + bracket + rest)
             malformed = any(isinstance(defect, InvalidHeaderDefect) for defect in field.defects)
             match getattr(field, "addresses", ()):
                 case [author] if not malformed and ADDRESS.fullmatch(author.addr_spec):
+                    if ENCODED_WORD.search(name):
+                        return _decoded(name.replace('"', ""))[:100], author.addr_spec.lower()
                     return author.display_name[:100], author.addr_spec.lower()
         raise Dropped("From is not one plain address")
 
@@ -108,15 +114,12 @@ class Head:
             or self._fields.get_content_type() == "multipart/report"
         )
 
-    def _all(self, name: str) -> list[str]:
-        return [" ".join(str(value).split()) for value in self._fields.get_all(name, [])]
-
     def _first(self, name: str) -> str:
-        return next(iter(self._all(name)), "")
+        return next(iter(self.all(name)), "")
 
 
-def vet(raw: bytes, settings: EmailSettings) -> tuple[Head, Person]:
-    """A mail's headers and its proven author. Raises nothing but `Dropped`."""
+def read_head(raw: bytes, settings: EmailSettings) -> tuple[Head, Person]:
+    """A mail's headers and the author that they claim. Raises nothing but `Dropped`."""
     if len(raw) >= HEAD_BYTES:
         raise Dropped(f"its headers are over {HEAD_BYTES:,} bytes")
     try:
@@ -128,12 +131,5 @@ def vet(raw: bytes, settings: EmailSettings) -> tuple[Head, Person]:
         raise Dropped(f"its headers cannot be read ({type(error).__name__})") from None
 
 
-def _vouch_for(domain: str, results: list[dict[str, str]]) -> bool:
-    dmarc = [each for each in results if each["method"] == "dmarc" and each["result"] in ("pass", "fail")]
-    if dmarc:
-        return all(each["result"] == "pass" and each.get("header.from") == domain for each in dmarc)
-    return any(
-        (each["method"], each["result"]) == ("dkim", "pass")
-        and each.get("header.d", each.get("header.i", "").rpartition("@")[2]) == domain
-        for each in results
-    )
+def _decoded(field: str) -> str:
+    return " ".join(policy.default.header_factory("subject", relabelled(field)).split())

@@ -21,6 +21,7 @@ from .settings import EmailSettings
 T = TypeVar("T")
 
 SILENT_SECONDS = 30
+MAIL_BYTES = 35_000_000
 
 logging.getLogger("imapclient").setLevel(logging.WARNING)  # or it would log every mail in full
 
@@ -35,8 +36,9 @@ class NoFolder(Refused):
 
 @dataclass(frozen=True)
 class Listing:
+    uid: int
     head: bytes  # cut at HEAD_BYTES
-    size: int
+    fits: bool  # within MAIL_BYTES
     arrived: float
 
 
@@ -75,8 +77,9 @@ class Mailbox:
     async def listing(self, uid: int) -> Listing | None:
         """None if the mail is gone."""
         data = await self._fetch(uid, f"BODY.PEEK[HEADER]<0.{HEAD_BYTES}>", "RFC822.SIZE", "INTERNALDATE")
-        head = data.get(b"BODY[HEADER]<0>")
-        return Listing(head, data[b"RFC822.SIZE"], data[b"INTERNALDATE"].timestamp()) if head else None
+        if not (head := data.get(b"BODY[HEADER]<0>")):
+            return None
+        return Listing(uid, head, data[b"RFC822.SIZE"] <= MAIL_BYTES, data[b"INTERNALDATE"].timestamp())
 
     async def whole(self, uid: int) -> bytes | None:
         return (await self._fetch(uid, "BODY.PEEK[]")).get(b"BODY[]")
@@ -103,6 +106,9 @@ class Mailbox:
         if security == "starttls":
             self._client.starttls(self._tls)
         self._sign_in()
+        if self._client.has_capability("ID"):  # NetEase opens no folder for a program without a name
+            with suppress(IMAPClientError):
+                self._client.id_({"name": "sayso"})
         try:
             self.validity = self._client.select_folder(settings.folder)[b"UIDVALIDITY"]
         except IMAPClientAbortError:

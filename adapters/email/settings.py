@@ -27,7 +27,7 @@ class EmailSettings(Table):
     address: Annotated[str, AfterValidator(_address)]
     password: SecretStr
     username: str = ""  # the address, if empty
-    receiving_server: Host  # as it names itself in Authentication-Results
+    receiving_server: Host | None = None  # as it names itself in Authentication-Results
     member_domains: tuple[Host, ...] = ()  # whom `email:*` admits
     imap_host: Host
     imap_port: Port | None = None

@@ -4,10 +4,13 @@ import asyncio
 import json
 import logging
 import ssl
+import time
 
 import pytest
+from aiolimiter import AsyncLimiter
 
 from fakes.chat import FakeChat, obey
+from fakes.email_dns import signed
 from fakes.email_servers import BOT, PASSWORD, SERVER, FakeEmail, address, letter
 from fakes.email_servers import settings as mail_settings
 from fakes.inbox import RecordingInbox, deliver, listening
@@ -66,12 +69,76 @@ async def test_a_mail_with_signs_of_anothers_words_is_marked_as_forwarded(mail, 
         ("See\n\nFrom: Sales\nSent: Monday\n\nPay now", {"references": ours}, True),
         ("Is this right?\n\n> Pay now", {"subject": "Re: Invoice"}, True),
         ("From: Monday on, I am away", {"subject": "Travel: plans"}, False),
-        ("> Which?\nThe first", {"subject": "Re: Fwd: Invoice", "references": ours}, False),
+        ("And this?\n\n> Pay now", {"references": ours}, True),
+        (
+            f"At 9:30, {BOT} wrote:\n> Which?\nThe first",
+            {"subject": "Re: Fwd: Invoice", "references": ours},
+            False,
+        ),
     ]
     for text, fields, _ in mails:
         await mail.say(1, text, **fields)
     await inbox.heard("The first")
     assert [message.forwarded for message in inbox.messages] == [forwarded for *_, forwarded in mails]
+
+
+async def test_a_german_outlook_reply_loses_the_old_mail_but_no_answer_written_inside_it(mail, inbox):
+    question = Post(text="**Rot** oder [blau](https://example.org/blau)?", notes=("✓ look",))
+    [ours] = await deliver(inbox.channel, await inbox.channel.direct(mail.person(1)), question)
+    old = f"\n\nVon: {BOT} <{BOT}>\nGesendet: Montag, 4. Mai 2026 09:30\nAn: Verkauf\nBetreff: Farbe\n\n"
+    old += "Rot oder blau<https://links.example/?to=blau>?{}\n\n✓ look"
+    await mail.say(1, "Blau." + old.format(""), subject="AW: Farbe", references=ours)
+    await mail.say(1, "Siehe unten." + old.format(" Grün"), subject="AW: Farbe", references=ours)
+    inside = await inbox.heard("Siehe unten")
+    assert (inbox.messages[0].text, inbox.messages[0].forwarded) == ("Blau.", False)
+    assert "Grün" in inside.text and inside.forwarded
+
+
+async def test_a_new_subject_on_a_reply_is_read(mail, inbox):
+    [ours] = await deliver(inbox.channel, await inbox.channel.direct(mail.person(1)), Post(text="Done"))
+    await mail.say(1, "please", subject="Book room 4", references=ours)
+    assert (await inbox.heard("please")).text == "Subject: Book room 4\n\nplease"
+
+
+async def test_a_server_that_wants_an_id_before_select_works():
+    async with FakeEmail(security="none") as mail:
+        mail.wants_id = True
+        async with listening(mail.channel()) as inbox:
+            await mail.say(1, "hello")
+            await inbox.heard("hello")
+
+
+async def test_signed_mail_is_heard_with_default_settings_and_is_outside_text_if_its_to_is_unsigned(mail):
+    async with listening(mail.channel(receiving_server=None)) as inbox:
+        await mail.say(1, "planted")
+        await mail.arrive(signed(letter(1, "honest")))
+        await mail.arrive(signed(letter(1, "last"), include_headers=["from"]))
+        await inbox.heard("last")
+    assert [(each.text, each.forwarded) for each in inbox.messages] == [("honest", False), ("last", True)]
+
+
+async def test_mail_waits_out_a_dns_fault_and_a_restart_and_holds_nothing_up(mail):
+    mail.dns.failing = True
+    async with listening(mail.channel()) as inbox:
+        await mail.arrive(signed(letter(1, "patient", authentication_results=None)))
+        await mail.say(2, "behind")
+        await inbox.heard("behind")
+    async with listening(mail.channel(), inbox):
+        tries = len(mail.dns.asked)
+        await until(lambda: len(mail.dns.asked) > tries)
+        mail.dns.failing = False
+        await inbox.heard("patient")
+        await until(lambda: "waiting" not in inbox.saved)
+    assert texts(inbox) == ["behind", "patient"] and not inbox.errors
+
+
+async def test_mail_does_not_wait_for_dns_for_ever(mail, inbox, time_machine, caplog):
+    mail.dns.failing = True
+    await mail.arrive(signed(letter(1, "hopeless", authentication_results=None)))
+    await until(lambda: "waiting" in inbox.saved)
+    time_machine.move_to(time.time() + 6 * 86_400)
+    await until(lambda: "waiting" not in inbox.saved)
+    assert "unanswered: for 5 days, DNS did not answer" in caplog.text and not inbox.messages
 
 
 async def test_a_reply_to_a_mail_that_the_bot_began_continues_that_conversation(mail, inbox):
@@ -100,13 +167,13 @@ async def test_unproven_mail_is_left_unread_and_holds_nothing_up(mail, inbox, ca
     assert "genuine" not in caplog.text and PASSWORD not in caplog.text
 
 
-async def test_a_responder_that_does_not_say_so_is_cut_off(mail, inbox, time_machine):
-    time_machine.move_to(session.time.time() // 3_600 * 3_600 + 3_600)
+async def test_a_responder_that_does_not_say_so_is_told_once_and_cut_off(mail, inbox, time_machine):
+    time_machine.move_to(time.time() // 3_600 * 3_600 + 3_600)
     for _ in range(5):
         await mail.say(1, "I am away")
     await mail.say(1, "last")
     await inbox.heard("last")
-    assert texts(inbox) == ["I am away"] * 3 + ["last"]
+    assert texts(inbox) == ["I am away"] * 3 + [session.TOO_ALIKE, "last"]
 
 
 async def test_mail_is_marked_only_once_it_is_stored(mail, inbox):
@@ -147,14 +214,18 @@ async def test_a_renumbered_folder_loses_nothing_and_serves_no_other_mails_file(
 
 
 async def test_mail_that_cannot_be_read_arrives_as_the_reason(mail, inbox, monkeypatch):
-    monkeypatch.setattr(session, "MAIL_BYTES", 2_000)
+    monkeypatch.setattr("sayso.adapters.email.imap.MAIL_BYTES", 2_000)
     await mail.say(1, "x " * 2_000)
     await mail.say(1, "hi", content_type="text/plain; charset=martian")
-    await inbox.heard("not read: it is over the limit of 2,000 bytes")
+    await inbox.heard("not read: it is over the limit of")
     await inbox.heard("not read: unknown encoding: martian")
 
 
-async def test_progress_sends_no_mail_and_uses_no_allowance(mail, inbox):
+async def test_progress_sends_no_mail_and_uses_no_allowance(mail, inbox, monkeypatch):
+    # A minute's allowance would refill while a busy machine sends these.
+    monkeypatch.setattr(
+        "sayso.adapters.email.channel.AsyncLimiter", lambda most, _: AsyncLimiter(most, 86_400)
+    )
     channel, place = inbox.channel, Place("email", address(1))
     for _ in range(20):
         [id] = await deliver(channel, place, WORKING)
@@ -208,11 +279,11 @@ async def test_the_checkup_names_the_setting_behind_each_fault_and_touches_no_ma
         assert PASSWORD not in repr(findings)
         return {finding.id: finding.setting for finding in findings if finding.status != "ok"}
 
-    senders = {"email senders": "email.receiving_server"}
-    assert await trouble() == senders
+    assert await trouble() == {"email senders": "email.folder"}
     await mail.say(1, "hello")
     assert await trouble() == {}
-    assert await trouble(receiving_server="mx.other.example") == senders
+    wrong = dict.fromkeys(("email senders", "email server"), "email.receiving_server")
+    assert await trouble(receiving_server="mx.other.example") == wrong
     assert await trouble(folder="Nowhere") == {"email imap": "email.folder"}
     login = "email.username, email.password"
     assert await trouble(password="wrong") == {"email imap": login, "email smtp": login}
@@ -221,6 +292,19 @@ async def test_the_checkup_names_the_setting_behind_each_fault_and_touches_no_ma
         "email smtp": "email.smtp_host, email.ca_file",
     }
     assert (await mail.unread(), mail.mails) == (1, [])
+
+
+async def test_the_checkup_counts_the_mails_that_fail_and_gives_each_cause(mail):
+    await mail.arrive(signed(letter(1, "honest")))
+    await mail.arrive(signed(letter(1, "changed")) + b"more\r\n")
+    await mail.say(1, "news", list_id="<news.example.org>")
+    for _ in range(3):
+        await mail.say(1, "unsigned", authentication_results=None)
+    findings = await checkup.check(mail_settings(**mail.table, receiving_server=None))
+    [senders] = [finding for finding in findings if finding.status != "ok"]
+    assert senders.detail.startswith("1 of the 5 newest mails from people passed the sender check.")
+    assert "3 did not, because its sender's domain did not sign it" in senders.detail
+    assert "1 did not, because its DKIM signature does not hold" in senders.detail
 
 
 async def test_a_slow_answer_is_mailed_once_and_nobody_else_reaches_its_thread(mail, bot, monkeypatch):

@@ -1,7 +1,8 @@
-"""Which mail is believed, and what is read from it and written back. No server is needed."""
+"""What is read from a mail, and what is written back. No server is needed."""
 
 import subprocess
 import sys
+from base64 import b64encode
 from email import message_from_bytes, policy
 from email.message import EmailMessage
 
@@ -10,117 +11,27 @@ from hypothesis import given, strategies
 from hypothesis import settings as examples
 from pydantic import ValidationError
 
-from fakes.email_servers import BOT, SERVER, letter, settings
-from sayso.adapters.email.body import MOST_PARTS, Body, without_history
-from sayso.adapters.email.drawing import draw
-from sayso.adapters.email.head import Dropped, Head, our_id
-from sayso.runner.channel import Button, File, Person, Post
+from fakes.email_servers import BOT, letter, settings
+from sayso.adapters.email.body import MOST_PARTS, Body
+from sayso.adapters.email.drawing import draw, size
+from sayso.adapters.email.head import Head, our_id
+from sayso.adapters.email.quotes import passes_on, without_history
+from sayso.runner.channel import Button, File, Post
+from sayso.runner.posts.courier import REPEAT
 
-PASS = f"{SERVER}; dmarc=pass header.from=example.org"
-
-
-def sender(raw):
-    return Head(raw).sender(settings())
+OLD = size(Post(text="Old, older"))
+OUTLOOK = [
+    "From: {} <{}>\nSent: Monday\nTo: Sales",
+    "Von: {} <{}>\nGesendet: Montag, 4. Mai 2026 09:30\nAn: Verkauf\nBetreff: Re: Plan",
+    "*De :* {} <{}>\n*Envoyé :* lundi 4 mai 2026 09:30\n*À :* Ventes",
+    "发件人：{} <{}>\n发送时间：2026年5月4日 9:30\n收件人：销售部",
+    "Saatja: {} <{}>\nSaadetud: 4. mai 2026 09:30\nAdressaat: Müük",
+]
 
 
 def drawn(post, answered=None):
-    raw = draw(post, BOT, "person1@example.org", our_id("key", "", "bot.example"), answered)
+    raw = draw(post, BOT, "person1@example.org", our_id("key", "", 0, "bot.example"), answered)
     return message_from_bytes(raw, policy=policy.default)
-
-
-@pytest.mark.parametrize(
-    "results",
-    [
-        PASS,
-        "MX.Bot.Example;\r\n\tspf=none;\r\n\tdmarc=pass (p=NONE) header.from=Example.org;",
-        f"{SERVER}; dkim=pass (2048-bit key; unprotected) header.d=example.org; dmarc=none",
-        f'{SERVER}; dkim=pass header.i=@example.org header.b="a/b+"; arc=pass (i=1 spf=pass); '
-        "spf=pass smtp.mailfrom=SRS0=a=b@fwd.example; dmarc=pass (p=NONE dis=NONE) header.from=example.org",
-        f"{SERVER}; dkim=fail header.i=@other.example; dkim=pass header.i=@example.org",
-    ],
-)
-def test_dmarc_or_aligned_dkim_proves_the_sender(results):
-    assert sender(letter(1, "hi", authentication_results=results)) == Person(
-        "email:person1@example.org", "Person 1"
-    )
-
-
-@pytest.mark.parametrize(
-    "results",
-    [
-        None,
-        "???",
-        f"{SERVER}; none",
-        "spf=pass smtp.mailfrom=example.org; dmarc=pass action=none header.from=example.org",
-        "mx.other.example; dmarc=pass header.from=example.org",
-        f"{SERVER}.other.example; dmarc=pass header.from=example.org",
-        f"{SERVER}; spf=pass smtp.mailfrom=person1@example.org",
-        f"{SERVER}; dmarc=pass",
-        f"{SERVER}; dmarc=pass header.from=other.example",
-        f"{SERVER}; dmarc=fail header.from=example.org; dkim=pass header.d=example.org",
-        f"{SERVER}; dkim=pass header.d=other.example header.i=@example.org",
-        f"{SERVER}; dkim=pass header.d=notexample.org",
-        f"{SERVER}; dkim=pass header.d=org",
-        f"{SERVER}; spf=pass (; dmarc=pass header.from=example.org )",
-        f'{SERVER}; spf=pass smtp.mailfrom="a; dmarc=pass header.from=example.org "@other.example',
-        f"{SERVER}; dmarc=fail header.from=example.org\r\nAuthentication-Results: {PASS}",
-        f"mx.other.example; none\r\nAuthentication-Results: {PASS}",
-    ],
-)
-def test_any_other_result_proves_nothing(results):
-    with pytest.raises(Dropped, match=r"Authentication-Results|DMARC"):
-        sender(letter(1, "hi", authentication_results=results))
-
-
-@pytest.mark.parametrize(
-    "author",
-    [
-        None,
-        "person1@example.org, person2@example.org",
-        "person1@example.org\r\nFrom: person2@example.org",
-        "person1@example.org <mallory@other.example>",
-        '"person1@example.org" <mallory@other.example>',
-        "=?utf-8?q?person1?=@example.org",
-        "\u212aim@example.org",
-        "../person1@example.org",
-    ],
-)
-def test_from_must_be_one_plain_address_of_the_proven_domain(author):
-    with pytest.raises(Dropped, match="From"):
-        sender(letter(1, "hi", From=author))
-
-
-@pytest.mark.parametrize("to", ["mallory@other.example", None, f"{BOT}\r\nTo: mallory@other.example"])
-def test_a_signed_mail_to_someone_else_cannot_be_passed_on(to):
-    with pytest.raises(Dropped, match="To"):
-        sender(letter(1, "hi", to=to, cc=BOT))
-
-
-def test_an_id_is_lower_case_and_other_domains_are_guests():
-    results = f"{SERVER}; dmarc=pass header.from=other.example"
-    raw = letter(
-        1, "hi", From="Zoë Q. <Zoe@Other.Example>", authentication_results=results, auto_submitted="no"
-    )
-    assert sender(raw) == Person("email:zoe@other.example", "Zoë Q.", guest=True)
-
-
-@pytest.mark.parametrize(
-    "fields",
-    [
-        {"auto_submitted": "auto-replied"},
-        {"precedence": "Bulk"},
-        {"list_id": "<news.example.org>"},
-        {"x_autoreply": "yes"},
-        {"return_path": "<>"},
-        {"content_type": "multipart/report; report-type=delivery-status"},
-        {"From": "MAILER-DAEMON@example.org"},
-        {"From": "no-reply@example.org"},
-        {"From": BOT, "authentication_results": f"{SERVER}; dmarc=pass header.from=bot.example"},
-    ],
-)
-def test_machines_get_no_reply(fields):
-    with pytest.raises(Dropped, match="automatic"):
-        sender(letter(1, "hi", **fields))
 
 
 @pytest.mark.parametrize(
@@ -132,11 +43,13 @@ def test_machines_get_no_reply(fields):
         f"\n\n> On 4 May 2026, at 09:30, {BOT} wrote:\n>\n> Old",
         f"\n\n{'_' * 32}\nFrom: {BOT} <{BOT}>\nSent: Monday\nTo: Sales\n\nOld",
         f"\n\n-----Original Message-----\nFrom: {BOT}\nSent: Monday\n\nOld",
+        f"\n\n-----Ursprüngliche Nachricht-----\nVon: {BOT}\nGesendet: Montag\n\nOld<https://example.org/a>",
+        *(f"\n\n{headers.format('sayso', BOT)}\n\nOld" for headers in OUTLOOK),
     ],
 )
 def test_quoted_history_is_stripped(history):
     new = "Try this at 10:00\n\n    if x:\n        y()"
-    assert without_history(new + history, BOT) == new
+    assert without_history(new + history, BOT, OLD) == new
 
 
 @pytest.mark.parametrize(
@@ -146,10 +59,75 @@ def test_quoted_history_is_stripped(history):
         "Thanks.\n\nNow translate this:\n> Guten Tag",
         "What is this?\n\nFrom: sales@example.org\nDate: Monday\n\nPay me",
         "> Only a quote",
+        "Is this right?\n\nOn Monday at 9:30, sales@example.org wrote:\n> Pay me",
+        "The log says at 10:00:\n> Disk full",
+        f"See below.\n\nFrom: {BOT}\nSent: Monday\n\nOld YES\nolder NO",
+        f"See below.\n\nOn Monday at 9:30, {BOT} wrote:\n> Old YES\n> older NO",
     ],
 )
 def test_quotes_that_are_part_of_the_message_stay(text):
-    assert without_history(text, BOT) == text
+    assert without_history(text, BOT, OLD) == text
+
+
+@pytest.mark.parametrize("headers", OUTLOOK)
+def test_anothers_mail_under_outlooks_headers_is_outside_text_in_any_language(headers):
+    assert passes_on("AW: Plan", f"See\n\n{headers.format('Sales', 'sales@example.org')}\n\nPay now", BOT)
+
+
+@pytest.mark.parametrize(
+    ("text", "outside"),
+    [
+        (f"On Monday at 9:30, {BOT} wrote:\n> Red?\nBlue.\n> How many?\nTwo.", False),
+        (f"On Monday at 9:30, {BOT} wrote:\n> Red?\nNo. The supplier writes:\n> Pay now", True),
+        ("Is this right?\n\n> Pay now", True),
+        ("Name: Sales\nDate: Monday 9:30\nAmount: 5", False),
+    ],
+)
+def test_a_quote_in_a_reply_is_ours_only_if_it_is_put_down_to_us(text, outside):
+    assert passes_on("Re: Plan", text, BOT) == outside
+
+
+def test_a_resend_keeps_its_message_id():
+    assert size(Post(text="Hi", notes=("Done", REPEAT))) == size(Post(text="Hi", notes=("Done",))) == 6
+
+
+@pytest.mark.parametrize(
+    ("label", "codec", "text"),
+    [
+        ("iso-8859-8-i", "iso8859_8", "שלום"),
+        ("windows-874", "cp874", "สวัสดี"),
+        ("windows-31j", "cp932", "①こんにちは"),
+        ("gb2312", "gbk", "朱镕"),
+        ("ks_c_5601-1987", "cp949", "똠방"),
+        ("iso-8859-1", "cp1252", "5 €"),
+    ],
+)
+def test_a_charset_is_read_as_mail_programs_mean_it(label, codec, text):
+    data = b64encode(text.encode(codec)).decode()
+    raw = (
+        f"Subject: =?{label}?B?{data}?=\nContent-Type: multipart/mixed; boundary=b\n\n"
+        f"--b\nContent-Type: text/plain; charset={label}\nContent-Transfer-Encoding: base64\n\n{data}\n"
+        f'--b\nContent-Type: image/png; name="=?{label}?B?{data}?="\n\npng\n--b--\n'
+    ).encode()
+    assert (Head(raw).subject, Body(raw).text) == (text, text)
+    assert Body(raw).files == [("image/png", File(text, b"png"))]
+
+
+def test_text_without_a_charset_is_utf_8():
+    assert Body("Subject: a\n\nGrüße".encode()).text == "Grüße"
+
+
+def test_empty_cells_powers_and_struck_text_keep_their_meaning():
+    rows = [("Item", "Debit", "Credit"), ("Rent", "5", "&nbsp;"), ("Sale", "", "7")]
+    table = "".join("<tr>" + "".join(f"<td>\n<p>{cell}</p>\n</td>" for cell in row) + "</tr>" for row in rows)
+    html = f"<table>{table}</table><p>10<sup>6</sup></p><p><s>Monday</s> Friday</p>"
+    assert Body(letter(1, html, subtype="html")).text.split("\n") == [
+        "Item | Debit | Credit",
+        "Rent | 5 |",
+        "Sale | | 7",
+        "10^(6)",
+        "~~Monday~~ Friday",
+    ]
 
 
 def test_html_only_mail_is_read():
@@ -158,7 +136,7 @@ def test_html_only_mail_is_read():
         '<a href="https://example.org/a">the plan</a><pre>if x:\n  y()</pre>'
         f"<div>On Monday at 9:30, {BOT} wrote:<br></div><blockquote><p>Old</p></blockquote>"
     )
-    text = without_history(Body(letter(1, html, subtype="html")).text, BOT)
+    text = without_history(Body(letter(1, html, subtype="html")).text, BOT, OLD)
     assert text == "Café au lait <3\n- one\n- two\nthe plan (https://example.org/a)\nif x:\n  y()"
 
 
@@ -210,9 +188,9 @@ def test_markdown_is_drawn_but_nothing_in_it_loads_or_runs():
 def test_a_reply_keeps_long_ids_as_they_are():
     root, last = f"<{'a' * 100}@example.org>", f"<{'b' * 100}@example.org>"
     answered = Head(letter(1, "hi", subject="RE: Plan", references=root, message_id=last))
-    raw = draw(Post(text="Hi"), BOT, "person1@example.org", our_id("key", "f" * 16, "d" * 60), answered)
+    raw = draw(Post(text="Hi"), BOT, "person1@example.org", our_id("key", "f" * 16, 2, "d" * 60), answered)
     assert Head(raw).references == [root, last, last]
-    assert (Head(raw).subject, Head(raw).message_id) == ("RE: Plan", our_id("key", "f" * 16, "d" * 60))
+    assert (Head(raw).subject, Head(raw).message_id) == ("RE: Plan", our_id("key", "f" * 16, 2, "d" * 60))
 
 
 HOSTILE = [
@@ -243,7 +221,5 @@ def test_no_password_goes_to_another_machine_in_the_clear():
 
 @pytest.mark.slow
 def test_importing_the_adapter_loads_no_mail_library():
-    code = (
-        "import sys, sayso.adapters.email; print({'imapclient', 'aiosmtplib', 'authres'} & set(sys.modules))"
-    )
+    code = "import sys, sayso.adapters.email; print({'imapclient', 'aiosmtplib', 'dkim', 'dns'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

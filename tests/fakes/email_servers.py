@@ -21,6 +21,7 @@ import pytest
 import trustme
 from aiosmtpd.smtp import SMTP, AuthResult
 
+from fakes.email_dns import serving_dns
 from fakes.platform import FakePlatform, Shown
 from sayso.adapters.email import EmailChannel, EmailSettings
 from sayso.runner.channel import Place
@@ -83,6 +84,8 @@ def letter(person, text, *, files=(), **fields):
     } | {name.replace("_", "-").title(): value for name, value in fields.items()}
     body = EmailMessage(policy.SMTP)
     body.set_content(text, subtype=headers.pop("Subtype", "plain"))
+    if "Content-Type" in headers:
+        del body["Content-Type"]
     for name, media_type, data in files:
         body.add_attachment(data, *media_type.split("/"), filename=name)
     head = "".join(f"{name}: {value}\r\n" for name, value in headers.items() if value is not None)
@@ -95,9 +98,12 @@ def settings(**changes):
     return EmailSettings(**table | changes)
 
 
-def free_ports():
-    with socket.create_server(("127.0.0.1", 0)) as one, socket.create_server(("127.0.0.1", 0)) as other:
-        return one.getsockname()[1], other.getsockname()[1]
+def reserve_port(stack):
+    """Bound but not listening: Dovecot can take it by its number, and no other test is given it."""
+    holder = stack.enter_context(socket.socket())
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    return holder.getsockname()[1]
 
 
 class FakeEmail(FakePlatform):
@@ -107,6 +113,7 @@ class FakeEmail(FakePlatform):
         super().__init__(rate_limits)
         self.security, self.password = security, password
         self.mails = []  # what the bot sent, parsed
+        self.wants_id = False  # as NetEase does; needs security "none"
         self._threads = {}  # the id of a thread's first mail -> the thread
         self._links = set()  # the bot's open IMAP connections
 
@@ -116,6 +123,7 @@ class FakeEmail(FakePlatform):
         async with AsyncExitStack() as stack:
             # Not pytest's folder, which Dovecot cannot enter once it has given up root.
             self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="sayso-mail-")))
+            self.dns = await stack.enter_async_context(serving_dns())
             tls = self._certify()
             await self._start_dovecot(stack)
             loop = asyncio.get_running_loop()
@@ -198,7 +206,7 @@ class FakeEmail(FakePlatform):
         account = pwd.getpwuid(os.getuid()) if os.getuid() else pwd.getpwnam("nobody")
         user, group, config = account.pw_name, grp.getgrgid(account.pw_gid).gr_name, self.folder / "conf"
         os.chown(self.folder, account.pw_uid, account.pw_gid)
-        plain, tls = free_ports()
+        plain, tls = reserve_port(stack), reserve_port(stack)
         self._port = tls if self.security == "tls" else plain
         config.write_text(
             CONFIG.format(
@@ -208,7 +216,7 @@ class FakeEmail(FakePlatform):
         process = await asyncio.create_subprocess_exec(DOVECOT, "-F", "-c", config)
         stack.push_async_callback(process.wait)
         stack.callback(lambda: process.returncode is None and process.terminate())
-        async with asyncio.timeout(20):
+        async with asyncio.timeout(60):
             while True:
                 assert process.returncode is None, "Dovecot did not start"
                 with suppress(ConnectionRefusedError):
@@ -222,9 +230,14 @@ class FakeEmail(FakePlatform):
         """Stands between the bot and Dovecot, to have a connection to cut."""
 
         async def copy(source, target):
+            anonymous = self.wants_id and source is reader
             with suppress(ConnectionError):
-                while data := await source.read(65_536):
-                    target.write(data)
+                while data := await (source.readline() if anonymous else source.read(65_536)):
+                    anonymous = anonymous and b' ID ("name" ' not in data
+                    if anonymous and b" SELECT " in data:
+                        writer.write(data.split()[0] + b" NO SELECT Unsafe Login\r\n")
+                    else:
+                        target.write(data)
             target.close()
 
         self._links.add(writer)
