@@ -9,6 +9,7 @@ from sayso.runner.model import Call, ModelError, Reply, Usage
 from sayso.runner.tool import Context, OutcomeUnknown, ToolError, tool
 
 # What the model does for `please VERB`: the tools that it calls at each step.
+TOKENS_A_SECOND = 250
 PLANS = {
     "answer": [],
     "look": [("look", "look")],
@@ -110,9 +111,12 @@ class Model:
             self.askings.append(asking := Asking(task, prompt, reply.usage))
             try:
                 on_text(reply.text)
-                await asyncio.sleep(10_000 if fault == "hang" else LATENCY)
+                writing = max(LATENCY, reply.usage.output / TOKENS_A_SECOND)
+                await asyncio.sleep(10_000 if fault == "hang" else writing)
             finally:
                 asking.seconds = now() - started
+                written = min(reply.usage.output, round(asking.seconds * TOKENS_A_SECOND))
+                asking.usage = Usage(reply.usage.input, written)  # it stops when nobody listens
             if fault == "lost":
                 raise ModelError(fault, "The stream broke off.")
         asking.replied = True

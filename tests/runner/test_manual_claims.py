@@ -90,7 +90,7 @@ async def test_what_a_tool_raises_decides_its_status_and_its_tries(
     ("error", "outcome", "output_tokens"),
     [
         (ModelError("busy", "Busy."), "done", 10),
-        (ModelError("lost", "Broke off."), "done", 4_096 + 10),
+        (ModelError("lost", "Broke off."), "done", 250 + 10),
         (ModelError("lost", "Broke off.", usage=Usage(output=7)), "done", 7 + 10),
         (ModelError("too_long", "Too long."), "done", 10),
         (ModelError("refused", "Bad key."), "failed", 0),

@@ -190,9 +190,10 @@ async def test_an_outage_that_outlasts_its_limit_ends_the_task(team):
 
 
 async def test_an_outage_moves_to_the_fallback_model(team):
-    bot = await team(down, models={"fallback": ScriptedModel(obey)})
+    bot = await team(down, models={"fallback": ScriptedModel(obey, "spare")})
     await bot.chat.ask(4, "hi")
-    assert [shown.text for shown in bot.chat.shown] == ["Heard: hi"]
+    assert [shown.text for shown in bot.chat.find("", bot.chat.dm(4))] == ["Heard: hi"]
+    await bot.chat.sees("scripted is not answering, so requests use the fallback model.", bot.chat.dm(1))
 
 
 @pytest.mark.parametrize(
