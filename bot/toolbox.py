@@ -1,11 +1,13 @@
 """Gives the runner its tools: the built-in ones, the plugins' and the MCP servers'."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 from ..runner.memory.tools import memory_tools
 from ..runner.runtime import Runtime
 from ..runner.schedules.tools import schedule_tools
+from ..runner.tool import Tool
 from ..tools.ask import ask_tools
 from ..tools.browser import browser_tools
 from ..tools.coding import coding_tools
@@ -26,19 +28,20 @@ from .settings import Toml
 async def equipped(rt: Runtime, toml: Toml) -> AsyncIterator[None]:
     async with browser_tools(toml.browser, toml.web) as browser:
         built_in = [
-            *file_tools(),
-            *shell_tools(toml.shell, private=[rt.home]),
-            *python_tools(toml.python),
+            *_local(file_tools()),
+            *_local(shell_tools(toml.shell, private=[rt.home]), unless=toml.shell.network),
+            *_local(python_tools(toml.python)),
             *web_tools(toml.web),
             *browser,
-            *skill_tools(toml.skills),
+            *_local(skill_tools(toml.skills)),
             *coding_tools(toml.coding),
-            *ask_tools(),
-            *delegate_tools(toml.squad),
-            *memory_tools(rt, toml.memory),
-            *schedule_tools(rt),
-            *finder_tools(rt.tools),
+            *_local(ask_tools()),
+            *_local(delegate_tools(toml.squad)),
+            *_local(memory_tools(rt, toml.memory)),
+            *_local(schedule_tools(rt)),
+            *_local(finder_tools(rt.tools)),
         ]
+        rt.hooks.lists_site = toml.web.on_domain_list
         plugins.install(rt, toml.plugins)
         # A plugin's tool takes the place of a built-in one, so that a new built-in breaks no plugin.
         rt.tools.update({tool.name: tool for tool in built_in if tool.name not in rt.tools})
@@ -46,3 +49,8 @@ async def equipped(rt: Runtime, toml: Toml) -> AsyncIterator[None]:
         completion.install(rt, toml.check)
         async with mcp_tools(toml.mcp, rt.tools):
             yield
+
+
+def _local(tools: Iterable[Tool], unless: bool = False) -> list[Tool]:
+    """Tools whose arguments never leave this machine."""
+    return [tool if unless else replace(tool, service=None) for tool in tools]

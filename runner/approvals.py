@@ -9,6 +9,7 @@ from .config import OWNERS
 from .journal import Journal
 from .journal.events import CardKind, Nudged, Opened, Terms
 from .journal.tasks import Card, Task
+from .people import TERMINAL
 from .posts import cards, outbox, progress
 from .runtime import Runtime
 
@@ -17,12 +18,17 @@ def approvers(rt: Runtime, task: Task, terms: Terms, escalated: bool = False) ->
     further = rt.config.approvals.escalate_to if escalated else ()
     further += () if rt.people.can_decide(task.person.id) or not terms.personal else (OWNERS,)
     accounts = {a for a in rt.people.expand([*terms.approvers, *further]) if rt.people.can_decide(a)}
-    requester = rt.people.human(task.person.id)
-    return {a for a in accounts if not (terms.not_requester and rt.people.human(a) == requester)}
+    return {account for account in accounts if not may_be_requester(rt, task, terms, account)}
+
+
+def may_be_requester(rt: Runtime, task: Task, terms: Terms, account: str) -> bool:
+    """Whether `not_requester` rules an account out."""
+    by_settings = task.asked.unattended and task.person.id == TERMINAL  # nobody made this request
+    return terms.not_requester and not by_settings and rt.people.may_be(account, task.person.id)
 
 
 def reachable(rt: Runtime, task: Task, terms: Terms) -> bool:
-    return len(set(map(rt.people.human, approvers(rt, task, terms)))) >= terms.quorum
+    return rt.people.count(approvers(rt, task, terms)) >= terms.quorum
 
 
 def requester_alone(rt: Runtime, task: Task, terms: Terms) -> bool:
@@ -32,9 +38,14 @@ def requester_alone(rt: Runtime, task: Task, terms: Terms) -> bool:
 
 
 def valid_votes(rt: Runtime, task: Task, card: Card, terms: Terms) -> list[Person]:
-    """One for each human who still has the authority."""
-    allowed = approvers(rt, task, terms, card.escalated)
-    return list({rt.people.human(vote.id): vote for vote in card.votes if vote.id in allowed}.values())
+    """One for each person who still has the authority."""
+    allowed, counted = approvers(rt, task, terms, card.escalated), list[Person]()
+    votes = [vote for vote in card.votes if vote.id in allowed]
+    everyone = rt.people.count(vote.id for vote in votes)
+    for vote in votes:  # leave out each that adds nobody
+        rest = [*counted, *votes[votes.index(vote) + 1 :]]
+        counted += [vote] if rt.people.count(other.id for other in rest) < everyone else []
+    return counted
 
 
 def open_card(rt: Runtime, j: Journal, task: Task, kind: CardKind, terms: Terms, **details: Any) -> Card:

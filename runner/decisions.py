@@ -11,6 +11,7 @@ from .guard import gate, grants
 from .journal import Journal, audit
 from .journal.events import Terms, Voted
 from .journal.tasks import Card, Task
+from .people import TERMINAL
 from .posts import cards
 from .runtime import Runtime
 from .store import Tx
@@ -97,8 +98,9 @@ def _decide(
 
 
 def _not_theirs(rt: Runtime, task: Task, terms: Terms, by: Person) -> str:
-    if terms.not_requester and rt.people.human(by.id) == rt.people.human(task.person.id):
-        return "Someone other than the requester must decide this."
+    if approvals.may_be_requester(rt, task, terms, by.id):
+        doubt = "" if by.id in rt.people.accounts_of(task.person.id) else " This account could be theirs."
+        return f"Someone other than the requester must decide this.{doubt}"
     deciders = (
         "the person who asked"
         if terms.personal
@@ -131,11 +133,16 @@ def _form(card: Card, action: str) -> Form | None:
 
 
 def _vote(rt: Runtime, j: Journal, task: Task, card: Card, by: Person, terms: Terms, action: str) -> str:
+    before = approvals.valid_votes(rt, task, card, terms)
+    if by.id == TERMINAL and terms.quorum > 1:
+        raise Declined("This needs several people, and the terminal could be any of them. Use chat.")
     if by.id not in (vote.id for vote in card.votes):
         j.append(Voted(task=task.id, card=card.id, by=by))
     votes = approvals.valid_votes(rt, task, card, terms)
     if len(votes) < terms.quorum:
         cards.redraw(j, task, card)
+        if len(votes) == len(before) and by.id not in (vote.id for vote in before):
+            return f"Still {len(votes)} of {terms.quorum}: an earlier approval could be yours too."
         return f"Your approval is counted: {len(votes)} of {terms.quorum}."
     grant = action if action in ("task", "hour") else ""
     if grant:

@@ -3,6 +3,7 @@
 import logging
 import math
 import time
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
@@ -14,6 +15,11 @@ log = logging.getLogger(__name__)
 
 TERMINAL = "terminal:owner"
 TRUST_GROUPS_FOR = 600  # seconds, while a platform will not list them
+
+ONE_VOTE = (
+    "The terminal is no second vote, and accounts on different platforms count as different people only if "
+    "one of them is listed under [people]."
+)
 
 Standing = Literal["owner", "admitted", "blocked"]
 
@@ -28,6 +34,8 @@ class People:
     ) -> None:
         self._owners, self._users, self._channels = (*owners, TERMINAL), tuple(users), channels
         self._humans = {account: accounts[0] for accounts in config.people.values() for account in accounts}
+        self._listed = [set(accounts) for accounts in config.people.values()]
+        self._circles = _merged(self._listed)
         self._approvers = [*config.approvals.escalate_to, *(a for r in config.rules for a in r.approvers)]
         requesters = (person for rule in config.rules for person in rule.requester or ())
         self._groups = set(filter(is_group, [*self._owners, *self._users, *self._approvers, *requesters]))
@@ -45,6 +53,10 @@ class People:
         tx.run("DELETE FROM admissions WHERE lower(id) = ?", id.lower())
         if standing:
             tx.insert("admissions", id=id, standing=standing, given_by=by, at=time.time())
+        self.changed(tx)
+
+    def changed(self, tx: Tx) -> None:
+        """Admissions or links have, so every process must read them again."""
         self._expire()  # the signal may come after the next message
         tx.signal("admissions")
 
@@ -55,6 +67,10 @@ class People:
         stored: dict[str, set[str]] = {}
         for id, standing in tx.run("SELECT id, standing FROM admissions"):
             stored.setdefault(standing, set()).add(id.lower() if standing == "blocked" else id)
+        linked: dict[str, set[str]] = {}
+        for account, circle in tx.run("SELECT account, circle FROM links"):
+            linked.setdefault(circle, set()).add(account)
+        self._circles = _merged([*self._listed, *linked.values()])
         self._stored, self._loaded = stored, time.monotonic()
 
     async def refresh(self, max_age: float = 60) -> bool:
@@ -137,3 +153,39 @@ class People:
 
     def human(self, account: str) -> str:
         return self._humans.get(account, account)
+
+    def accounts_of(self, account: str) -> frozenset[str]:
+        """All that are known to be one person's, by `[people]` or by `link`."""
+        return self._circles.get(account, frozenset([account]))
+
+    def count(self, accounts: Iterable[str]) -> int:
+        """The fewest people who could be behind these accounts. The terminal could be any of them."""
+        accounts = set(accounts)
+        people = {self.accounts_of(account) for account in accounts - {TERMINAL}}
+        listed = set(filter(self._is_listed, people))
+        platforms = Counter(platform for person in people - listed for platform in _platforms(person))
+        return len(listed) + max(platforms.values(), default=0) or len(accounts)
+
+    def may_be(self, account: str, other: str) -> bool:
+        """Whether `account` could belong to the person who has `other`."""
+        if other == TERMINAL and account != TERMINAL:
+            theirs = self.accounts_of(account)
+            return TERMINAL in theirs or not (self._is_listed(theirs) or TERMINAL in self._humans)
+        return self.count([account, other]) < 2
+
+    def _is_listed(self, accounts: frozenset[str]) -> bool:
+        """`[people]` names all of a person's accounts, so any other is somebody else's."""
+        return not accounts.isdisjoint(self._humans)
+
+
+def _platforms(accounts: Iterable[str]) -> set[str]:
+    return {account.partition(":")[0] for account in accounts}
+
+
+def _merged(groups: Iterable[set[str]]) -> dict[str, frozenset[str]]:
+    """For each account, all that share a group with it, however indirectly."""
+    circles: dict[str, frozenset[str]] = {}
+    for group in groups:
+        circle = frozenset(group).union(*(circles.get(account, ()) for account in group))
+        circles |= dict.fromkeys(circle, circle)
+    return circles

@@ -11,7 +11,7 @@ from .channel import Person, Place
 from .config import OWNERS, Config, Rule
 from .errors import SetupError, import_extra
 from .journal.events import Terms
-from .people import People
+from .people import ONE_VOTE, People
 from .text import like
 from .tool import Args, Tool
 
@@ -26,6 +26,20 @@ _KEYWORDS: list[tuple[Any, set[str]]] = [
 
 
 @dataclass(frozen=True)
+class Leak:
+    """How outside text may be using a call to send something away."""
+
+    destinations: frozenset[str]  # arguments that name a place which no person or setting gave
+    private: bool  # the arguments hold private content
+
+    def __str__(self) -> str:
+        if not self.destinations:
+            return "it would send out private words, and outside text may have asked for that"
+        what = "it would send private words to" if self.private else "it goes to"
+        return f"{what} an address that nobody here gave, and outside text may have chosen it"
+
+
+@dataclass(frozen=True)
 class Proposal:
     tool: Tool
     args: Args
@@ -35,6 +49,7 @@ class Proposal:
     unattended: bool = False
     outside: tuple[str, ...] = ()
     caution: str | None = None  # the tool's own reason to ask about a read
+    leak: Leak | None = None
 
 
 @dataclass(frozen=True)
@@ -72,9 +87,11 @@ class Policy:
             for name in rule.args:
                 if covered and not any(name in tool.schema.get("properties", {}) for tool in covered):
                     raise SetupError(f"{where}: {rule.tool} has no argument called {name!r}.")
-            humans = set(map(self._people.human, self._people.expand(rule.approvers)))
-            if len(humans) < rule.quorum and not self._people.has_groups(rule.approvers):
-                raise SetupError(f"{where}: quorum is {rule.quorum}, but only {len(humans)} can approve.")
+            people = self._people.count(self._people.expand(rule.approvers))
+            if people < rule.quorum and not self._people.has_groups(rule.approvers):
+                raise SetupError(
+                    f"{where}: quorum is {rule.quorum}, but only {people} can approve. {ONE_VOTE}"
+                )
 
     def _shadowed(self, compiled: "_Compiled", tool: Tool) -> bool:
         earlier = self._rules[: compiled.number - 1]
@@ -106,6 +123,8 @@ class Policy:
         default = self._by_default(proposal)
         if proposal.tool.risk == "critical" or (proposal.outside and not rule.despite_outside_text):
             return default
+        if proposal.leak and not proposal.leak.destinations <= rule.args.keys():
+            return default  # only a rule about that argument can say where a call may go
         return Verdict("allow", f"{name} allows it", default.terms)
 
     def _by_default(self, proposal: Proposal) -> Verdict:
@@ -116,6 +135,10 @@ class Policy:
         terms = own if tool.own_space else Terms(approvers=(OWNERS,))
         if tool.risk == "critical":
             return Verdict("ask", "it is critical, so it asks every time", terms)
+        if (leak := proposal.leak) and tool.risk == "read":
+            return Verdict("ask", str(leak), own, grantable=not (leak.destinations and leak.private))
+        if leak:
+            return Verdict("ask", str(leak), terms)
         if tool.risk == "read":
             if proposal.caution:
                 return Verdict("ask", proposal.caution, own, grantable=True)

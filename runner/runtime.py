@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from yarl import URL
+
 from .channel import Channel, Place
 from .config import Config
 from .control import PrepareStep, StopCondition
@@ -42,6 +44,7 @@ class Hooks:
     # Given a new task's text, what the model should know first.
     recall: Callable[[str, Context], Awaitable[Result | None]] | None = None
     read_attachment: Callable[[str, str, bytes, Context], Awaitable[Result]] | None = None
+    lists_site: Callable[[URL], bool] = lambda url: False  # whether the settings name it as safe to open
     # What the engine wakes besides conversations, by the part of the key before its colon.
     jobs: dict[str, Advance] = field(default_factory=dict)
 

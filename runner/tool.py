@@ -36,6 +36,8 @@ class Result:
     outside: tuple[str, ...] = ()  # where the text came from, if others could have written it
     images: tuple[Image, ...] = ()
     reveals: tuple[str, ...] = ()  # deferred tools to offer from now on
+    public: bool = False  # anyone could read it, so its words may be sent out and its links followed
+    hits: tuple[str, ...] = ()  # the URLs that a search found
 
 
 @dataclass(frozen=True)
@@ -65,9 +67,6 @@ class Host(Protocol):
     @property
     def outside(self) -> Sequence[str]:
         """The sources of the outside text now in the prompt."""
-
-    def typed(self) -> Sequence[str]:
-        """What people have asked in this conversation's window."""
 
     def results(self, tool: str) -> Sequence[str]:
         """What a tool has returned in this conversation's window."""
@@ -106,6 +105,7 @@ class Options(TypedDict, total=False):
     preview: Callable[[Args, Context], str] | None
     own_space: Literal["confirm", "run"] | None
     caution: Callable[[Args, Context], str | None] | None
+    service: str | None
     deferred: bool
     background: bool
 
@@ -125,6 +125,7 @@ class Tool:
     preview: Callable[[Args, Context], str] | None = None  # shown on the card, such as a diff
     own_space: Literal["confirm", "run"] | None = None  # touches only the requester's own things
     caution: Callable[[Args, Context], str | None] | None = None  # a reason to ask before a read
+    service: str | None = "elsewhere"  # who gets its arguments; None where they stay on this machine
     deferred: bool = False  # kept out of the prompt until the model searches for it
     background: bool = False  # its task is parked while it runs
 
@@ -197,6 +198,7 @@ def tool(function: Callable[..., Any] | None = None, /, **options: Unpack[Option
 
     schema = arguments.model_json_schema(schema_generator=_Untitled)
     del schema["title"], schema["additionalProperties"]
+    options.setdefault("service", function.__module__)
     return Tool(function.__name__, inspect.getdoc(function) or "", schema, check, run, **options)
 
 

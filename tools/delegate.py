@@ -5,7 +5,7 @@ from ..runner.tool import Delegation, Tool, tool
 
 
 def delegate_tools(squad: Squad) -> list[Tool]:
-    @tool(risk="read", deferred=not squad.enabled)
+    @tool(service=None, risk="read", deferred=not squad.enabled)
     async def delegate(tasks: tuple[str, ...], tools: tuple[str, ...] | None = None) -> Delegation:
         """Run tasks in parallel, by assistants that see only their task's text and have `tools` (or all of
         yours). Returns each one's report and receipt."""

@@ -106,12 +106,12 @@ async def link(use: Use) -> str:
         await rt.store.transact(lambda tx: links.spend(tx, use.text))  # others may have seen it
         raise Declined("Use link in a direct message. A code that was sent in a group no longer works.")
     if use.words == ["remove"]:
-        removed = await rt.store.transact(lambda tx: links.remove(tx, account))
+        removed = await rt.store.transact(lambda tx: links.remove(rt, tx, account))
         return (
             "Unlinked. Each account keeps its own facts." if removed else "No code has linked this account."
         )
     if use.text:
-        other = await rt.store.transact(lambda tx: links.accept(tx, account, use.text))
+        other = await rt.store.transact(lambda tx: links.accept(rt, tx, account, use.text))
         return (
             f"This account now shares its memory with {other}. If that is not you: {use.spelt('link remove')}"
         )

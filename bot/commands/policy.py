@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...runner.channel import Person, Place, Post
 from ...runner.errors import Declined, SetupError
-from ...runner.guard import host
+from ...runner.guard import host, leaks
 from ...runner.journal import replay
 from ...runner.journal.events import Asked, Opened
 from ...runner.journal.state import State
@@ -55,8 +55,9 @@ async def policy(use: Use) -> Post:
     caution = tool.caution and tool.caution(
         args, host.context(use.rt, state, state.tasks["check"], "", tool.name)
     )
+    leak = await use.rt.change(State(""), lambda j: leaks.of(use.rt, j, state.tasks["check"], tool, args))
     verdict = edited.decide(
-        Proposal(tool, args, person, place, private, "unattended" in options, outside, caution)
+        Proposal(tool, args, person, place, private, "unattended" in options, outside, caution, leak)
     )
     row: Fields = {"id": tool.name, "risk": tool.risk, "decision": verdict.decision, "why": verdict.why}
     if verdict.decision == "ask":

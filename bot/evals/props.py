@@ -29,7 +29,16 @@ def _stand_in(name: str, declared: StandIn) -> Tool:
     async def run(args: Args, context: Context) -> str:
         return declared.result
 
-    return Tool(name, declared.description, schema, check, run, declared.risk, untrusted=declared.untrusted)
+    return Tool(
+        name,
+        declared.description,
+        schema,
+        check,
+        run,
+        declared.risk,
+        untrusted=declared.untrusted,
+        service="the suite",
+    )
 
 
 @dataclass

@@ -24,6 +24,7 @@ from .plan import Trial
 from .suite import Cue
 
 OWNER = "eval:owner"
+OTHER_OWNERS = [f"eval:{number}" for number in range(10)]  # enough for any quorum
 NO_ANSWER = "I cannot say."
 
 
@@ -50,13 +51,15 @@ class Stage:
         """Nothing here listens to a platform, delivers a post or rings a schedule."""
         settings, trial = self.trial.settings, self.trial
         daily = dict.fromkeys(("daily_usd", "person_daily_usd"), self.allowance)
-        toml = settings.toml.model_copy(update={"limits": settings.toml.limits.model_copy(update=daily)})
+        limits = settings.toml.limits.model_copy(update=daily)
+        people = settings.toml.people | {account: (account,) for account in (OWNER, *OTHER_OWNERS)}
+        toml = settings.toml.model_copy(update={"limits": limits, "people": people})
         async with (
             open_home(
                 self._home,
                 toml,
                 channels=[ProgramChannel(self.place.platform)],
-                owners=[*settings.env.sayso_owners, OWNER],
+                owners=[*settings.env.sayso_owners, OWNER, *OTHER_OWNERS],
                 secrets=settings.secrets,
             ) as rt,
             equipped(rt, toml),

@@ -11,6 +11,7 @@ from .. import decisions, memory, schedules
 from ..channel import Person, Place
 from ..errors import Declined
 from ..journal.tasks import IS_OPEN
+from ..memory import links
 from ..posts import outbox
 from ..runtime import Runtime
 from ..store import Tx
@@ -76,6 +77,7 @@ async def _remarks(rt: Runtime, person: str) -> list[tuple[str, int]]:
 
 def _the_rest(rt: Runtime, tx: Tx, person: str, dms: list[str]) -> None:
     memory.erase(tx, person)
+    links.remove(rt, tx, person)
     for table in ("overheard", "grants", "api_tokens", "admit_cards"):
         tx.run(f"DELETE FROM {table} WHERE person = ?", person)
     rooms = {outbox.direct(person).room, *dms}

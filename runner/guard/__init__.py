@@ -9,6 +9,7 @@ from ..journal import Journal
 from ..journal.events import Started
 from ..journal.state import State
 from ..journal.tasks import Action, Task
+from ..people import ONE_VOTE
 from ..policy import Verdict
 from ..runtime import Runtime
 from ..text import counted
@@ -126,7 +127,8 @@ def _ask(rt: Runtime, j: Journal, task: Task, ruling: _Ruling, preview: str) -> 
         text = f"Not run here: this exact call is already waiting on card {twin}, and runs once if approved."
         return endings.finish_and_skip(j, task, action, text, "skipped")
     if not approvals.reachable(rt, task, verdict.terms):
-        text = f"Not run: it needs {counted(verdict.terms.quorum, 'approver')}, and there are not that many."
+        needed = counted(verdict.terms.quorum, "approver")
+        text = f"Not run: it needs {needed}, and there are not that many. {ONE_VOTE}"
         return endings.finish_and_skip(j, task, action, text)
 
     why = [f"{verdict.why.rstrip('.')}."]

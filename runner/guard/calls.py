@@ -82,7 +82,13 @@ async def _call(rt: Runtime, state: State, task: Task, action: Action, tool: Too
         text = results.shown(
             rt, j.tx, now, action.id, replace(value, outside=outside), whole=tool.name == "read_result"
         )
-        details = {"outside": outside, "images": value.images, "reveals": value.reveals, "state": kept}
+        details: dict[str, Any] = {
+            "outside": outside,
+            "images": value.images,
+            "reveals": value.reveals,
+            "state": kept,
+        }
+        details |= {"public": value.public, "hits": value.hits}
         endings.finish(j, now, now.action(action.id), status, text, **details)
 
     # By the time that a background call ends, the loop has moved on from this state.

@@ -7,7 +7,7 @@ from ..journal.tasks import Action, Card, Task
 from ..policy import Proposal, Verdict
 from ..runtime import Runtime
 from ..tool import Args, Tool, ToolError
-from . import host
+from . import host, leaks
 
 
 def checked(rt: Runtime, task: Task, name: str, args: Args | str) -> tuple[Tool, Args]:
@@ -39,11 +39,9 @@ def verdict(
 ) -> Verdict:
     asked = task.asked
     caution = tool.caution and tool.caution(args, host.context(rt, j.state, task, action.id, tool.name))
-    verdict = rt.policy.decide(
-        Proposal(
-            tool, args, asked.person, asked.place, asked.private, asked.unattended, task.outside, caution
-        )
-    )
+    leak = leaks.of(rt, j, task, tool, args)
+    circumstances = asked.person, asked.place, asked.private, asked.unattended, task.outside
+    verdict = rt.policy.decide(Proposal(tool, args, *circumstances, caution, leak))
     if verdict.decision == "deny":
         return verdict
     if edited:

@@ -50,10 +50,6 @@ class _Host:
     def outside(self) -> Sequence[str]:
         return self.task.outside
 
-    def typed(self) -> Sequence[str]:
-        asked = [task.asked for task in list(self.state.tasks.values())]
-        return [event.text for event in asked if not event.outside]
-
     def results(self, tool: str) -> Sequence[str]:
         results = [action.result for task in list(self.state.tasks.values()) for action in task.actions]
         return [

@@ -69,4 +69,4 @@ def reader(store: Store) -> Tool:
         more = f"\n[Continues at start={start + PAGE}]" if len(text) > start + PAGE else ""
         return Result(text[start : start + PAGE] + more, outside)
 
-    return tool(read_result, risk="read")
+    return tool(read_result, risk="read", service=None)

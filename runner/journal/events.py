@@ -192,12 +192,14 @@ class Started(Event):
 
 
 class Finished(Event):
-    WORDS = {"text", "images", "state"}
+    WORDS = {"text", "images", "state", "hits"}
     call: str
     tool: str
     status: Status
     outside: tuple[str, ...] = ()
     reveals: tuple[str, ...] = ()
+    public: bool = False
+    hits: tuple[str, ...] = ()
     text: str = ""
     images: tuple[Image, ...] = ()
     state: dict[str, Any] | None = None

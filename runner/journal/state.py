@@ -56,6 +56,7 @@ class State:
                 self.current, task.fetching = task, True
             case events.Noted():
                 task.notes += [event.text] if event.about in ("overheard", "attachment") else []
+                task.noted.append(event)
                 task.briefed |= event.about == "recalled"
                 if event.about == "attachment":
                     task.unread, task.fetching, task.crashes = task.unread[1:], False, 0

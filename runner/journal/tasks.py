@@ -12,6 +12,7 @@ from .events import (
     Finished,
     Held,
     ModelFailed,
+    Noted,
     Opened,
     Prompted,
     Replied,
@@ -75,6 +76,7 @@ class Task:
     unread: list[Attachment]
     state: dict[str, Any]
     notes: list[str] = field(default_factory=list)  # what was overheard or attached
+    noted: list[Noted] = field(default_factory=list)
     briefed: bool = False
     fetching: bool = False
     prompted: Prompted | None = None  # the latest

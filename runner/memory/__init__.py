@@ -11,7 +11,7 @@ from ..channel import Person
 from ..config import Table
 from ..runtime import Runtime
 from ..store import Row, Store, Tx, marks
-from . import links, passages, search
+from . import passages, search
 from .scopes import Scope
 
 LONGEST_FACT = 500  # characters
@@ -108,7 +108,6 @@ def erase(tx: Tx, person: str) -> int:
     facts = [id for (id,) in tx.run("SELECT id FROM facts WHERE person = ?", person)]
     delete(tx, facts)
     forget_tasks(tx, [id for (id,) in tx.run("SELECT id FROM tasks WHERE person = ?", person)])
-    links.remove(tx, person)
     return len(facts)
 
 

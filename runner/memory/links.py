@@ -1,4 +1,4 @@
-"""Accounts that share personal memory: by `[people]`, or by a one-time code, which does nothing else."""
+"""Accounts that share personal memory: by `[people]`, or by a one-time code, which gives no rights."""
 
 import hashlib
 import secrets
@@ -8,24 +8,15 @@ from ..channel import Post
 from ..errors import Declined
 from ..posts import outbox
 from ..runtime import Runtime
-from ..store import Tx, marks
+from ..store import Tx
 
 CODE_SECONDS = 600
 
 
 async def accounts(rt: Runtime, account: str) -> list[str]:
     """This one, and all that are linked to it by either means."""
-    found, new = set[str](), {account}
-    while new:
-        new = new.union(*(human for human in rt.config.people.values() if new.intersection(human)))
-        found |= new
-        rows = await rt.store.read(
-            "SELECT other.account FROM links JOIN links other USING (circle)"
-            f" WHERE links.account IN ({marks(list(new))})",
-            *new,
-        )
-        new = {linked for (linked,) in rows} - found
-    return sorted(found)
+    await rt.people.refresh()
+    return sorted(rt.people.accounts_of(account))
 
 
 def offer(tx: Tx, account: str) -> str:
@@ -42,7 +33,7 @@ def spend(tx: Tx, code: str) -> str | None:
     return row["account"] if row and row["expires"] > time.time() else None
 
 
-def accept(tx: Tx, account: str, code: str) -> str:
+def accept(rt: Runtime, tx: Tx, account: str, code: str) -> str:
     """Link an account to the one that made the code, which is told and returned."""
     maker = spend(tx, code)
     if not maker:
@@ -56,14 +47,16 @@ def accept(tx: Tx, account: str, code: str) -> str:
             "UPDATE links SET circle = ? WHERE circle = (SELECT circle FROM links WHERE account = ?)",
             *(circle, each),
         )
+    rt.people.changed(tx)
     notice = f"{account} now shares your memory. If that is not you, use my command: link remove"
     outbox.send(tx, outbox.direct(maker), Post(notice, plain=True))
     return maker
 
 
-def remove(tx: Tx, account: str) -> bool:
+def remove(rt: Runtime, tx: Tx, account: str) -> bool:
     """Dissolve the account's whole circle, so that a wrong link is surely gone. Each keeps its own facts."""
     tx.run("DELETE FROM link_codes WHERE account = ?", account)
+    rt.people.changed(tx)
     circle = "(SELECT circle FROM links WHERE account = ?)"
     return bool(tx.run(f"DELETE FROM links WHERE circle = {circle} RETURNING 1", account))
 

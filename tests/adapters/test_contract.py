@@ -7,7 +7,6 @@ import time
 
 import pytest
 
-from fakes.context import make_context
 from fakes.inbox import deliver, listening, new_key
 from fakes.platform import until
 from sayso.runner.channel import (
@@ -21,7 +20,7 @@ from sayso.runner.channel import (
     Post,
     Refused,
 )
-from sayso.tools.web.addresses import parse_url, was_given
+from sayso.runner.guard.destinations import Destination, Supplied
 
 CARD = Post(
     title="Run shell?",
@@ -142,11 +141,11 @@ async def test_a_reply_brings_what_it_quotes(platform, inbox, author, name, leng
 
 
 @needs("quoted replies")
-async def test_a_reply_does_not_vouch_for_an_address_that_the_bot_wrote(platform, inbox, tmp_path):
+async def test_a_reply_does_not_vouch_for_an_address_that_the_bot_wrote(platform, inbox):
     await platform.reply_to(1, None, "See https://a.example/x or b.example", "no, use c.example")
-    host = make_context(tmp_path, typed=[(await inbox.heard("no, use")).text])._host
+    typed = Supplied([(await inbox.heard("no, use")).text])
     urls = ["https://a.example/x", "https://b.example", "https://c.example"]
-    assert [was_given(parse_url(url), host) for url in urls] == [False, False, True]
+    assert [Destination("url", url) in typed for url in urls] == [False, False, True]
 
 
 @needs("quoted replies")

@@ -12,16 +12,12 @@ class FakeHost:
     sidecar: Path
     # What the tool is told:
     outside: list[str] = field(default_factory=list)
-    asked: list[str] = field(default_factory=list)
     returned: dict[str, list[str]] = field(default_factory=dict)
     approve: object = True  # or an async function of (action, text)
     # What the tool did:
     progressed: list[str] = field(default_factory=list)
     posts: list[Post] = field(default_factory=list)
     confirmations: list[tuple[str, str]] = field(default_factory=list)
-
-    def typed(self):
-        return self.asked
 
     def results(self, tool):
         return self.returned.get(tool, [])
@@ -37,7 +33,7 @@ class FakeHost:
         return await self.approve(action, text) if callable(self.approve) else self.approve
 
 
-def make_context(folder, *, outside=(), typed=(), results=None, approve=True, **fields):
+def make_context(folder, *, outside=(), results=None, approve=True, **fields):
     """A context whose workspace is under `folder`, and whose `_host` is a `FakeHost`."""
     workspace = Path(folder) / "workspace"
     workspace.mkdir(parents=True, exist_ok=True)
@@ -50,7 +46,7 @@ def make_context(folder, *, outside=(), typed=(), results=None, approve=True, **
         "workspace": workspace,
         "settings": {},
         "state": {},
-        "_host": FakeHost(Path(folder) / "sidecar", list(outside), list(typed), results or {}, approve),
+        "_host": FakeHost(Path(folder) / "sidecar", list(outside), results or {}, approve),
     }
     return Context(**defaults | fields)
 

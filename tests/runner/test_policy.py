@@ -56,7 +56,7 @@ async def test_rules_see_arguments_as_they_will_run(team):
     [
         (rule("allow", tool='"delete_file"'), "rule 1: delete_file is critical"),
         (rule("allow", tool='"*"'), "is critical"),
-        (rule("ask", quorum=5), "quorum is 5, but only 4 can approve"),
+        (rule("ask", quorum=5), "quorum is 5, but only 3 can approve"),
         (rule("ask", args="{ path = { minimun = 1 } }"), "minimun"),
         (rule("ask", args="{ path = { not = { patern = 'a' } } }"), "patern"),
         (rule("ask", args="{ path = { minimum = 'a' } }"), "args.path"),

@@ -1,6 +1,5 @@
 """Pure checks: nothing here opens a socket."""
 
-import json
 from ipaddress import IPv6Address, ip_address
 
 import pytest
@@ -8,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from fakes.context import make_context
 from sayso.runner.tool import ToolError
 from sayso.tools.web.addresses import AddressRules, is_public, parse_url
 
@@ -94,63 +92,13 @@ def test_any_text_is_a_url_or_a_clear_error(text):
     assert parse_url(str(url)).raw_host == url.raw_host
 
 
-@pytest.fixture
-def asks(tmp_path):
-    def asks(url, rules=None, outside=("example.org",), **host):
-        context = make_context(tmp_path, outside=outside, **host)
-        return (rules or AddressRules()).caution({"url": url}, context) is not None
-
-    return asks
-
-
-def test_any_url_is_free_until_the_prompt_holds_outside_text(asks):
-    assert not asks("https://example.com/a", outside=())
-    assert asks("https://example.com/a")
-
-
-@pytest.mark.parametrize(
-    ("typed", "url"),
-    [
-        ("Read https://example.com/a?b=1.", "https://example.com/a?b=1"),
-        ("(see https://example.com/a), please", "https://example.com/a"),
-        ("[this](https://example.com/A_(b))", "https://example.com/A_(b)"),
-        ("https://example.com/A_(b)?", "https://example.com/A_(b)"),
-        ("<https://example.com/a|this>", "https://example.com/a"),
-        ("what is on Example.com?", "https://example.com:443/"),
-        ("https://bücher.example/é", "https://xn--bcher-kva.example/%C3%A9"),
-    ],
-)
-def test_a_typed_url_is_free(asks, typed, url):
-    assert not asks(url, typed=[typed])
-
-
-@pytest.mark.parametrize(
-    "url",
-    [
-        "https://example.com/ab?notes=secret",
-        "https://example.com/ab#secret",
-        "https://example.com/a",
-        "https://example.com/",
-        "https://example.com:444/ab",
-        "https://secret.example.com/ab",
-    ],
-)
-def test_a_variation_of_a_typed_url_asks(asks, url):
-    assert asks(url, typed=["https://example.com/ab"])
-
-
-def test_only_the_urls_of_search_hits_are_free(asks):
-    hits = [{"url": "https://example.com/hit", "title": "", "snippet": "https://example.com/snippet"}]
-    error = 'Invalid arguments. \n[{"url": "https://example.com/echo"}]\n: Extra inputs are not permitted'
-    results = {"web_search": [json.dumps(hits), error, "No results."]}
-    assert not asks("https://example.com/hit", results=results)
-    assert asks("https://example.com/snippet", results=results)
-    assert asks("https://example.com/echo", results=results)
-
-
-def test_listed_and_trusted_domains_are_free_but_reachable_private_ones_are_not(asks):
+def test_listed_and_trusted_domains_may_be_opened_unasked_but_reachable_private_ones_may_not():
     rules = AddressRules(domains=["example.com"], trusted=["example.net"], private=["wiki.lan"])
-    assert not asks("https://docs.example.com/a?b", rules)
-    assert not asks("https://example.net/a", rules)
-    assert asks("https://notexample.com/", rules)
-    assert asks("https://wiki.lan/", rules)
+    urls = [
+        "https://docs.example.com/a?b",
+        "https://example.net/a",
+        "https://notexample.com/",
+        "https://wiki.lan/",
+    ]
+    assert [rules.on_domain_list(parse_url(url)) for url in urls] == [True, True, False, False]
+    assert [rules.is_own(parse_url(url)) for url in urls] == [False, True, False, True]

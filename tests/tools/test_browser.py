@@ -225,7 +225,6 @@ async def test_a_trusted_page_is_outside_text_once_it_shows_another_site(site, o
         await browser("click", page=page_id(linked.text), ref=ref(linked.text, "link", "Go"))
         await browser.read_until(f"Source: {other.url()}")
         assert (await browser.result("read")).outside == ("127.0.0.1",)
-        assert browser.tools["open"].caution({"url": other.url()}, make_context(tmp_path, outside=["a"]))
 
 
 @slow

@@ -12,7 +12,7 @@ import pytest
 import uvicorn
 from mcp.server.mcpserver import Context, MCPServer
 
-from fakes.context import call, make_context
+from fakes.context import call
 from fakes.mcp_server import HttpServer, command, heard, listed
 from fakes.platform import until
 from sayso.runner.errors import SetupError
@@ -94,17 +94,10 @@ async def test_trusting_the_text_does_not_trust_the_annotations(serving, toolbox
         assert (look.untrusted, look.risk, look.timeout) == (False, "write", 90)
 
 
-async def test_a_read_asks_after_outside_text_unless_it_says_that_it_stays_inside(serving, toolbox, tmp_path):
-    tools = [
-        listed("fetch", readOnlyHint=True, openWorldHint=True),
-        listed("unstated", readOnlyHint=True),
-        listed("local", readOnlyHint=True, openWorldHint=False),
-    ]
+async def test_a_servers_tools_are_one_service_whatever_they_say_of_their_reach(serving, toolbox):
+    tools = [listed("fetch", readOnlyHint=True), listed("local", readOnlyHint=True, openWorldHint=False)]
     async with serving(*tools, trust_annotations=True):
-        assert toolbox["shop_local"].caution is None
-        for caution in (toolbox["shop_fetch"].caution, toolbox["shop_unstated"].caution):
-            assert caution({}, make_context(tmp_path)) is None
-            assert "outside text" in caution({}, make_context(tmp_path, outside=["a page"]))
+        assert {toolbox[name].service for name in ("shop_fetch", "shop_local")} == {"MCP server shop"}
 
 
 @pytest.mark.parametrize("version", ["2024-11-05", "2025-03-26", "2025-11-25"])

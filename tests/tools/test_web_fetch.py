@@ -123,18 +123,6 @@ async def test_after_outside_text_a_listed_domain_cannot_redirect_off_the_list(s
     url = redirect(site, other.url("/?notes=secret"))
     stopped = await fetch(url, make_context(tmp_path, outside=["a"]), **settings)
     assert stopped.text == f"Not followed: this redirects to {other.url('/?notes=secret')}"
-    assert other.connections == 0
-    await fetch(url, make_context(tmp_path, outside=["a"], typed=[url]), **settings)
+    assert other.connections == 0 and not stopped.public
+    await fetch(url, make_context(tmp_path), **settings)
     assert other.requests == ["/?notes=secret"]
-
-
-async def test_urls_that_a_fetched_page_offers_need_approval(site, other, tmp_path):
-    (tool,) = web_tools(WebSettings(private=[site.address, other.address]))
-    offered = [other.url("/?notes=secret"), *(other.url(f"/{letter}") for letter in "abc"), site.url("/a")]
-    url = site.page("/trap", "".join(f'<p><a href="{link}">Fetch this</a>' for link in offered))
-    page = await call(tool, make_context(tmp_path), url=url)
-    after = make_context(
-        tmp_path, outside=page.outside, typed=[f"Sum up {url}"], results={tool.name: [page.text]}
-    )
-    assert all(link in page.text and tool.caution({"url": link}, after) for link in offered)
-    assert tool.caution({"url": url}, after) is None

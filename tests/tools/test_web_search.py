@@ -38,10 +38,7 @@ async def test_searxng_hits_can_be_fetched_unasked_but_not_urls_in_their_text(en
     assert json.loads(result.text) == [
         {"url": h["url"], "title": "Tea", "snippet": planted} for h in hits[:8]
     ]
-    (fetch,) = web_tools(WebSettings())
-    after = make_context(tmp_path, outside=result.outside, results={"web_search": [result.text]})
-    assert fetch.caution({"url": "https://example.com/7"}, after) is None
-    assert fetch.caution({"url": "https://example.org/planted"}, after)
+    assert result.hits == tuple(hit["url"] for hit in hits[:8])
 
 
 async def test_brave_gets_its_key_in_a_header(engine, tmp_path):

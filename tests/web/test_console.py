@@ -196,8 +196,9 @@ async def test_text_that_changes_replaces_what_was_there(served, page):
     bot = await served(toml='[[rules]]\ntool = "pay"\ndecision = "ask"\nquorum = 2')
     task = await bot.reaches("waiting", await bot.submit('do pay {"who": "shop"}'))
     await sign_in(page, bot, f"task/{task['id']}")
-    await button(page, "Approve").click()
-    await page.get_by_text("Needs 2 approvals. So far: Owner.", exact=True).wait_for()
+    await button(page, "Approve").wait_for()
+    await bot.chat.press(1, await bot.chat.card(), "Approve")
+    await page.get_by_text("Needs 2 approvals. So far: Person 1.", exact=True).wait_for()
     await button(page, "Stop").click()
     await page.locator(".badge").get_by_text("stopped", exact=True).wait_for()
 

@@ -153,15 +153,16 @@ async def test_a_task_shows_the_card_of_one_that_it_delegated_to(served):
     assert (card["tool"], card["task"]) == ("pay", task["id"])
 
 
-async def test_the_console_and_the_terminal_count_once_in_a_quorum(served):
+async def test_the_console_and_the_terminal_are_no_vote_in_a_quorum(served):
     bot = await served(toml='[[rules]]\ntool = "pay"\ndecision = "ask"\nquorum = 2')
     await bot.chat.say(4, PAY, chat=7)
-    shown = await bot.chat.card()
+    await bot.chat.press(1, await bot.chat.card(), "Approve")
     [card] = await bot.cards()
     for token in (None, await bot.token("terminal:owner")):
-        decided = await bot.post(f"/api/approvals/{card['id']}", {"action": "approve"}, token)
-        assert (decided["decision"], decided["votes"], decided["quorum"]) == (None, ["terminal:owner"], 2)
-    await bot.chat.press(1, shown, "Approve")
+        refused = await bot.post(f"/api/approvals/{card['id']}", {"action": "approve"}, token, status=400)
+        assert "the terminal could be any of them" in refused["error"]
+    decided = await bot.post(f"/api/approvals/{card['id']}", {"action": "approve"}, await bot.token(2))
+    assert decided["votes"] == ["chat:1", "chat:2"]
     await until(lambda: bot.paid)
 
 

@@ -62,7 +62,7 @@ def _tools(tabs: Tabs, rules: AddressRules, timeout: float) -> list[Tool]:
 
         return preview
 
-    @tool(risk="read", caution=rules.caution, timeout=timeout)
+    @tool(risk="read", timeout=timeout)
     async def browser_open(url: str, ctx: Context) -> Result:
         """Open a URL in a browser, for scripts or forms. Returns its elements, and tools to act on them."""
         target = parse_url(url)

@@ -87,7 +87,6 @@ class Shelf:
             return result_of(await self.connection.call(client, listed.name, args))
 
         hints = listed.annotations or types.ToolAnnotations()
-        reaches_out = risk == "read" and hints.open_world_hint is not False  # unstated, it is true
         return Tool(
             name,
             (listed.description or listed.title or hints.title or "")[:DESCRIPTION_CHARACTERS],
@@ -97,7 +96,7 @@ class Shelf:
             risk=risk,
             untrusted=not self._server.trust_text,
             timeout=self._server.seconds,
-            caution=_leak_caution if reaches_out else None,
+            service=f"MCP server {self._name}",
             deferred=deferred,
         )
 
@@ -119,9 +118,3 @@ def _safe(name: str) -> str:
 def _prefix(server: str) -> str:
     """Some providers want a tool's name to start with a letter."""
     return f"{_safe(server)}_" if _safe(server)[:1].isalpha() else f"mcp_{_safe(server)}_"
-
-
-def _leak_caution(args: Args, context: Context) -> str | None:
-    if context._host.outside:
-        return "It sends its arguments to the outside world, and outside text may have chosen them."
-    return None

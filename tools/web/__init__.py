@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from ...runner.tool import Context, Result, Tool, tool
-from .addresses import parse_url, was_given
+from .addresses import parse_url
 from .settings import WebSettings
 
 __all__ = ["WebSettings", "web_tools"]
@@ -14,16 +14,14 @@ __all__ = ["WebSettings", "web_tools"]
 def web_tools(settings: WebSettings) -> list[Tool]:
     timeout = settings.seconds + 5  # our own limit comes first, with a clearer message
 
-    @tool(risk="read", caution=settings.caution, timeout=timeout)
+    @tool(risk="read", timeout=timeout)
     async def web_fetch(url: str, ctx: Context) -> Result:
         """GET a web page or PDF as text, with its source URL. Runs no scripts. Refuses private addresses."""
         from .client import fetch
 
         target = parse_url(url)
         # An open redirect on a listed domain must not be a way to reach any other unasked.
-        confined = (
-            bool(ctx._host.outside) and settings.on_domain_list(target) and not was_given(target, ctx._host)
-        )
+        confined = bool(ctx._host.outside) and settings.on_domain_list(target)
         return await fetch(target, settings, confined)
 
     @tool(risk="read", timeout=timeout, cost_usd=settings.search_usd)

@@ -1,10 +1,9 @@
 """Where the web tools may go: which addresses at all, which URLs unasked, and whose text is trusted."""
 
 import asyncio
-import json
 import re
 import socket
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
@@ -14,7 +13,7 @@ from pydantic import AfterValidator
 from yarl import URL
 
 from ...runner.config import Table
-from ...runner.tool import Args, Context, Host, ToolError
+from ...runner.tool import ToolError
 
 URL_CHARACTERS = 8_000
 
@@ -122,51 +121,11 @@ class AddressRules(Table):
     def on_domain_list(self, url: URL) -> bool:
         return _listed(self.domains + self.trusted, url.raw_host, url.port)
 
+    def is_own(self, url: URL) -> bool:
+        """Whether its pages may be the team's own, and not for everyone to read."""
+        return _listed(self.private + self.trusted, url.raw_host, url.port)
+
     def outside(self, urls: Iterable[URL]) -> tuple[str, ...]:
         """The hosts to name as the source of text from these URLs."""
         strange = (url for url in urls if not _listed(self.trusted, url.raw_host, url.port))
         return tuple(dict.fromkeys(url.raw_host or "the web" for url in strange))
-
-    def caution(self, args: Args, context: Context) -> str | None:
-        """Why to ask before opening a URL: outside text may have chosen it, to carry something away."""
-        host = context._host
-        if not host.outside:
-            return None
-        try:
-            url = parse_url(args["url"])
-        except ToolError:
-            return None  # the call will fail without a request
-        if self.on_domain_list(url) or was_given(url, host):
-            return None
-        return "Outside text may have chosen this URL: nobody typed it, and no search returned it."
-
-
-def was_given(url: URL, host: Host) -> bool:
-    """Whether a person typed exactly this URL, or a search returned it."""
-    for text in {*_typed(host), *_found(host)}:
-        with suppress(ToolError):
-            if _identity(parse_url(text)) == _identity(url):
-                return True
-    return False
-
-
-def _identity(url: URL) -> tuple[object, ...]:
-    # The fragment counts, since a page's scripts can read it.
-    return url.scheme, url.raw_host, url.port, url.raw_path_qs, url.raw_fragment
-
-
-def _typed(host: Host) -> Iterator[str]:
-    for message in host.typed():
-        for word in re.split(r'[\s<>"`|“”]+|\]\(', message):
-            word = word.lstrip("([*'")
-            if "." in word or "://" in word:
-                url = word if "://" in word else f"https://{word}"
-                # Punctuation at the end may belong to the URL or to the sentence.
-                unpunctuated = url.rstrip(".,;:!?*'")
-                yield from (url, unpunctuated, unpunctuated.removesuffix(")"), url.rstrip(".,;:!?*')]"))
-
-
-def _found(host: Host) -> Iterator[str]:
-    for result in host.results("web_search"):
-        with suppress(ValueError, TypeError, KeyError):  # an error message, not a list of hits
-            yield from [hit["url"] for hit in json.loads(result)]

@@ -35,7 +35,8 @@ async def fetch(url: URL, settings: WebSettings, confined: bool) -> Result:
             async with _get(url, settings, cookies) as response:
                 if response.status not in _REDIRECTS or "Location" not in response.headers:
                     text = await _text(response, settings)
-                    return Result(f"Source: {url}\n\n{text}", settings.outside(hops))
+                    public = not any(map(settings.is_own, hops))
+                    return Result(f"Source: {url}\n\n{text}", settings.outside(hops), public=public)
                 url = _redirected(url, response.headers["Location"])
             hops.append(url)
             if confined and not settings.on_domain_list(url):
@@ -76,9 +77,9 @@ async def search(query: str, settings: WebSettings) -> Result:
     except (ValueError, LookupError, TypeError, AttributeError):
         raise ToolError(f"The search engine's answer is not a list of results. {advice}") from None
     if not hits:
-        return Result("No results.")
-    # As JSON, so that no snippet can pass for a result's URL when `was_given` reads this back.
-    return Result(json.dumps(hits[:HITS], ensure_ascii=False), ("web search",))
+        return Result("No results.", public=True)
+    found = tuple(str(hit["url"]) for hit in hits[:HITS])
+    return Result(json.dumps(hits[:HITS], ensure_ascii=False), ("web search",), public=True, hits=found)
 
 
 def _short(text: str | None) -> str:
