@@ -3,13 +3,17 @@ import datetime
 import io
 import os
 import random
+import re
 import subprocess
+from email.message import EmailMessage
 
 import openpyxl
 import psutil
 import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 from PIL import Image
 
 from fakes import documents
@@ -99,15 +103,230 @@ async def test_word_has_paragraph_and_table_references(attach):
     ]
 
 
-async def test_word_reads_with_changes_accepted_and_with_its_footnotes(attach):
-    changed = "<t>Pay </t><del><delText>10</delText></del><moveFrom><t>5</t></moveFrom><ins><t>20</t></ins>"
+def run(text, properties=""):
+    return f"<r><rPr>{properties}</rPr><t>{text}</t></r>"
+
+
+def math(xml):
+    """`[3]` stands for a run of text."""
+    xml = xml.replace("[", "<r><t>").replace("]", "</t></r>")
+    return "<m:oMath>" + re.sub(r"<(/?)", r"<\1m:", xml).replace(" val=", " m:val=") + "</m:oMath>"
+
+
+RAISED = '<vertAlign w:val="superscript"/>'
+MEANINGS = {
+    r"$\frac{3}{4}$": math("<f><num>[3]</num><den>[4]</den></f>"),
+    r"${10}^{6}+\sqrt[3]{8}$": math(
+        "<sSup><e>[10]</e><sup>[6]</sup></sSup>[+]<rad><deg>[3]</deg><e>[8]</e></rad>"
+    ),
+    "$2(a+b)|c|$": math(
+        '[2]<d><e>[a+b]</e></d><d><dPr><begChr val="|"/><endChr val="|"/></dPr><e>[c]</e></d>'
+    ),
+    "$∑_{i=1}^{n}{i}$": math(
+        '<nary><naryPr><chr val="∑"/></naryPr><sub>[i=1]</sub><sup>[n]</sup><e>[i]</e></nary>'
+    ),
+    r"$\begin{matrix}1 & 2 \\ 3 & 4\end{matrix}$": math(
+        "<m><mr><e>[1]</e><e>[2]</e></mr><mr><e>[3]</e><e>[4]</e></mr></m>"
+    ),
+    r"${n \atop k}$": math('<f><fPr><type val="noBar"/></fPr><num>[n]</num><den>[k]</den></f>'),
+    "10^6^": run("10") + run("6", RAISED),
+    "10^-12^ m": run("10") + run("-1", RAISED) + run("2", RAISED) + run(" m"),
+    "10^7^": run("10") + run("7", '<rStyle w:val="Power"/>'),
+    "10^8^": run("10") + run("8", '<position w:val="6"/>'),
+    "H~2~O": run("H") + run("2", '<vertAlign w:val="subscript"/>') + run("O"),
+    "~~10~~20": run("10", "<strike/>") + run("20", '<strike w:val="0"/>'),
+    "1[hidden: 0]": run("1") + run("0", "<vanish/>"),
+    "106": run("10") + run("6", f"<rPrChange><rPr>{RAISED}</rPr></rPrChange>"),
+    "Pay 20": f"{run('Pay ')}<del>{run('10')}</del><moveFrom>{run('5')}</moveFrom><ins>{run('20')}</ins>",
+    "≤5 μg": '<r><sym w:font="Symbol" w:char="F0A3"/></r>'
+    + run("5 ")
+    + run("m", '<rFonts w:ascii="Symbol"/>')
+    + run("g"),
+    "☒ Yes ☐ No": "<r><fldChar><ffData><checkBox><checked/></checkBox></ffData></fldChar></r>"
+    + run(" Yes ")
+    + '<r><fldChar><ffData><checkBox><default w:val="0"/></checkBox></ffData></fldChar></r>'
+    + run(" No"),
+    "Take [picture or object, not read]": run("Take ") + "<r><object/></r>",
+    "1 [text box: 2]": f"{run('1 ')}<r><drawing><txbxContent><p>{run('2')}</p></txbxContent></drawing></r>",
+    "東(ひがし)": f"<r><ruby><rt>{run('ひがし')}</rt><rubyBase>{run('東')}</rubyBase></ruby></r>",
+}
+
+
+async def test_word_keeps_the_meaning_of_equations_and_of_formatting(attach):
+    styles = f'<style w:styleId="Up"><rPr>{RAISED}</rPr></style><style w:styleId="Power"><basedOn w:val="Up"/></style>'
+    data = documents.word_xml("".join(f"<sdt><p>{xml}</p></sdt>" for xml in MEANINGS.values()), styles=styles)
+    assert [line.partition("] ")[2] for line in body(await attach("a.docx", data))] == list(MEANINGS)
+
+
+async def test_a_word_link_shows_its_address(attach):
     data = documents.archive(
         {
-            "word/document.xml": f"<document><sdt><p>{changed}</p></sdt></document>",
-            "word/footnotes.xml": "<footnotes><p><t>Net</t></p></footnotes>",
+            "word/document.xml": f'<document><p><hyperlink id="1">{run("Terms")}</hyperlink></p></document>',
+            "word/_rels/document.xml.rels": '<all><one Id="1" Target="https://example.com/t"/></all>',
         }
     )
-    assert body(await attach("a.docx", data)) == ["[paragraph 1] Pay 20", "[footnotes] Net"]
+    assert body(await attach("a.docx", data)) == ["[paragraph 1] Terms (https://example.com/t)"]
+
+
+async def test_a_word_note_is_tied_to_its_place_and_is_no_digit_of_the_text(attach):
+    mark = f'<r><rPr>{RAISED}</rPr><footnoteReference w:id="7"/></r><r><commentReference w:id="0"/></r>'
+    data = documents.word_xml(
+        f"<p>{run('Pay 20')}{mark}</p>",
+        footnotes=f'<footnote w:id="0"><p/></footnote><footnote w:id="7"><p>{run("Net")}</p></footnote>',
+        comments=f'<comment w:id="0" w:author="Ann"><p>{run("Too low")}</p></comment>',
+        header1=f"<p>{run('Draft')}</p>",
+    )
+    assert body(await attach("a.docx", data)) == [
+        "[paragraph 1] Pay 20[footnote 1][comment 1]",
+        "[header] Draft",
+        "[footnote 1] Net",
+        "[comment 1] Ann: Too low",
+    ]
+
+
+async def test_word_cells_stay_in_their_columns_and_deleted_rows_go(attach):
+    def cell(text, properties=""):
+        return f"<tc><tcPr>{properties}</tcPr><p>{run(text)}</p></tc>"
+
+    inner = f"<tbl><tr>{cell('')}{cell('1')}</tr><tr>{cell('2')}{cell('')}</tr></tbl>"
+    rows = [
+        cell("Item") + cell("Debit") + cell("Credit"),
+        cell("Total", '<gridSpan w:val="2"/>') + cell("5"),
+        "<trPr><del/></trPr>" + cell("Gone") + cell("9") + cell(""),
+        '<trPr><gridBefore w:val="2"/></trPr>' + cell("6"),
+        f"<tc>{inner}</tc>",
+    ]
+    data = documents.word_xml("<tbl>" + "".join(f"<tr>{row}</tr>" for row in rows) + "</tbl>")
+    assert body(await attach("a.docx", data))[1:] == [
+        "[table 1, row 2] Total |  | 5",
+        "[table 1, row 3]  |  | 6",
+        "[table 1, row 4] [row:  | 1][row: 2 | ]",
+    ]
+
+
+async def test_word_clauses_keep_their_numbers(attach):
+    def level(depth, form, text, start=1):
+        return f'<lvl w:ilvl="{depth}"><start w:val="{start}"/><numFmt w:val="{form}"/><lvlText w:val="{text}"/></lvl>'
+
+    def item(depth, id=1):
+        return f'<p><pPr><numPr><ilvl w:val="{depth}"/><numId w:val="{id}"/></numPr></pPr>{run("x")}</p>'
+
+    levels = (
+        level(0, "decimal", "%1.", 3) + level(1, "lowerLetter", "%1(%2)") + level(2, "upperRoman", "%3", 14)
+    )
+    data = documents.word_xml(
+        "".join(map(item, [0, 1, 1, 2]))
+        + f'<p><pPr><pStyle w:val="Clause"/></pPr>{run("x")}</p>'
+        + item(1)
+        + item(0, 2)
+        + item(0, 0),
+        numbering=f'<abstractNum w:abstractNumId="0">{levels}</abstractNum>'
+        '<num w:numId="1"><abstractNumId w:val="0"/></num>'
+        '<num w:numId="2"><abstractNumId w:val="0"/><lvlOverride w:ilvl="0"><startOverride w:val="1"/></lvlOverride></num>',
+        styles='<style w:styleId="Clause"><pPr><numPr><numId w:val="1"/></numPr></pPr></style>',
+    )
+    labels = [
+        line.partition("] ")[2].removesuffix("x").strip() for line in body(await attach("a.docx", data))
+    ]
+    assert labels == ["3.", "3(a)", "3(b)", "XIV", "4.", "4(a)", "1.", ""]
+
+
+LEDGER = [
+    *[(72, 700, "Item"), (250, 700, "Debit"), (350, 700, "Credit")],
+    *[(72, 685, "Rent for May"), (258, 685, "500")],
+    *[(72, 670, "Refund"), (362, 670, "500")],
+]
+
+
+@pytest.mark.parametrize(
+    ("placed", "turned"),
+    [(LEDGER, False), (LEDGER, True), (sorted(LEDGER, key=lambda cell: (cell[0] // 100, -cell[1])), False)],
+    ids=["by rows", "on its side", "by columns"],
+)
+async def test_a_pdf_table_without_borders_keeps_its_empty_cells(attach, placed, turned):
+    rows = body(await attach("a.pdf", documents.pdf(placed, turned=turned)))[1:]
+    assert [[cell.strip() for cell in row.split("|")] for row in rows] == [
+        ["Item", "Debit", "Credit"],
+        ["Rent for May", "500", ""],
+        ["Refund", "", "500"],
+    ]
+
+
+async def test_a_pdf_table_outlasts_a_wrapped_cell_and_ends_where_the_next_begins(attach):
+    wrapped = [(72, 655, "of the deposit"), (72, 640, "Fee"), (368, 640, "7")]
+    other = [(72, 600, "Day"), (115, 600, "In"), (170, 600, "Out"), (72, 585, "May"), (170, 585, "9")]
+    rows = body(await attach("a.pdf", documents.pdf(LEDGER + wrapped + other)))[5:]
+    cells = [[cell.strip() for cell in row.split("|")] for row in rows]
+    assert cells == [["Fee", "", "7"], ["Day", "In", "Out"], ["May", "", "9"]]
+
+
+async def test_a_pdf_table_that_runs_on_keeps_its_columns_on_the_next_page(attach):
+    *_, credit, _, later = body(await attach("a.pdf", documents.pdf(LEDGER, LEDGER[-2:])))
+    assert credit.index("500") == later.index("500")
+
+
+async def test_two_columns_of_prose_in_a_pdf_are_read_one_after_the_other(attach):
+    texts = [f"Line {number} of a text that is set in two columns" for number in range(6)]
+    placed = [(72 + 260 * (number // 3), 700 - 15 * (number % 3), text) for number, text in enumerate(texts)]
+    assert body(await attach("a.pdf", documents.pdf(placed)))[1:] == texts
+
+
+async def test_raised_and_lowered_figures_in_a_pdf_stay_apart(attach):
+    placed = [(72, 700, "10"), (85.4, 705, "6", 8), (93, 700, "of CO"), (124.5, 697, "2", 8)]
+    assert body(await attach("a.pdf", documents.pdf(placed)))[1:] == ["10^6^ of CO~2~"]
+
+
+PAGE = (
+    "<!DOCTYPE html><title>Prices</title><style>\n"
+    + "p { color: red }\n" * 4_000
+    + "</style><script>\n"
+    + "track();\n" * 4_000
+    + "</script><p>A café sells 10<sup>6</sup> cups.</p>"
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("a.html", "utf-8"), ("a.HTM", "utf-16"), ("export.xls", "utf-8-sig")]
+)
+async def test_a_saved_page_gives_its_text_and_its_source_on_request(ctx, attach, name, encoding):
+    notice, *text = body(await attach(name, PAGE.encode(encoding)))
+    assert text == ["Title: Prices", "", "A café sells 10^6^ cups."] and "source=true" in notice
+    path = f"attachments/{name}"
+    assert (await call(read_file, ctx, path=path)).text.split("\n") == [notice, *text]
+    assert (await call(read_file, ctx, path=path, source=True)).text == PAGE
+
+
+async def test_code_that_holds_html_is_not_taken_for_a_page(attach):
+    assert body(await attach("page.php", b"<html><?php pay() ?>")) == ["[line 1] <html><?php pay() ?>"]
+
+
+@pytest.mark.parametrize("name", ["page.mhtml", "mail.eml"])
+async def test_a_page_or_a_mail_saved_as_one_file_is_decoded(attach, name):
+    saved = EmailMessage()
+    saved["Subject"] = "Café"
+    saved.set_content(PAGE, "html", cte="base64")
+    saved.add_attachment(b"%PDF", "application", "pdf", filename="a.pdf")
+    shown = body(await attach(name, bytes(saved)))
+    assert {"Subject: Café", "Attached, and not read: a.pdf", "A café sells 10^6^ cups."} <= set(shown)
+
+
+@pytest.mark.parametrize("text", [{"body": "Pay 12 €\r\n"}, {"html": b"<p>Pay 12 &euro;"}])
+async def test_an_outlook_message_is_read(attach, text):
+    data = documents.outlook(subject="Invoice", sender="ann@example.com", to="Bo", **text)
+    assert body(await attach("a.msg", data)) == [
+        "From: <ann@example.com>",
+        "To: Bo",
+        "Subject: Invoice",
+        "",
+        "Pay 12 €",
+    ]
+
+
+async def test_excel_keeps_a_power_and_a_struck_price(attach):
+    book = openpyxl.Workbook()
+    book.active.append([CellRichText("10", TextBlock(InlineFont(vertAlign="superscript"), "6")), 5])
+    book.active["B1"].font = openpyxl.styles.Font(strike=True)
+    assert body(await attach("a.xlsx", documents.saved(book.save)))[1:] == ["A1: 10^6^ | B1: ~~5~~"]
 
 
 async def test_excel_has_sheet_and_cell_references(attach):
@@ -152,7 +371,14 @@ BAD = {
     "locked.pdf": (lambda: documents.pdf("a", password="x"), "needs a password"),
     "text.docx": (lambda: b"not a document", "corrupt"),
     "cut.png": (lambda: b"\x89PNG\r\n", "corrupt"),
-    "old.doc": (lambda: b"\xd0\xcf\x11\xe0" + bytes(600), "old format"),
+    "old.doc": (lambda: documents.compound({"WordDocument": b"a"}), "Word's old format. Save it as .docx"),
+    "old.xls": (lambda: documents.compound({"Workbook": b"a"}), "Excel's old format. Save it as .xlsx"),
+    "old.ppt": (lambda: documents.compound({"PowerPoint Document": b"a"}), "PowerPoint file. Save it as PDF"),
+    "new.pptx": (lambda: documents.archive({"ppt/presentation.xml": "a"}), "PowerPoint file. Save it as PDF"),
+    "locked.docx": (lambda: documents.compound({"EncryptedPackage": b"a"}), "locked with a password"),
+    "plan.vsd": (lambda: documents.compound({"VisioDocument": b"a"}), "not a kind of file that can be read"),
+    "cut.msg": (lambda: documents.outlook(body="a")[:600], "corrupt"),
+    "rich.msg": (lambda: documents.outlook(rtf=b"a"), "Outlook's Rich Text"),
     "files.zip": (lambda: documents.archive({"a": "b"}), "an archive"),
 }
 BOMBS = {
@@ -173,7 +399,7 @@ async def test_a_bad_file_gets_a_clear_message(attach, name):
 
 
 @pytest.mark.parametrize(
-    ("module", "name", "extra"), [("pypdf", "a.pdf", "documents"), ("faster_whisper", "a.ogg", "voice")]
+    ("module", "name", "extra"), [("pypdfium2", "a.pdf", "documents"), ("faster_whisper", "a.ogg", "voice")]
 )
 async def test_a_missing_extra_is_named(attach, tmp_path, monkeypatch, module, name, extra):
     (tmp_path / f"{module}.py").write_text("raise ModuleNotFoundError")

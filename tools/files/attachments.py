@@ -43,7 +43,7 @@ def attachment_reader(settings: AttachmentSettings) -> Reader:
                 said = await _transcribe(settings, name, media_type, data)
                 result = Result(f"[transcript] {said.strip() or '(No speech was heard.)'}")
             else:
-                result = await convert(name, data, numbered=True)
+                result = await convert(name, data, numbered=True, source=False)
         except ToolError as error:
             raise ToolError(f"{error} It is saved as {path}.") from None
         return replace(result, text=f"[saved as {path}]\n{result.text}", outside=(source,))

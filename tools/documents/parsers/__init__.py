@@ -1,0 +1,1 @@
+"""The program that parses untrusted files. It imports nothing else of sayso, so as to start quickly."""
