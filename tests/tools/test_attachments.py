@@ -153,7 +153,8 @@ MEANINGS = {
 
 
 async def test_word_keeps_the_meaning_of_equations_and_of_formatting(attach):
-    styles = f'<style w:styleId="Up"><rPr>{RAISED}</rPr></style><style w:styleId="Power"><basedOn w:val="Up"/></style>'
+    styles = f'<style w:styleId="Up"><rPr>{RAISED}</rPr></style>'
+    styles += '<style w:styleId="Power"><basedOn w:val="Up"/></style>'
     data = documents.word_xml("".join(f"<sdt><p>{xml}</p></sdt>" for xml in MEANINGS.values()), styles=styles)
     assert [line.partition("] ")[2] for line in body(await attach("a.docx", data))] == list(MEANINGS)
 
@@ -206,7 +207,8 @@ async def test_word_cells_stay_in_their_columns_and_deleted_rows_go(attach):
 
 async def test_word_clauses_keep_their_numbers(attach):
     def level(depth, form, text, start=1):
-        return f'<lvl w:ilvl="{depth}"><start w:val="{start}"/><numFmt w:val="{form}"/><lvlText w:val="{text}"/></lvl>'
+        settings = f'<start w:val="{start}"/><numFmt w:val="{form}"/><lvlText w:val="{text}"/>'
+        return f'<lvl w:ilvl="{depth}">{settings}</lvl>'
 
     def item(depth, id=1):
         return f'<p><pPr><numPr><ilvl w:val="{depth}"/><numId w:val="{id}"/></numPr></pPr>{run("x")}</p>'
@@ -222,7 +224,8 @@ async def test_word_clauses_keep_their_numbers(attach):
         + item(0, 0),
         numbering=f'<abstractNum w:abstractNumId="0">{levels}</abstractNum>'
         '<num w:numId="1"><abstractNumId w:val="0"/></num>'
-        '<num w:numId="2"><abstractNumId w:val="0"/><lvlOverride w:ilvl="0"><startOverride w:val="1"/></lvlOverride></num>',
+        '<num w:numId="2"><abstractNumId w:val="0"/>'
+        '<lvlOverride w:ilvl="0"><startOverride w:val="1"/></lvlOverride></num>',
         styles='<style w:styleId="Clause"><pPr><numPr><numId w:val="1"/></numPr></pPr></style>',
     )
     labels = [
@@ -386,7 +389,7 @@ BOMBS = {
     "bomb.png": (lambda: documents.saved(Image.new("1", (12_000, 12_000)).save, format="PNG"), "megapixels"),
     "wide.docx": (
         lambda: documents.archive({"word/document.xml": b"<a>" + b"<b/>" * 40_000_000}),
-        "memory|corrupt",
+        "memory|corrupt|seconds",  # whichever bound it meets first
     ),
 }
 

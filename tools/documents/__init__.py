@@ -38,7 +38,7 @@ def decode(name: str, data: bytes) -> tuple[str, str]:
     encoding, text = html_to_unicode(None, data)
     if "\0" in text or _kind(name, data):
         raise ToolError(
-            f"{name} is not text: it holds binary data. Text, images, .pdf, .docx, .xlsx and .msg can be read."
+            f"{name} is not text: it holds binary data. Text, images, .pdf, .docx and .xlsx can be read."
         )
     return encoding, text
 

@@ -109,7 +109,7 @@ def _letters(page: Any) -> Iterator[tuple[str, str, Cell]]:
 
 
 def _lines(cells: list[Cell]) -> list[list[Cell]]:
-    """Where the text goes back up, a column begins. One of prose is read next, and any other joins its rows."""
+    """Where the text goes back up, a column begins. Prose is read next, and anything else joins its rows."""
     columns: list[list[Cell]] = []
     for cell in cells:
         if not columns or cell.baseline > columns[-1][-1].baseline + LINE_SHIFT * cell.size:
