@@ -2,9 +2,10 @@
 
 import asyncio
 import secrets
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
+from zoneinfo import available_timezones
 
 from aiohttp import web
 from pydantic import Base64Bytes
@@ -13,6 +14,7 @@ from ...runner.channel import Attachment, File, Form, Message, Post, Press
 from ...runner.journal.tasks import Card, Task
 from ...runner.posts import cards
 from ...runner.store import Tx
+from ..commands.table import TABLE
 from . import approvals, board, oversight, starting
 from .changes import within
 from .routes import LARGEST_BODY, Refusal, Route, Visit, owners
@@ -34,19 +36,29 @@ class Upload(Body):
     data: Base64Bytes
 
 
-class Said(Body):
-    text: str
-    files: tuple[Upload, ...] = ()
-
-
 class Typed(Body):
     text: str
+    timezone: str = ""  # the browser's
+
+
+class Said(Typed):
+    files: tuple[Upload, ...] = ()
 
 
 class Pressed(Body):
     button: str
     card: str = ""
     text: str | None = None  # what was typed into the button's form
+
+
+_zones = cache(available_timezones)
+
+
+async def _in_zone(visit: Visit, typed: Typed) -> Visit:
+    """The browser's time zone is the person's, as that of a profile would be."""
+    if not typed.timezone or typed.timezone not in await asyncio.to_thread(_zones):
+        return visit
+    return replace(visit, person=replace(visit.person, timezone=typed.timezone))
 
 
 @cache
@@ -91,6 +103,7 @@ async def overview(visit: Visit) -> Json:
         "admitted": rt.people.admits(person),
         "paused": bool(await rt.store.transact(lambda tx: tx.note("paused"))),
         "attachment_bytes": rt.config.limits.attachment_bytes,
+        "commands": list(TABLE),
         "cards": await approvals.waiting(visit, _card),
     }
 
@@ -112,8 +125,9 @@ async def messages(visit: Visit) -> list[Json]:
 
 async def say(visit: Visit) -> Json:
     """A message in the caller's DM. As on a platform, it joins a task of theirs that is running there."""
-    rt, person = visit.rt, visit.person
+    rt = visit.rt
     said = await visit.body(Said, LARGEST_BODY + rt.config.limits.attachment_bytes * 4 // 3)
+    person = (await _in_zone(visit, said)).person
     place, id = board.place_of(person.id), secrets.token_hex(8)
     files = {f"{id}-{number}": upload for number, upload in enumerate(said.files)}
     attachments = tuple(Attachment(f.name, f.media_type, len(f.data), ref) for ref, f in files.items())
@@ -145,12 +159,14 @@ async def press(visit: Visit) -> Json:
     if pressed.card:
         said = await approvals.decide(visit, pressed.card, approvals.action_of(pressed.button), pressed.text)
     else:
-        said = await visit.site.runner.connections[board.PLATFORM].press(Press(visit.person, pressed.button))
+        inbox = visit.site.runner.connections[board.PLATFORM]
+        said = await inbox.press(Press(visit.person, pressed.button, pressed.text))
     return {"form": said} if isinstance(said, Form) else {"text": said}
 
 
 async def command(visit: Visit) -> Json:
-    post = await visit.command((await visit.body(Typed)).text)
+    typed = await visit.body(Typed)
+    post = await (await _in_zone(visit, typed)).command(typed.text)
     return _drawn(post) | {"rows": post.data}
 
 

@@ -1,7 +1,9 @@
 """The console in real Chromium."""
 
 import asyncio
+import re
 import shutil
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -23,7 +25,7 @@ async def page():
 
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page, faults = await browser.new_page(), []
+        page, faults = await browser.new_page(timezone_id="America/New_York"), []
         page.set_default_timeout(20_000)
         page.on("pageerror", faults.append)
         page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
@@ -50,6 +52,11 @@ def button(page, name):
 
 async def sees(page, text):
     await page.get_by_text(text).first.wait_for()
+
+
+async def say(page, text):
+    await page.get_by_label("Message", exact=True).fill(text)
+    await page.get_by_label("Message", exact=True).press("Enter")
 
 
 async def test_a_card_raised_in_slack_is_approved_in_the_browser_and_updates_in_slack(served, page):
@@ -121,17 +128,12 @@ async def test_web_chat_draws_markdown_alone_and_outlasts_a_reload_and_a_restart
     bot = await served()
     await sign_in(page, bot, "chat")
     field = page.get_by_label("Message", exact=True)
-
-    async def say(text):
-        await field.fill(text)
-        await field.press("Enter")
-
-    await say(f"**bold** {MARKUP} ![a]({bot.url}/a.png) [b](javascript:alert(1))")
+    await say(page, f"**bold** {MARKUP} ![a]({bot.url}/a.png) [b](javascript:alert(1))")
     await page.locator("main strong").wait_for()
     assert await page.locator("main img, main a[href^=javascript]").count() == 0
-    await say("/budget")
+    await say(page, "/budget")
     await sees(page, "Spent today")
-    await say('do pay {"who": "shop"}')
+    await say(page, 'do pay {"who": "shop"}')
     await field.fill("a draft")
     await button(page, "Approve").wait_for()
     assert await field.input_value() == "a draft"
@@ -143,6 +145,29 @@ async def test_web_chat_draws_markdown_alone_and_outlasts_a_reload_and_a_restart
     await page.reload()
     await sees(page, "Approved by Owner")
     assert await page.locator(".mine").count() == 2
+
+
+async def test_a_reminder_set_in_the_web_chat_is_in_the_browsers_time_zone(served, page):
+    bot = await served()
+    await sign_in(page, bot, "chat")
+    await say(page, 'do schedule {"text": "Tea", "when": "2099-01-05 17:00"}')
+    await sees(page, "Scheduled as")
+    [(due,)] = await bot.rt.store.read("SELECT due FROM schedules")
+    assert datetime.fromtimestamp(due, UTC) == datetime(2099, 1, 5, 22, tzinfo=UTC)
+    await say(page, "/timezone")
+    await sees(page, re.compile("Your time is .*America/New_York"))
+
+
+async def test_a_slash_begins_a_command_only_before_the_name_of_one(served, page):
+    bot = await served()
+    await sign_in(page, bot, "chat")
+    for typed, answer in [
+        ("/tmp is full", "Heard: /tmp is full"),
+        (" /status is down", re.compile("Heard: +/status is down")),
+        ("/Budget", "Spent today"),
+    ]:
+        await say(page, typed)
+        await sees(page, answer)
 
 
 async def test_every_page_fits_a_phone_and_its_buttons_work(served, page):

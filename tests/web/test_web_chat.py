@@ -1,5 +1,7 @@
 """The console's chat, through the routes that its scripts use."""
 
+import pytest
+
 from sayso import Context, tool
 from sayso.runner.channel import File, Post
 
@@ -47,3 +49,18 @@ async def test_a_file_goes_to_its_conversations_person_alone(served):
     async with bot.request("GET", path, token) as response:
         assert (response.content_type, await response.read()) == ("application/octet-stream", b"<script>\xff")
     await bot.get(path, status=404)
+
+
+@pytest.mark.parametrize(
+    ("browser", "chosen", "zone"),
+    [
+        ("Asia/Calcutta", "", "Asia/Calcutta"),
+        ("Asia/Tokyo", "America/Lima", "America/Lima"),
+        ("Etc/Unknown", "", "Europe/Berlin"),
+        ("America", "", "Europe/Berlin"),
+    ],
+)
+async def test_the_browsers_zone_ranks_below_a_chosen_one_and_above_the_bots(served, browser, chosen, zone):
+    bot = await served(toml='timezone = "Europe/Berlin"')
+    answer = await bot.post("/console/commands", {"text": f"timezone {chosen}", "timezone": browser})
+    assert zone in answer["text"]

@@ -27,7 +27,8 @@ async function send(path, { body, headers } = {}) {
 
 export const get = async (path) => (await send(path)).json();
 export const post = async (path, body = {}, headers) => (await send(path, { body, headers })).json();
-export const command = (text) => post("console/commands", { text });
+export const typed = (text) => ({ text, timezone: Intl.DateTimeFormat().resolvedOptions().timeZone });
+export const command = (text) => post("console/commands", typed(text));
 
 export async function download(path, name) {
   const link = document.createElement("a");

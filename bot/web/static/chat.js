@@ -1,4 +1,4 @@
-import { command, download, get, post } from "./api.js";
+import { command, download, get, post, typed } from "./api.js";
 import { $, h } from "./dom.js";
 import { attempt, button, choice, empty, heading, icon, notes, refresh, taskLink, toast } from "./parts.js";
 
@@ -26,14 +26,14 @@ export async function chat(visit, overview) {
           : empty("chat", "Ask for something", "Before it changes anything, a card asks for approval."),
       ),
     ),
-    composer(visit, overview.attachment_bytes),
+    composer(visit, overview),
   ];
 }
 
-function composer(visit, mostBytes) {
+function composer(visit, { attachment_bytes: mostBytes, commands }) {
   const onsubmit = (event) => {
     event.preventDefault();
-    attempt(() => send(visit));
+    attempt(() => send(visit, commands));
   };
   const onkeydown = (event) => {
     if (event.key === "Enter" && !event.shiftKey && !event.isComposing) onsubmit(event);
@@ -72,7 +72,7 @@ function composer(visit, mostBytes) {
   );
 }
 
-async function send(visit) {
+async function send(visit, commands) {
   const { text, files } = draft;
   if (!text.trim() && !files.length) return;
   // A retry of a message whose fate is unknown keeps its key, and so starts no second task.
@@ -83,14 +83,15 @@ async function send(visit) {
   $("#say").value = "";
   try {
     visit.exchange = [];
-    if (/^\/\w+(\s|$)/.test(text)) {
+    // Only a command's name makes one, so that "/tmp is full" is a message.
+    if (commands.includes(text.match(/^\/(\S+)/)?.[1].toLowerCase())) {
       visit.exchange = [
         { id: "command", mine: true, text },
         { ...(await command(text)), id: "answer" },
       ];
       draft.files.push(...files);
     } else {
-      const body = { text, files: await Promise.all(files.map(upload)) };
+      const body = { ...typed(text), files: await Promise.all(files.map(upload)) };
       await post("console/messages", body, { "Idempotency-Key": visit.unsent.key });
     }
     visit.unsent = null;
