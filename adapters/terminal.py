@@ -6,12 +6,14 @@ and answers `{"shown": N}`.
 """
 
 import asyncio
+import hashlib
 import itertools
 import json
 import logging
 import re
 import secrets
 import tempfile
+from collections import deque
 from collections.abc import Coroutine
 from contextlib import suppress
 from dataclasses import asdict, replace
@@ -45,6 +47,9 @@ FRAME_BYTES = 16 * MESSAGE_CHARACTERS  # JSON takes up to 12 bytes a character
 CONFIRM_SECONDS = 5.0
 MOST_UNCONFIRMED = 1_000  # a client that falls further behind, such as a suspended one, is dropped
 CARD = "card:"  # the prefix of saved cards
+OFFERED = "offered"  # the saved digests of the latest posts that a client was given
+MOST_OFFERED = 20  # posts go out in order, so only the last few can be in doubt
+REPEAT = "Possible repeat: an earlier chat may have shown this."
 
 Frame = dict[str, Any]
 
@@ -77,6 +82,8 @@ class TerminalChannel:
         self._inbox: Inbox | None = None
         self._cards: dict[str, Post] = {}
         self._behind: dict[web.WebSocketResponse, int] = {}  # attached clients: frames not yet confirmed
+        self._silent: set[web.WebSocketResponse] = set()  # those of them that have stopped confirming
+        self._offered: deque[str] = deque(maxlen=MOST_OFFERED)
         self._confirmations: dict[int, asyncio.Future[bool]] = {}
         self._numbers = itertools.count(1)
         self._tasks: set[asyncio.Task[object]] = set()
@@ -88,6 +95,7 @@ class TerminalChannel:
             for key, value in saved.items()
             if key.startswith(CARD)
         }
+        self._offered = deque(saved.get(OFFERED, "").split(), MOST_OFFERED)
         # The proof tells a client that a stale file has not led it to another program on the same port.
         token, proof = secrets.token_urlsafe(32), secrets.token_urlsafe(32)
 
@@ -131,7 +139,11 @@ class TerminalChannel:
                 elif socket in self._behind:
                     self._behind[socket] -= 1
                     self._confirm(frame["shown"], True)
+                    if socket in self._silent:
+                        self._silent.remove(socket)
+                        inbox.connected()
         finally:
+            self._silent.discard(socket)
             self._behind.pop(socket, None)
             if not self._behind:
                 for number in list(self._confirmations):
@@ -148,12 +160,13 @@ class TerminalChannel:
 
     async def _carry_out(self, inbox: Inbox, frame: Frame) -> Frame:
         request, text = frame["request"], frame["text"]
+        owner = replace(OWNER, timezone=frame.get("timezone", ""))
         match frame["do"]:
             case "say":
-                await inbox.receive(Message(PLACE, request, OWNER, text, private=True))
+                await inbox.receive(Message(PLACE, request, owner, text, private=True))
                 return {}
             case "command":
-                post = await inbox.command(Command(PLACE, request, OWNER, text, private=True, discreet=True))
+                post = await inbox.command(Command(PLACE, request, owner, text, private=True, discreet=True))
                 return {"post": asdict(await self._without_file(post or Post(), request))}
             case "press":
                 answer = await inbox.press(Press(OWNER, frame["button"], text))
@@ -178,7 +191,7 @@ class TerminalChannel:
         return key
 
     async def find(self, place: Place, part: Post, key: str, since: float) -> str | None:
-        """A resend is safe: a client skips what it has shown, and a new one has an empty screen."""
+        """A resend is safe: a client skips what it has shown, and a new one shows it marked."""
         return None
 
     async def edit(self, place: Place, message: str, part: Post | None) -> None:
@@ -191,12 +204,15 @@ class TerminalChannel:
         for socket in [socket for socket, behind in self._behind.items() if behind >= MOST_UNCONFIRMED]:
             del self._behind[socket]
             self._start(socket.close(drain=False))
-        if not self._behind:
-            raise NotSent("no terminal is attached")
+        self._require_a_reader()
+        if post and not post.is_progress:
+            post = await self._marked_if_repeated(message, post)
+            self._require_a_reader()
         number = next(self._numbers)
         confirmation = self._confirmations[number] = asyncio.get_running_loop().create_future()
         frame = {"show": number, "id": message, "post": post and asdict(post)}
-        for socket in self._behind:
+        readers = list(self._behind)
+        for socket in readers:
             self._behind[socket] += 1
             self._start(_write(socket, frame))
         try:
@@ -204,20 +220,39 @@ class TerminalChannel:
         finally:
             self._confirm(number, False)
         if not confirmation.result():
-            raise NotSent("no terminal confirmed the post")
+            self._silent |= self._behind.keys() & readers
+            raise ConnectionError("no terminal confirmed the post")
+
+    def _require_a_reader(self) -> None:
+        if self._behind.keys() <= self._silent:
+            raise NotSent("no terminal is reading")
+
+    async def _marked_if_repeated(self, message: str, post: Post) -> Post:
+        """The runner cannot do this for us: it takes an edit for safe to repeat, but here that prints."""
+        digest = hashlib.sha256(repr((message, post)).encode()).hexdigest()[:16]
+        if repeated := digest in self._offered:
+            self._offered.remove(digest)
+        self._offered.append(digest)
+        await self._listener.save(OFFERED, " ".join(self._offered))
+        return replace(post, notes=(*post.notes, REPEAT)) if repeated else post
+
+    @property
+    def _listener(self) -> Inbox:
+        if self._inbox is None:
+            raise NotSent("the terminal is not listening")
+        return self._inbox
 
     def _confirm(self, number: int, shown: bool) -> None:
         if confirmation := self._confirmations.pop(number, None):
             confirmation.set_result(shown)
 
     async def _track_card(self, message: str, post: Post | None) -> None:
-        if self._inbox is None:
-            raise NotSent("the terminal is not listening")
+        inbox = self._listener
         if post and post.is_open_card:
             self._cards[message] = post
-            await self._inbox.save(CARD + message, json.dumps(asdict(post)))
+            await inbox.save(CARD + message, json.dumps(asdict(post)))
         elif self._cards.pop(message, None):
-            await self._inbox.save(CARD + message, None)
+            await inbox.save(CARD + message, None)
 
     async def _without_file(self, post: Post, key: str) -> Post:
         """Clients share our disk, so a file is saved and the post says where."""

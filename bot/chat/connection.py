@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 import aiohttp
+from tzlocal import get_localzone_name
 
 from ...adapters.terminal import ADDRESS_FILE, MESSAGE_CHARACTERS, Frame, parse_post
 from ...runner.channel import Form, Post
@@ -81,7 +82,7 @@ class Connection:
                 raise ChatError(f"Not sent: the limit is {MESSAGE_CHARACTERS:,} characters.")
             text = text.encode(errors="replace").decode()  # arguments that are not UTF-8 hold surrogates
         reply = self._replies[request] = asyncio.Future[Frame]()
-        await self._write({"request": request, "do": do, "text": text, **more})
+        await self._write({"request": request, "do": do, "text": text, "timezone": _timezone(), **more})
         either: list[asyncio.Future[Frame] | asyncio.Task[None]] = [reply, self._reader]
         await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         if not reply.done():
@@ -108,6 +109,14 @@ class Connection:
 
 def new_id() -> str:
     return uuid.uuid4().hex
+
+
+def _timezone() -> str:
+    """This machine's. UTC is what a server has when nobody chose, so it leaves the matter to the settings."""
+    with suppress(LookupError, ValueError, OSError):
+        name = get_localzone_name() or ""
+        return name if "/" in name and not name.startswith("Etc/") else ""
+    return ""
 
 
 async def _knock(

@@ -1,6 +1,5 @@
 """The chat on a screen. Posts scroll by above a prompt, whose upper lines show the answer as it streams."""
 
-import re
 from pathlib import Path
 
 from prompt_toolkit import PromptSession
@@ -22,7 +21,6 @@ from .session import DONE, Session, first
 
 HISTORY_FILE = "chat_history"
 WELCOME = "/help for commands · Alt-Enter for a new line · Ctrl-D to leave"
-COMMAND = re.compile(r"/[a-z_]+(\s|$)")  # so that "/etc/hosts is odd" is a message
 OWN_COMMANDS = {"cards": "Decide the cards that were left open"}
 
 
@@ -37,6 +35,7 @@ class Interactive(Session):
         self._banner: tuple[object, ANSI] = (None, ANSI(""))
         (home / HISTORY_FILE).touch(0o600)
         commands = {f"/{name}": summary for name, summary in (connection.commands | OWN_COMMANDS).items()}
+        self._commands = set(commands)
         self._prompt: PromptSession[str] = PromptSession(
             self._draw_prompt,
             multiline=True,
@@ -78,7 +77,9 @@ class Interactive(Session):
 
     async def _act(self, typed: str) -> None:
         asked, self._asking = self._asking, None
-        if asked and not COMMAND.match(typed):
+        # Only a command's name makes one, so that "/tmp is full" is a message.
+        is_command = typed.startswith("/") and typed.split()[0].lower() in self._commands
+        if asked and not is_command:
             if press := press_for(self.cards[asked], typed):
                 await self.decide(asked, *press)
                 return
@@ -89,12 +90,12 @@ class Interactive(Session):
             return
         self._prompt.history.append_string(typed)
         await self.print(Text.assemble(("› ", "bold cyan"), draw.note(typed, "bold")))
-        if typed.strip() == "/cards":
+        if is_command and typed.split()[0].lower() == "/cards":
             self._passed.clear()
             await self.print(
                 Group(*map(draw.post, self.cards.values())) if self.cards else Text("No card is open.")
             )
-        elif COMMAND.match(typed):
+        elif is_command:
             answer = await self.connection.command(typed[1:].strip())
             await self.print(draw.post(answer))
         else:

@@ -5,10 +5,12 @@ import signal
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from rich.console import RenderableType
 
+from ...adapters.terminal import REPEAT
 from ...runner.channel import Form, Post
 from . import draw
 from .choices import how_to_decide
@@ -128,7 +130,7 @@ class Session(ABC):
     async def show(self, message: str, post: Post | None) -> None:
         self.drafts.pop(message, None)  # before printing, or it would be on the screen twice
         before = self._shown.get(message)
-        if post is None or post.is_progress or post == before:
+        if post is None or post.is_progress or (before and _unmarked(post) == _unmarked(before)):
             return
         self._shown[message] = post
         if before and before.title:
@@ -149,6 +151,10 @@ class Session(ABC):
             self.unanswered.difference_update(post.answers)
             self.outcome = post.outcome
         self.redraw()
+
+
+def _unmarked(post: Post) -> Post:
+    return replace(post, notes=tuple(note for note in post.notes if note != REPEAT))
 
 
 async def first(*rivals: Coroutine[Any, Any, T]) -> T:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import stat
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from fakes.inbox import RecordingInbox, listening
+from fakes.platform import until
 from sayso.adapters import terminal
 from sayso.adapters.terminal import OWNER, PLACE, TerminalChannel
 from sayso.bot.chat import connection
@@ -104,15 +106,44 @@ async def test_a_post_that_the_client_never_showed_does_not_count(tmp_path, inbo
             sending = asyncio.create_task(inbox.channel.send(PLACE, Post("hi"), "key"))
             async with client.next_post():
                 raise BrokenPipeError
-    with pytest.raises(NotSent):
+    with pytest.raises(ConnectionError):
         await sending
 
 
-async def test_a_silent_client_does_not_hold_a_send_for_ever(tmp_path, inbox, monkeypatch):
-    monkeypatch.setattr(terminal, "CONFIRM_SECONDS", 0.01)
-    async with Connection.open(tmp_path, attach=True):
+async def test_posts_wait_for_a_silent_client_without_further_doubts(tmp_path, inbox, monkeypatch):
+    async with Connection.open(tmp_path, attach=True) as client:
+        with monkeypatch.context() as patch, pytest.raises(ConnectionError):
+            patch.setattr(terminal, "CONFIRM_SECONDS", 0.01)
+            await inbox.channel.send(PLACE, Post("hi"), "key")
         with pytest.raises(NotSent):
             await inbox.channel.send(PLACE, Post("hi"), "key")
+        inbox.online = False
+        await take(client)
+        await until(lambda: inbox.online)
+        assert await show(inbox.channel, client, Post("next"), "next") == Post("next")
+
+
+@pytest.mark.parametrize("dies", ["chat", "bot"])
+@pytest.mark.parametrize("by_edit", [False, True], ids=["sent", "in the place of progress"])
+async def test_a_post_that_may_have_been_printed_is_marked_as_a_possible_repeat(tmp_path, dies, by_edit):
+    def post(channel):
+        return (
+            channel.edit(PLACE, "key", Post("Paid")) if by_edit else channel.send(PLACE, Post("Paid"), "key")
+        )
+
+    async with listening(TerminalChannel(tmp_path)) as inbox:
+        with suppress(BrokenPipeError):
+            async with Connection.open(tmp_path, attach=True) as client:
+                posting = asyncio.create_task(post(inbox.channel))
+                async with client.next_post() as (_, first):
+                    if dies == "chat":
+                        raise BrokenPipeError
+        await asyncio.gather(posting, return_exceptions=True)
+    async with listening(TerminalChannel(tmp_path), inbox), Connection.open(tmp_path, attach=True) as client:
+        _, (_, second) = await asyncio.gather(post(inbox.channel), take(client))
+        other = await show(inbox.channel, client, Post("Paid"), "other key")
+    assert first == other == Post("Paid")
+    assert second.text == "Paid" and second.notes[0].startswith("Possible repeat")
 
 
 async def test_every_client_gets_every_post_and_one_far_behind_is_dropped(tmp_path, inbox, monkeypatch):
@@ -140,7 +171,7 @@ async def test_an_open_card_is_offered_after_a_restart_until_it_is_decided(tmp_p
         with pytest.raises(NotSent):
             await channel.edit(PLACE, "card", replace(CARD, buttons=()))
         async with Connection.open(tmp_path, attach=False) as client:
-            assert client.open_cards == inbox.saved == {}
+            assert client.open_cards == {} and "card:card" not in inbox.saved
 
 
 @pytest.mark.parametrize("name", ["report.csv", "../../report.csv", "é" * 300 + ".csv", "..", "a\0\x1b.csv"])

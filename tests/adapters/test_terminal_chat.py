@@ -22,7 +22,7 @@ from fakes.platform import until
 from sayso.adapters.terminal import PLACE, TerminalChannel
 from sayso.bot.chat import chat, command, draw, session
 from sayso.bot.chat.choices import choose
-from sayso.runner.channel import Button, Form, NotSent, Post
+from sayso.runner.channel import Button, Form, Post
 
 CARD = Post(
     title="refund",
@@ -54,6 +54,13 @@ class Runner:
     async def pressed(self, count=1):
         await until(lambda: len(self.inbox.presses) >= count)
         return [press.button for press in self.inbox.presses]
+
+
+@pytest.fixture(autouse=True)
+def patient_chat(monkeypatch):
+    """However slowly the test answers a press or a stop, the chat waits for it."""
+    monkeypatch.setattr(session, "QUICK_SECONDS", 60)
+    monkeypatch.setattr(session, "SETTLE_SECONDS", 60)
 
 
 @pytest.fixture
@@ -197,7 +204,7 @@ async def test_a_resent_post_is_shown_once_and_a_lost_runner_is_reported(tmp_pat
 
 async def test_sigint_stops_the_task_and_the_process_exits_though_stdin_is_open(tmp_path, runner):
     program = (
-        "import asyncio, pathlib, sys; from sayso.bot.chat import chat;"
+        "import asyncio, pathlib, sys; from sayso.bot.chat import chat, session; session.SETTLE_SECONDS = 60;"
         "sys.exit(asyncio.run(chat(pathlib.Path(sys.argv[1]), 'go')))"
     )
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], asyncio.subprocess.PIPE)
@@ -217,7 +224,7 @@ async def test_an_answer_that_nobody_reads_is_kept_for_the_next_chat(runner, pip
     with open(writing, "w") as stdout:
         monkeypatch.setattr(sys, "stdout", stdout)
         chatting = piped("go")
-        with pytest.raises(NotSent):
+        with pytest.raises(ConnectionError):
             await runner.send("end", Post("Done", outcome="done"))
         assert (await chatting, capsys.readouterr().err) == (1, "")
 
@@ -238,6 +245,28 @@ async def test_a_conversation_streams_and_keeps_a_private_history(tmp_path, runn
     assert [each.text for each in runner.inbox.commanded] == ["stop", "deny k3x9 too much"]
     history = tmp_path / "chat_history"
     assert "two lines" in history.read_text() and stat.S_IMODE(history.stat().st_mode) == 0o600
+
+
+async def test_a_slash_begins_a_command_only_before_the_name_of_one(runner, screen):
+    chatting = screen.start()
+    screen.type("/tmp is full\r /stop is a path\r/Help\r")
+    await screen.shows("Did Help")
+    screen.type("\x04")
+    assert await chatting == 0
+    assert [message.text for message in runner.inbox.messages] == ["/tmp is full", " /stop is a path"]
+
+
+@pytest.mark.parametrize(("here", "zone"), [("Asia/Tokyo", "Asia/Tokyo"), ("UTC", ""), ("XYZ+3", "")])
+@pytest.mark.slow
+async def test_the_terminals_time_zone_goes_with_what_is_typed(tmp_path, runner, here, zone):
+    program = (
+        "import asyncio, pathlib, sys; from sayso.bot.chat import command;"
+        "sys.exit(asyncio.run(command(pathlib.Path(sys.argv[1]), 'timezone', True)))"
+    )
+    process = await asyncio.create_subprocess_exec(
+        sys.executable, "-c", program, tmp_path, env=os.environ | {"TZ": here}
+    )
+    assert (await process.wait(), runner.inbox.commanded[0].sender.timezone) == (0, zone)
 
 
 async def test_enter_leaves_a_card_open_and_a_later_chat_decides_it(tmp_path, runner, screen):
