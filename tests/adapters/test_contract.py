@@ -1,4 +1,7 @@
-"""What every adapter must do, checked through its real SDK against the fake of its platform."""
+"""What every adapter must do, checked through its real SDK against the fake of its platform.
+
+The terminal and the web chat have no SDK: their fakes are clients of the real socket and routes.
+"""
 
 import asyncio
 import importlib
@@ -30,11 +33,18 @@ CARD = Post(
     buttons=(Button("yes:k3x9", "Approve", "primary"), Button("no:k3x9", "Deny", "danger")),
 )
 
+# The terminal and the web chat are each one person's private chat, with no service in between. Their clients
+# show by themselves that they wait, and tell the sender at once of a message that was not taken.
+SERVED_HERE = {"groups", "forwards", "quoted replies", "reactions", "typing"}
+SERVED_HERE |= {"service to keep messages", "service to limit or refuse posts"}
+
 # What email does instead is in test_email.py.
 LACKS = {
     "email": {"buttons", "commands", "edits", "groups", "reactions", "typing", "unthreaded DMs"}
     | {"forwards", "quoted replies"},
     "slack": {"quoted replies"},
+    "terminal": SERVED_HERE | {"attachments"},
+    "web": SERVED_HERE,
 }
 
 
@@ -48,7 +58,14 @@ def needs(capability):
     return mark
 
 
-@pytest.fixture(params=["telegram", "slack", "discord", pytest.param("email", marks=pytest.mark.slow)])
+def lacks(platform, capability):
+    return capability in LACKS.get(platform.name, ())
+
+
+SLOW = [pytest.param(name, marks=pytest.mark.slow) for name in ("web", "email")]
+
+
+@pytest.fixture(params=["telegram", "slack", "discord", "terminal", *SLOW])
 async def platform(request):
     name, needed = request.param, getattr(request.function, "needs", None)
     if needed in LACKS.get(name, ()):
@@ -83,13 +100,21 @@ async def group(platform, inbox):
     return place
 
 
+@pytest.fixture
+async def room(platform, inbox):
+    """A group, or the DM where there are none."""
+    place = await platform.say(1, "hello", **({} if lacks(platform, "groups") else {"chat": 7}))
+    await inbox.heard("hello")
+    return place
+
+
 async def test_a_dm_arrives_private_and_addressed(platform, inbox, dm):
     [message] = inbox.messages
     assert (message.place, message.text, message.private, message.addressed) == (dm, "hello", True, True)
-    assert (message.sender.id, message.sender.name) == (platform.person(1), "Person 1")
+    assert (message.sender.id, message.sender.name) == (platform.person(1), platform.name_of(1))
     assert not message.sender.bot and not message.sender.guest
     assert dm.platform == platform.name
-    assert bool(dm.thread) == ("unthreaded DMs" in LACKS.get(platform.name, ()))
+    assert bool(dm.thread) == lacks(platform, "unthreaded DMs")
     assert Place.parse(str(dm)) == dm
 
 
@@ -171,6 +196,7 @@ async def test_messages_keep_their_order(platform, inbox, dm):
     assert [message.text for message in inbox.messages[1:]] == texts
 
 
+@needs("service to keep messages")
 async def test_messages_sent_while_the_bot_is_down_arrive_once(platform):
     async with listening(platform.channel()) as inbox:
         await platform.say(1, "before")
@@ -185,6 +211,7 @@ async def test_messages_sent_while_the_bot_is_down_arrive_once(platform):
     assert [message.text for message in inbox.messages] == ["before", "first", "second", "after"]
 
 
+@needs("service to keep messages")
 async def test_a_cut_connection_loses_nothing(platform, inbox, dm):
     await platform.cut()
     await platform.say(1, "first")
@@ -194,11 +221,15 @@ async def test_a_cut_connection_loses_nothing(platform, inbox, dm):
     await until(lambda: inbox.outages or inbox.errors)
 
 
-async def test_a_message_that_could_not_be_stored_comes_again(platform):
+async def test_a_message_that_could_not_be_stored_comes_again_or_its_sender_is_told(platform):
     async with listening(platform.channel()) as inbox:
         await platform.say(1, "before")
         await inbox.heard("before")
         inbox.full = True
+        if lacks(platform, "service to keep messages"):
+            with pytest.raises(Exception, match=r"could not take|Service Unavailable"):
+                await platform.say(1, "precious")
+            return
         await platform.say(1, "precious")
         await until(lambda: inbox.turned_away)
     inbox.full = False
@@ -240,7 +271,7 @@ async def test_a_long_answer_arrives_whole_and_in_order(platform, channel, dm):
     text = " ".join(words[:1500]) + "\n\n```python\n" + "\n".join(words[1500:]) + "\n```"
     await deliver(channel, dm, Post(text=text, notes=("the receipt",), buttons=(Button("more", "More"),)))
     assert re.findall(r"w\d{4}", " ".join(shown.text for shown in platform.shown)) == words
-    if "buttons" not in LACKS.get(platform.name, ()):
+    if not lacks(platform, "buttons"):
         assert platform.find("the receipt") == [shown for shown in platform.shown if shown.buttons]
     assert platform.find("the receipt") == platform.shown[-1:]
 
@@ -278,20 +309,20 @@ async def test_a_card_shows_its_arguments_verbatim(platform, channel, dm):
 
 @pytest.mark.parametrize("filler", ["x", "<", "`", "😀", "@a "])
 @needs("buttons")
-async def test_the_largest_card_is_one_message(platform, channel, group, filler):
+async def test_the_largest_card_is_one_message(platform, channel, room, filler):
     card = Post(
         title="Run it?",
         verbatim=(filler * CARD_CHARACTERS)[: CARD_CHARACTERS - 7],
         buttons=tuple(Button(str(number).ljust(48, "i"), str(number).ljust(75, "l")) for number in range(10)),
         notify=tuple(platform.person(number) for number in range(1, 11)),
     )
-    await deliver(channel, group, card)
+    await deliver(channel, room, card)
     assert [len(shown.buttons) for shown in platform.shown] == [10]
 
 
 @needs("buttons")
-async def test_a_press_names_the_presser_and_is_answered(platform, channel, inbox, group):
-    await deliver(channel, group, CARD)
+async def test_a_press_names_the_presser_and_is_answered(platform, channel, inbox, room):
+    await deliver(channel, room, CARD)
     assert await platform.press(2, await platform.card(), "Approve") == "Pressed yes:k3x9"
     assert [(p.sender.id, p.button, p.text) for p in inbox.presses] == [
         (platform.person(2), "yes:k3x9", None)
@@ -309,10 +340,10 @@ async def test_a_button_works_after_a_restart(platform, channel):
 
 
 @needs("buttons")
-async def test_a_form_comes_back_as_a_second_press(platform, channel, inbox, group):
+async def test_a_form_comes_back_as_a_second_press(platform, channel, inbox, room):
     form = Form("why:k3x9", "Deny", "Why not?", value="no reason")
     inbox.on_press = lambda press: form if press.text is None else "Denied"
-    await deliver(channel, group, CARD)
+    await deliver(channel, room, CARD)
     assert await platform.press(2, await platform.card(), "Deny", typed='{"a": "<b> *c*"}') == "Denied"
     assert [(press.sender.id, press.button, press.text) for press in inbox.presses] == [
         (platform.person(2), "no:k3x9", None),
@@ -323,6 +354,8 @@ async def test_a_form_comes_back_as_a_second_press(platform, channel, inbox, gro
 @pytest.mark.parametrize("chat", [None, 7])
 @needs("commands")
 async def test_a_command_is_answered(platform, inbox, chat):
+    if chat and lacks(platform, "groups"):
+        pytest.skip(f"{platform.name} has no groups")
     assert "Did deny k3x9 too much" in await platform.command(1, "deny k3x9 too much", chat=chat)
     [command] = inbox.commanded
     assert (command.sender.id, command.text) == (platform.person(1), "deny k3x9 too much")
@@ -359,6 +392,7 @@ async def test_removing_the_old_thumb_leaves_the_new_one_standing(platform, chan
     assert standing == {platform.person(1): False, platform.person(2): True}
 
 
+@needs("service to limit or refuse posts")
 async def test_a_rate_limit_is_not_sent_and_says_how_long(platform, channel, dm):
     platform.faults = ["429"]
     try:
@@ -370,6 +404,7 @@ async def test_a_rate_limit_is_not_sent_and_says_how_long(platform, channel, dm)
         assert len(platform.shown) == 1
 
 
+@needs("service to limit or refuse posts")
 async def test_a_permanent_error_is_refused(platform, channel, dm):
     platform.faults = ["refuse"]
     with pytest.raises(Refused):
@@ -392,12 +427,14 @@ async def test_an_unknown_outcome_is_never_silently_repeated(platform, channel, 
     assert [shown.id for shown in platform.shown] == [outcome]
 
 
+@needs("service to limit or refuse posts")
+@pytest.mark.slow
 async def test_paced_sends_earn_no_rate_limit(platform, channel, dm):
     platform.rate_limits = True
-    for number in range(4):
+    for number in range(8):  # more than any platform takes at once
         await channel.pace(dm)
         await deliver(channel, dm, Post(text=f"part {number}"))
-    assert (len(platform.shown), platform.rate_limited) == (4, 0)
+    assert (len(platform.shown), platform.rate_limited) == (8, 0)
 
 
 @needs("typing")
@@ -411,6 +448,7 @@ async def test_direct_is_the_dm_with_that_person(platform, channel, dm):
     assert await channel.direct(platform.person(1)) == dm
 
 
+@needs("attachments")
 async def test_an_attachment_is_downloaded_within_a_limit(platform, channel, inbox):
     await platform.say(1, "read this", files=[("notes.txt", "text/plain", b"x" * 100)])
     [attachment] = (await inbox.heard("read this")).attachments

@@ -1,4 +1,4 @@
-"""What the three fake platforms have in common, so that one test can drive any of them."""
+"""What the fake platforms have in common, so that one test can drive any of them."""
 
 import asyncio
 from abc import ABC, abstractmethod
@@ -72,7 +72,10 @@ class FakePlatform(ABC):
 
     @abstractmethod
     def person(self, number):
-        """Their sayso id, such as "telegram:1001". Their name is f"Person {number}"."""
+        """Their sayso id, such as "telegram:1001"."""
+
+    def name_of(self, number):
+        return f"Person {number}"
 
     @abstractmethod
     async def say(self, person, text, *, chat=None, place=None, mention=True, files=(), bot=False):
