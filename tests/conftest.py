@@ -35,6 +35,7 @@ def sealed(monkeypatch, tmp_path_factory):
     attempts = tmp_path_factory.mktemp("guard") / "attempts"
     monkeypatch.setenv(loopback_only.RECORD, str(attempts))
     monkeypatch.setenv("PYTHONPATH", str(GUARD))
+    monkeypatch.setenv("TZ", "UTC")  # the terminal's chat goes by the machine's zone
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     yield
     assert not attempts.exists(), f"tried to leave loopback: {attempts.read_text()}"

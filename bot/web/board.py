@@ -105,4 +105,6 @@ class WebChannel(ProgramChannel):
     async def download(self, attachment: Attachment, limit: int) -> bytes:
         if (data := await self.board.file(attachment.ref)) is None:
             raise Refused("it is no longer there")
+        if len(data) > limit:
+            raise Refused(f"it is over the limit of {limit / 1e6:g} MB")
         return data

@@ -25,7 +25,7 @@ def file_tools() -> list[Tool]:
 
 
 @tool(risk="read")
-async def read_file(path: str, ctx: Context) -> Result:
+async def read_file(path: str, ctx: Context, source: bool = False) -> Result:
     """Read a workspace file: text, PDF, Word, Excel or image."""
 
     def read() -> tuple[bytes, tuple[str, ...]]:
@@ -34,7 +34,7 @@ async def read_file(path: str, ctx: Context) -> Result:
             return workspace.read(path), marks.sources([relative(path)])
 
     data, outside = await asyncio.to_thread(read)
-    return replace(await convert(path, data), outside=outside)
+    return replace(await convert(path, data, source=source), outside=outside)
 
 
 def _preview_write(args: Args, ctx: Context) -> str:
