@@ -207,6 +207,8 @@ class Agent:
             await self._rt.store.transact(lambda tx: decisions.stop(self._rt, tx, CALLER, task))
 
     async def _check(self, task: Task, answer: str) -> str | None:
+        if not task.thinking:
+            return None  # a stop condition ended it, which leaves `output` None
         try:
             self._parse(task.asked.message, answer)
         except ValidationError as error:

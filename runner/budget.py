@@ -1,6 +1,8 @@
 """The ledger. The most that a call can cost is held before it, and what it did cost is booked after."""
 
+import asyncio
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
@@ -144,6 +146,13 @@ def reserve_tool(rt: Runtime, tx: Tx, task: Task, tool: str, usd: float) -> Rese
     charge = _open(rt, tx, task, "tool", usd, tool=tool)
     book(rt, tx, charge, Usage(), usd)
     return Reservation(charge, usd)
+
+
+async def when_free(rt: Runtime, reserve: Callable[[Tx], Reservation | Shortfall]) -> Reservation | Shortfall:
+    """Reserve, waiting for as long as only other reservations are in the way."""
+    while isinstance(reserved := await rt.store.transact(reserve), Shortfall) and reserved.passing:
+        await asyncio.sleep(POLL)
+    return reserved
 
 
 def close(rt: Runtime, tx: Tx, charge: int, model: str, usage: Usage | None) -> float:

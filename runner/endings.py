@@ -6,7 +6,7 @@ from typing import Any
 from . import budget, receipts
 from .channel import Post
 from .journal import Journal, journal_of
-from .journal.events import Ended, Ending, Finished, Reported, Status
+from .journal.events import Ended, Ending, Finished, Noted, Reported, Status
 from .journal.tasks import Action, Task
 from .posts import cards, progress
 from .store import Tx
@@ -29,6 +29,11 @@ def finish_and_skip(j: Journal, task: Task, action: Action, text: str, status: S
     finish(j, task, action, status, text)
     for behind in task.unfinished:
         finish(j, task, behind, "skipped", "Not run, because an earlier call was not.")
+
+
+def send_back(j: Journal, task: Task, objection: str) -> None:
+    """The would-be answer failed its check, so the task goes on."""
+    j.append(Noted(task=task.id, about="sent_back", text=f"[Not accepted: {objection}]"))
 
 
 def end(

@@ -26,11 +26,7 @@ def reached(rt: Runtime, task: Task) -> tuple[Ending, str] | None:
         return "limit", _out_of_time(rt)
     if task.unfinished or not task.steps:
         return None
-    steps = steps_of(task)
-    if steps[-1].calls and any(stop(steps) for stop in (*rt.hooks.stop_when, tool_called(*loop.stop_after))):
-        last = steps[-1].calls[-1]
-        return "done" if last.status == "done" else "limit", steps[-1].text or last.result
-    if len(steps) >= limits.steps:
+    if len(task.steps) >= limits.steps:
         return "limit", _out_of_steps(rt)
     for action in task.steps[-1][1]:
         twins = [
@@ -42,6 +38,33 @@ def reached(rt: Runtime, task: Task) -> tuple[Ending, str] | None:
         if len(recent) == loop.repeated_failures and "done" not in recent:
             return "limit", f"I stopped: the same call came to nothing {len(recent)} times in a row."
     return None
+
+
+def stops_early(rt: Runtime, task: Task) -> bool:
+    """Whether a stop condition holds after the latest step, and the check has not sent that back."""
+    if task.unfinished or not (task.steps and task.steps[-1][1]) or task.sent_back:
+        return False
+    return any(
+        stop(steps_of(task)) for stop in (*rt.hooks.stop_when, tool_called(*rt.config.loop.stop_after))
+    )
+
+
+async def stop_early(rt: Runtime, state: State, task: Task) -> None:
+    steps = steps_of(task)
+    last = steps[-1].calls[-1]
+    answer, done = steps[-1].text or last.result, last.status == "done"
+    checks = rt.hooks.check if done and not task.asked.parent else None
+    objection = checks and await checks(task, answer)
+
+    def end(j: Journal) -> None:
+        if not objection:
+            endings.end(j, task, "done" if done else "limit", answer)
+        elif any(stop(steps) for stop in rt.hooks.stop_when):  # a program's own bound, so no further step
+            endings.end(j, task, "limit", f"{answer}\n\nI stopped before this passed its check: {objection}")
+        else:
+            endings.send_back(j, task, objection)
+
+    await rt.change(state, end, task)
 
 
 def share(rt: Runtime, j: Journal, task: Task) -> float | None:

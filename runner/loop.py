@@ -38,7 +38,9 @@ async def advance(rt: Runtime, conversation: str) -> None:
 
 
 async def _step(rt: Runtime, state: State, task: Task) -> None:
-    if reason := limits.reached(rt, task):
+    if limits.stops_early(rt, task):
+        await limits.stop_early(rt, state, task)
+    elif reason := limits.reached(rt, task):
         await rt.change(state, lambda j: endings.end(j, task, *reason), task)
     elif returned := next((action for action in task.unfinished if action.children), None):
         await rt.change(state, lambda j: delegation.collect(rt, j, task, returned), task)

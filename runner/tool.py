@@ -6,6 +6,7 @@ import json
 import math
 import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypedDict, Unpack, get_args, get_type_hints, overload
@@ -73,6 +74,9 @@ class Host(Protocol):
 
     def progress(self, text: str) -> None:
         """Replace the task's progress message."""
+
+    def spending(self, what: str, usd: float) -> AbstractAsyncContextManager[None]:
+        """Charge the task, or raise `ToolError` at a cap. A `ToolError` from inside takes the charge back."""
 
     async def post(self, post: Post) -> None:
         """Show something in the conversation, once for this call however often it is retried."""

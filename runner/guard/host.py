@@ -1,21 +1,23 @@
 """The `Context` that a tool is given, and the runner's side of it."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from .. import approvals
+from .. import approvals, budget
 from ..channel import Post
 from ..config import OWNERS
 from ..journal import Journal
 from ..journal.events import Terms
 from ..journal.state import State
 from ..journal.tasks import Task
+from ..model import Usage
 from ..posts import outbox
 from ..runtime import Runtime
 from ..store import Tx
-from ..tool import Context
+from ..tool import Context, ToolError
 
 LOOK_EVERY = 0.2  # seconds, for a decision that a background tool waits on
 
@@ -58,6 +60,18 @@ class _Host:
 
     def progress(self, text: str) -> None:
         self.rt.progress[self.task.id] = text
+
+    @asynccontextmanager
+    async def spending(self, what: str, usd: float) -> AsyncIterator[None]:
+        rt = self.rt
+        reserved = await budget.when_free(rt, lambda tx: budget.reserve_tool(rt, tx, self.task, what, usd))
+        if isinstance(reserved, budget.Shortfall):
+            raise ToolError(f"The {what} would cost {budget.dollars(usd)}. {reserved}")
+        try:
+            yield
+        except ToolError:
+            await rt.store.transact(lambda tx: budget.book(rt, tx, reserved.charge, Usage(), 0))
+            raise
 
     async def post(self, post: Post) -> None:
         self.posts += 1

@@ -57,6 +57,7 @@ class State:
             case events.Noted():
                 task.notes += [event.text] if event.about in ("overheard", "attachment") else []
                 task.noted.append(event)
+                task.sent_back |= event.about == "sent_back"
                 task.briefed |= event.about == "recalled"
                 if event.about == "attachment":
                     task.unread, task.fetching, task.crashes = task.unread[1:], False, 0
@@ -68,6 +69,7 @@ class State:
                 outside, numbered = task.seen_with(event), enumerate(event.calls, len(task.actions) + 1)
                 actions = [Action(f"{task.id}-{n}", call, call.args, outside) for n, call in numbered]
                 task.steps.append((event, actions))
+                task.sent_back = False
                 task.thinking, task.failures, task.crashes = False, [], 0
                 self.measured = (task.prompted, event.usage.input) if task.prompted else None
                 self.transcript.replied(event, actions)

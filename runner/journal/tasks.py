@@ -77,6 +77,7 @@ class Task:
     state: dict[str, Any]
     notes: list[str] = field(default_factory=list)  # what was overheard or attached
     noted: list[Noted] = field(default_factory=list)
+    sent_back: bool = False  # by the check, since the last reply
     briefed: bool = False
     fetching: bool = False
     prompted: Prompted | None = None  # the latest

@@ -131,7 +131,7 @@ def _replied(rt: Runtime, j: Journal, task: Task, model: Model, reply: Reply, ob
         )
     )
     if objection:
-        j.append(Noted(task=task.id, about="sent_back", text=f"[Not accepted: {objection}]"))
+        endings.send_back(j, task, objection)
     elif not calls and not reply.paused:
         endings.end(j, task, "done", text.strip() + (CUT_OFF if reply.cut_off else ""))
 

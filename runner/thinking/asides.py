@@ -18,15 +18,11 @@ SECONDS = 120
 async def ask(rt: Runtime, task: Task, model: Model, request: Request, purpose: str) -> Reply | None:
     """None where the budget or the model would not have it."""
     tokens = prompt.measure(model.name, request)[0] + prompt.HIDDEN_PROMPT
-    while True:
-        reserved = await rt.store.transact(
-            lambda tx: budget.reserve_model(rt, tx, task, model.name, tokens, purpose)
-        )
-        if isinstance(reserved, budget.Reservation):
-            break
-        if not reserved.passing:
-            return None
-        await asyncio.sleep(budget.POLL)
+    reserved = await budget.when_free(
+        rt, lambda tx: budget.reserve_model(rt, tx, task, model.name, tokens, purpose)
+    )
+    if isinstance(reserved, budget.Shortfall):
+        return None
     usage, charge = None, reserved.charge
     try:
         async with asyncio.timeout(SECONDS):

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from fakes.chat import ScriptedModel, obey, said
-from sayso import tool
+from sayso import step_count, tool
 from sayso.runner import budget
 from sayso.runner.errors import SetupError
 from sayso.runner.model import Call, CallResult, ModelError
@@ -94,3 +94,23 @@ async def test_a_child_is_not_checked_and_its_calls_count_for_its_parent(bot):
 async def test_a_check_that_could_never_work_is_refused(bot, toml, error):
     with pytest.raises(SetupError, match=error):
         await bot(toml=toml)
+
+
+async def test_a_task_that_stops_after_a_tool_is_checked_and_sent_back(bot):
+    @tool(risk="read")
+    def hand_in() -> str:
+        """Hand the work in."""
+        return "handed in"
+
+    plan = [Call("hand_in"), Call("verify"), Call("hand_in")]
+    toml = f'loop.stop_after = ["hand_in"]\n{CALLED}'
+    running = await bot(lambda request: plan.pop(0), tools=[verify, hand_in], toml=toml)
+    ending = await running.chat.ask(1, "go")
+    assert (ending.text, ending.outcome, plan) == ("handed in", "done", [])
+
+
+async def test_a_task_that_a_plugins_bound_stops_says_that_it_failed_its_check(bot):
+    running = await bot(toml=CALLED, tools=[verify])
+    running.rt.hooks.stop_when = [step_count(1)]
+    ending = await running.chat.ask(1, "do list_files")
+    assert ending.outcome == "limit" and "before this passed its check" in ending.text

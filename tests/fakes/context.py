@@ -1,5 +1,6 @@
 """A tool's surroundings without a runner: `await call(tool, make_context(tmp_path), path="a.txt")`."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,6 +25,9 @@ class FakeHost:
 
     def progress(self, text):
         self.progressed.append(text)
+
+    def spending(self, what, usd):
+        return nullcontext()
 
     async def post(self, post):
         self.posts.append(post)

@@ -5,6 +5,7 @@ import os
 import random
 import re
 import subprocess
+import wave
 from email.message import EmailMessage
 
 import openpyxl
@@ -444,7 +445,7 @@ async def provider():
         file = form["file"].file
         with file:
             return web.json_response(
-                {"text": f"{form['model']} {form['file'].filename} {file.read().decode()}"}
+                {"text": f"{form['model']} {form['file'].filename} {file.read(20).decode('latin-1')}"}
             )
 
     app = web.Application()
@@ -460,6 +461,24 @@ async def test_a_provider_transcribes_a_voice_note(attach, provider):
     assert body(result) == ["[transcript] whisper-1 audio.ogg sound"]
 
 
+@pytest.mark.parametrize(
+    ("key", "cap", "usd", "says"),
+    [("right", 1, 0.012, "[transcript]"), ("wrong", 1, 0, "401"), ("right", 0.01, 0, "would cost $0.0120")],
+)
+async def test_a_providers_transcription_is_charged_by_the_minute_under_the_caps(
+    bot, provider, key, cap, usd, says
+):
+    with wave.open(recording := io.BytesIO(), "wb") as sound:
+        sound.setparams((1, 1, 1_000, 0, "NONE", ""))
+        sound.writeframes(bytes(120_000))
+    toml = f'limits.task_usd = {cap}\n[attachments]\ntranscribe_url = "{provider}"\ntranscribe_key = "{key}"'
+    running = await bot(toml=toml)
+    await running.chat.ask(1, "listen", files=[("memo.wav", "audio/wav", recording.getvalue())])
+    assert says in running.model.requests[0].turns[-1].text
+    [day] = (await running.chat.answer_to(1, "cost")).data
+    assert day["usd"] == usd
+
+
 async def test_a_refused_key_is_reported_without_being_shown(attach, provider):
     with pytest.raises(ToolError, match=r"401\. Check attachments\.transcribe_key") as raised:
         await attach("voice.ogg", b"sound", transcribe_url=provider, transcribe_key="hunter2")
@@ -472,9 +491,9 @@ async def test_local_whisper_transcribes_a_real_voice_note(attach):
 
     speak = ["espeak-ng", "-s", "130", "--stdout", "Please send the report on Monday morning."]
     spoken = await asyncio.to_thread(subprocess.check_output, speak)
-    with av.open(io.BytesIO(spoken)) as wave, av.open(note := io.BytesIO(), "w", "ogg") as ogg:
+    with av.open(io.BytesIO(spoken)) as speech, av.open(note := io.BytesIO(), "w", "ogg") as ogg:
         stream = ogg.add_stream("libopus", rate=48_000)
-        for frame in [*wave.decode(audio=0), None]:
+        for frame in [*speech.decode(audio=0), None]:
             ogg.mux(stream.encode(frame))
     model = os.environ["WHISPER_MODEL"]
     result = await attach("voice.oga", note.getvalue(), "audio/ogg", whisper_model=model)

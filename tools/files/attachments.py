@@ -5,7 +5,9 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import replace
+from io import BytesIO
 from pathlib import PurePosixPath
 
 from pydantic import Field, HttpUrl, SecretStr
@@ -18,6 +20,7 @@ from .workspace import Workspace, require_size
 AUDIO_SUFFIXES = {".flac", ".m4a", ".mp3", ".oga", ".ogg", ".opus", ".wav"}
 # Providers go by a recording's file name, which a voice note often lacks.
 SUFFIX_OF = {"audio/ogg": ".ogg", "audio/mpeg": ".mp3", "audio/mp4": ".m4a", "audio/webm": ".webm"}
+LEAST_BYTES_A_MINUTE = 120_000  # 16 kbit/s
 
 Reader = Callable[[str, str, bytes, Context], Awaitable[Result]]
 
@@ -26,6 +29,7 @@ class AttachmentSettings(Table):
     transcribe_url: HttpUrl | None = None  # an OpenAI-compatible API, up to /v1; unset: local Whisper
     transcribe_key: SecretStr | None = None
     transcribe_model: str = "whisper-1"
+    transcribe_usd: float = Field(default=0.006, ge=0)  # what that API charges for a minute
     whisper_model: str = "base"  # a size, a hub repository or a folder
     transcribe_seconds: float = Field(default=300, gt=0)
 
@@ -40,7 +44,7 @@ def attachment_reader(settings: AttachmentSettings) -> Reader:
         path = await asyncio.to_thread(_save, Workspace(ctx), name, data, source)
         try:
             if media_type.startswith("audio/") or PurePosixPath(name).suffix.lower() in AUDIO_SUFFIXES:
-                said = await _transcribe(settings, name, media_type, data)
+                said = await _transcribe(settings, name, media_type, data, ctx)
                 result = Result(f"[transcript] {said.strip() or '(No speech was heard.)'}")
             else:
                 result = await convert(name, data, numbered=True, source=False)
@@ -79,18 +83,35 @@ def _holds(workspace: Workspace, path: str, data: bytes) -> bool:
         return False
 
 
-async def _transcribe(settings: AttachmentSettings, name: str, media_type: str, data: bytes) -> str:
+async def _transcribe(
+    settings: AttachmentSettings, name: str, media_type: str, data: bytes, ctx: Context
+) -> str:
     seconds = settings.transcribe_seconds
     if not settings.transcribe_url:
         return (await parse(name, data, "speech", settings.whisper_model, seconds=seconds)).decode()
+    usd = settings.transcribe_usd * await asyncio.to_thread(_minutes, data)
+    async with ctx._host.spending("transcription", usd):
+        return await _ask_provider(settings, name, media_type, data)
 
+
+def _minutes(recording: bytes) -> float:
+    """Where it does not say how long it is, the longest that speech of its size could be."""
+    from tinytag import TinyTag, TinyTagException
+
+    with suppress(TinyTagException):
+        if seconds := TinyTag.get(file_obj=BytesIO(recording), tags=False).duration:
+            return seconds / 60
+    return len(recording) / LEAST_BYTES_A_MINUTE
+
+
+async def _ask_provider(settings: AttachmentSettings, name: str, media_type: str, data: bytes) -> str:
     import httpx
 
     key = settings.transcribe_key
     suffix = SUFFIX_OF.get(media_type, PurePosixPath(name).suffix)
     try:
         async with (
-            asyncio.timeout(seconds),
+            asyncio.timeout(settings.transcribe_seconds),
             await asyncio.to_thread(httpx.AsyncClient, timeout=None) as client,
         ):
             response = await client.post(
