@@ -1,7 +1,7 @@
-"""Splits Markdown, or literal text, into messages that are each valid on their own."""
+"""Splits Markdown, or literal text, into messages that are each valid on their own, and writes tables."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 _LINE = re.compile(r".*\n|.+")
 _OPENING = re.compile(r"(?P<indent>[ \t]*)(?P<fence>`{3,}(?=[^`]*\Z)|~{3,})")
@@ -30,6 +30,11 @@ def split_markdown(text: str, limit: int) -> list[str]:
 def split_literal(text: str, limit: int) -> list[str]:
     """Pieces that join back into the text, ending at a line or a word where they can. `limit` is over 1."""
     return re.findall(rf"(?s).{{1,{limit}}}\Z|.{{1,{limit - 1}}}\n|.{{1,{limit - 1}}} |.{{{limit}}}", text)
+
+
+def table(rows: Iterable[Iterable[str]]) -> str:
+    """A line for each row. An empty cell keeps its place, so that the others stay in their columns."""
+    return "\n".join(f"| {' | '.join(' '.join(cell.split()) for cell in row)} |" for row in rows)
 
 
 def _blocks(text: str, longest_fence: int) -> Iterator[tuple[str, str, str]]:

@@ -1,9 +1,11 @@
 """How the words that a message forwards or replies to are shown to the model."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from textwrap import indent
 
+from ..runner.channel import Attachment
 from ..runner.text import clip
 
 QUOTE_CHARACTERS = 4_000
@@ -14,6 +16,7 @@ REMINDER_CHARACTERS = 200  # enough for the model to tell which of its own messa
 class Quote:
     text: str
     outside: bool  # the words are neither the sender's nor the bot's
+    files: tuple[Attachment, ...] = ()
 
 
 def of_the_bot(text: str) -> Quote:
@@ -22,8 +25,9 @@ def of_the_bot(text: str) -> Quote:
     return Quote(_block("Replying to you", reminder), outside=False)
 
 
-def of_a_person(name: str, text: str, outside: bool) -> Quote:
-    return Quote(_block(f"Replying to {name}", clip(text, QUOTE_CHARACTERS)), outside)
+def of_a_person(name: str, text: str, outside: bool, files: Sequence[Attachment] = ()) -> Quote:
+    said = clip(text, QUOTE_CHARACTERS) or ", ".join(file.name for file in files)
+    return Quote(_block(f"Replying to {name}", said), outside, tuple(files))
 
 
 def forward(text: str, name: str = "") -> str:

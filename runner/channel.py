@@ -89,6 +89,10 @@ class Form:
     value: str = ""  # at most 3,000
 
 
+class NotAccepted(str):
+    """An answer to a press that changed nothing. What was typed into its form must not be lost with it."""
+
+
 @dataclass(frozen=True)
 class Button:
     id: str  # opaque ASCII, at most 48 characters
@@ -151,7 +155,7 @@ class Refused(Exception):
 
 
 class CannotTell(Exception):
-    """The platform offers no way to learn whether a send arrived."""
+    """There is no way to be sure whether a send arrived, so its resend is marked as a possible repeat."""
 
 
 class Inbox(Protocol):
@@ -168,10 +172,16 @@ class Inbox(Protocol):
         """Carry out a command. If it is discreet the answer is returned; otherwise the runner posts it."""
 
     async def press(self, press: Press) -> str | Form:
-        """Act on a press. The text, at most 200 characters, is for the presser alone."""
+        """Act on a press. The text, at most 200 characters, is for the presser alone.
+
+        It is a `NotAccepted` if the press was turned down.
+        """
 
     async def react(self, place: Place, message: str, sender: Person, liked: bool | None) -> None:
         """A thumb up or down on a message, by the id that `send` gave it. None takes the thumb back."""
+
+    async def warn(self, text: str) -> None:
+        """Tell the owners that messages may have been missed, and why."""
 
     async def load(self) -> dict[str, str]:
         """What this adapter has saved, such as its catch-up cursors."""
@@ -205,7 +215,10 @@ class Channel(Protocol):
         """Post one part and return its id. `key`, at most 25 characters, is the same on a resend."""
 
     async def find(self, place: Place, part: Post, key: str, since: float) -> str | None:
-        """The id of a send of unknown outcome, or None if it is safe to resend. May raise `CannotTell`."""
+        """The id of a send of unknown outcome, or None if a resend cannot show twice. May raise `CannotTell`.
+
+        `since` is the time of its first try. Where only a message's looks tell, give the newest that fits.
+        """
 
     async def edit(self, place: Place, message: str, part: Post | None) -> None:
         """Replace a message of ours, or with None delete it. Safe to repeat."""

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -29,6 +29,7 @@ class Courier:
         self._store, self._channels, self._redact = store, channels, redact
         self._lanes = Lanes(self._drain)
         self._stalled: set[str] = set()  # places that are waiting to try again
+        self._formatted: dict[str, tuple[str, list[Post]]] = {}  # by place: what is being tried as plain text
         self._reconnected = {name: asyncio.Event() for name in channels}
 
     @property
@@ -57,6 +58,7 @@ class Courier:
             reconnected = self._reconnected[place.platform]
             try:
                 if not await self._deliver_next(self._channels[place.platform], place):
+                    self._formatted.pop(address, None)
                     return
                 delay = FIRST_DELAY
             except Exception as error:
@@ -89,37 +91,66 @@ class Courier:
 
     async def _deliver(self, channel: Channel, place: Place, parcel: Parcel) -> None:
         """Deal with the parcel's first part."""
+        message = None
         if parcel.shown:
             await self._replace(channel, place, parcel, parcel.shown)
-        elif parcel.parts and parcel.sending_since:
-            await self._reconcile(channel, place, parcel, parcel.sending_since)
         elif parcel.parts:
             await channel.pace(place)
-            if not await self._store.transact(lambda tx: self._begin(tx, parcel)):
+            message = await self._find(channel, place, parcel) or await self._send(channel, place, parcel)
+            if message is None:
                 return
-            try:
-                async with asyncio.timeout(CALL_SECONDS):
-                    parcel.arrived(await channel.send(place, parcel.parts[0], parcel.part_key))
-            except NotSent:
-                parcel.sending_since = None
-                await self._store.transact(parcel.save)
-                raise
-        await self._keep(parcel)
+            still_in_doubt = parcel.doubts if NEXT_REPEATS in parcel.parts[0].notes else 0
+            parcel.arrived(message)
+            parcel.doubts = still_in_doubt  # or a file that always fails would bring notes without end
 
-    async def _keep(self, parcel: Parcel) -> None:
+        def save(tx: Tx) -> None:
+            parcel.save(tx)
+            if message:
+                tx.first_time(_delivered(place, message))
+
+        await self._keep(save)
+
+    async def _keep(self, save: Callable[[Tx], None]) -> None:
         # Forgetting that a send arrived would mean repeating it, so this outlasts a full disk.
         while True:
             with suppress(StoreError):
-                return await self._store.transact(parcel.save)
+                return await self._store.transact(save)
             await asyncio.sleep(FIRST_DELAY)
 
-    def _begin(self, tx: Tx, parcel: Parcel) -> bool:
-        """Record the send, unless a newer post has taken the slot meanwhile."""
-        if not tx.one("SELECT 1 FROM outbox WHERE id = ?", parcel.id):
-            return False
-        parcel.sending_since = time.time()
-        parcel.save(tx)
-        return True
+    async def _find(self, channel: Channel, place: Place, parcel: Parcel) -> str | None:
+        """The message that an earlier try left. If there may be one all the same, the part is marked."""
+        if not parcel.sending_since:
+            return None
+        with suppress(CannotTell, Refused):
+            async with asyncio.timeout(CALL_SECONDS):
+                found = await channel.find(place, parcel.parts[0], parcel.part_key, parcel.sending_since)
+            taken = "SELECT 1 FROM seen WHERE key = ?"  # by another post, which only looks the same
+            if not (found and await self._store.read(taken, _delivered(place, found))):
+                return found
+        _mark(channel, parcel)
+        return None
+
+    async def _send(self, channel: Channel, place: Place, parcel: Parcel) -> str | None:
+        """None if a newer post has taken the slot meanwhile."""
+        if parcel.doubts >= MOST_DOUBTS:
+            raise Refused(f"{MOST_DOUBTS} tries ended without an answer from the platform")
+
+        # A try is in doubt until it is answered. The first such time is kept: a platform forgets its key.
+        trying = replace(parcel, sending_since=parcel.sending_since or time.time(), doubts=parcel.doubts + 1)
+
+        def begin(tx: Tx) -> bool:
+            if queued := bool(tx.one("SELECT 1 FROM outbox WHERE id = ?", parcel.id)):
+                trying.save(tx)
+            return queued
+
+        if not await self._store.transact(begin):
+            return None
+        try:
+            async with asyncio.timeout(CALL_SECONDS):
+                return await channel.send(place, parcel.parts[0], parcel.part_key)
+        except NotSent:
+            await self._store.transact(parcel.save)
+            raise
 
     async def _replace(self, channel: Channel, place: Place, parcel: Parcel, message: str) -> None:
         part = parcel.parts[0] if parcel.parts and parcel.mode != "anew" else None
@@ -127,8 +158,7 @@ class Courier:
         try:
             async with asyncio.timeout(CALL_SECONDS):
                 await channel.edit(place, message, part)
-        except Refused:
-            parcel.shown = None  # deleted or out of reach, so the part goes as a new message
+        except Refused:  # deleted or out of reach
             if part:
                 with suppress(Exception):
                     await channel.edit(place, message, None)
@@ -137,48 +167,66 @@ class Courier:
         except Exception:
             parcel.doubts += 1
             if parcel.doubts < MOST_DOUBTS:
-                await self._keep(parcel)
+                await self._keep(parcel.save)
                 raise
-            parcel.shown, parcel.doubts = None, 0  # so the part goes as a new message
         else:
-            parcel.shown = None
+            parcel.shown, parcel.doubts = None, 0
             if part:
                 parcel.arrived(message)
-
-    async def _reconcile(self, channel: Channel, place: Place, parcel: Parcel, since: float) -> None:
-        part = parcel.parts[0]
-        try:
-            async with asyncio.timeout(CALL_SECONDS):
-                found = await channel.find(place, part, parcel.part_key, since)
-        except (CannotTell, Refused):
-            found = None
-            if not {REPEAT, NEXT_REPEATS} & set(part.notes):
-                marked = [] if part.file else _split(channel, replace(part, notes=(*part.notes, REPEAT)))
-                parcel.parts[:1] = marked if len(marked) == 1 else [Post(notes=(NEXT_REPEATS,)), part]
-        if found:
-            parcel.arrived(found)
-        elif parcel.doubts + 1 >= MOST_DOUBTS:
-            raise Refused(f"{MOST_DOUBTS} tries ended without an answer from the platform")
-        else:
-            parcel.sending_since, parcel.doubts = None, parcel.doubts + 1
+            return
+        if part and parcel.doubts:  # one of the edits may have worked
+            _mark(channel, parcel)
+        parcel.shown, parcel.doubts = None, 0  # so the part goes as a new message
 
     async def _refused(self, channel: Channel, parcel: Parcel, reason: str) -> None:
         part = parcel.parts[0] if parcel.parts else None
-        parcel.sending_since = None
         if part and part.text and not part.plain:
+            self._formatted[parcel.place] = parcel.part_key, list(parcel.parts)
             parcel.parts[:1] = _split(channel, replace(part, plain=True))
-            return await self._keep(parcel)
+            parcel.doubts = min(parcel.doubts, MOST_DOUBTS - 1)
+            return await self._keep(parcel.save)
+        key, formatted = self._formatted.pop(parcel.place, ("", []))
+        if key == parcel.part_key:  # Markdown was not the cause
+            parcel.parts = formatted
+        parcel.shown, parcel.doubts = None, 0
+        if await self._store.transact(lambda tx: _set_aside(tx, parcel, reason)):
+            log.warning("set aside a message to %s: %s", parcel.place, reason)
 
-        def set_aside(tx: Tx) -> None:
-            parcel.shown, parcel.doubts = None, 0
-            parcel.save(tx)
-            tx.run("UPDATE outbox SET refusal = ?, slot = '', mode = 'last' WHERE id = ?", reason, parcel.id)
-            if part and part.file:  # or people would look for it
-                note = f"{visible(part.file.name)} could not be sent: {reason}"
-                outbox.send(tx, Place.parse(parcel.place), Post(notes=(note,), answers=part.answers))
 
-        log.warning("set aside a message to %s: %s", parcel.place, reason)
-        await self._store.transact(set_aside)
+def _set_aside(tx: Tx, parcel: Parcel, reason: str) -> bool:
+    """Keep a post for `undelivered`, unless it would be out of date by then. Returns whether it is kept."""
+    if parcel.parts and parcel.mode == "update":
+        later = "SELECT 1 FROM outbox WHERE place = ? AND slot = ? AND id > ?"
+        if parcel.parts[-1].is_progress or tx.one(later, parcel.place, parcel.slot, parcel.id):
+            replace(parcel, parts=[]).save(tx)
+            return False
+        # An open card stays in its slot as if it had not been tried, so that the decided one replaces it.
+        replace(parcel, parts=parcel.parts[-1:]).save(tx)
+        tx.run("UPDATE outbox SET refusal = ?, taken = 0 WHERE id = ?", reason, parcel.id)
+        return True
+    parcel.save(tx)
+    tx.run("UPDATE outbox SET refusal = ?, slot = '', mode = 'last' WHERE id = ?", reason, parcel.id)
+    if parcel.parts and (file := parcel.parts[-1].file):  # or people would look for it
+        note = f"{visible(file.name)} could not be sent: {reason}"
+        outbox.send(tx, Place.parse(parcel.place), Post(notes=(note,), answers=parcel.parts[-1].answers))
+    return True
+
+
+def _mark(channel: Channel, parcel: Parcel) -> None:
+    """Say that the first part may be a repeat: in it or, where that does not fit, in a message before it."""
+    part = parcel.parts[0]
+    if {REPEAT, NEXT_REPEATS} & set(part.notes):
+        return
+    marked = [] if part.file else _split(channel, replace(part, notes=(*part.notes, REPEAT)))
+    if len(marked) == 1:
+        parcel.parts[:1] = marked
+    else:
+        parcel.parts.insert(0, Post(notes=(NEXT_REPEATS,)))
+        parcel.sent += 1  # under the part's key, the platform would drop the note as the repeat
+
+
+def _delivered(place: Place, message: str) -> str:
+    return f"delivered {place.room} {message}"
 
 
 def _split(channel: Channel, post: Post) -> list[Post]:
