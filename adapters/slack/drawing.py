@@ -9,17 +9,18 @@ from markdown_it import MarkdownIt
 
 from ...runner.channel import Button, Form, Post
 from ...runner.text import clip
+from ..emphasis import cjk_emphasis, mended
 from ..markdown import split_literal, split_markdown
 from .api import Json
 
-MESSAGE_CHARACTERS = 8_000  # of Slack's 12,000: `_defuse` can add one character to every two
+MESSAGE_CHARACTERS = 8_000  # of Slack's 12,000: joiners can add one character to every two
 NOTE_CHARACTERS = 2_000  # of 3,000, likewise
 PREVIEW_CHARACTERS = 500  # of 4,000: escaping can turn one character into five
 # Slack makes a block of each of these, and of the text between them. A message may have 50 blocks in all.
 BREAKS = ("heading_open", "hr", "table_open")
 MOST_BREAKS = 22
 
-_MARKDOWN = MarkdownIt("js-default")
+_MARKDOWN = MarkdownIt("js-default").use(cjk_emphasis)
 _OUTLINE = MarkdownIt("js-default").disable("inline")
 
 # Where a ping begins: <@U012AB>, <!channel>, a Markdown link to either, or a bare @here.
@@ -58,7 +59,7 @@ def draw(part: Post) -> Json:
     if part.text and part.plain:
         blocks.append(_literal("rich_text_section", part.text))
     elif part.text:
-        blocks.append({"type": "markdown", "text": _defuse(part.text)})
+        blocks.append({"type": "markdown", "text": _defuse(mended(part.text))})
     if part.title:
         blocks.append(_literal("rich_text_section", part.title, style={"bold": True}))
     if part.verbatim:

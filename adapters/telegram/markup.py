@@ -6,6 +6,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, table
 from markdown_it.tree import SyntaxTreeNode
 
+from ..emphasis import cjk_emphasis
 from .text import Text
 
 _NESTING = 20  # the parser drops whatever lies deeper
@@ -44,7 +45,7 @@ def _table_as_lines(state: StateBlock, start: int, end: int, silent: bool) -> bo
 
 
 # HTML and link definitions would vanish from the text, so they are not recognised.
-_PARSER = MarkdownIt("js-default", {"maxNesting": _NESTING}).disable("reference")
+_PARSER = MarkdownIt("js-default", {"maxNesting": _NESTING}).disable("reference").use(cjk_emphasis)
 _PARSER.block.ruler.at("table", _table_as_lines, {"alt": ["paragraph"]})
 
 
