@@ -3,12 +3,19 @@
 import re
 
 from ...runner.channel import Attachment, CannotTell, Inbox, Message, NotSent, Place, Post, Refused
+from ..absence import Absence
 from .api import TRANSFER_SECONDS, BadToken, Transport, is_token, outcomes
 from .drawing import split
 from .reading import person
 from .receiving import Receiver
 from .saved import Forms, Upgrades
 from .sending import Pacer, Sender
+
+KEPT_SECONDS = 86_400
+MISSED = (
+    "I was away from Telegram for about a day or more, and Telegram keeps messages for only 24 hours. "
+    "Anything sent to me there before the last 24 hours and not answered has to be sent again."
+)
 
 
 class TelegramChannel:
@@ -33,7 +40,8 @@ class TelegramChannel:
                 with outcomes():
                     await bot.get_me()
                 self._sender = Sender(bot, upgrades)
-                await Receiver(bot, inbox, self._sender, self._pacer, upgrades, Forms(inbox, saved)).run()
+                receiver = Receiver(bot, inbox, self._sender, self._pacer, upgrades, Forms(inbox, saved))
+                await receiver.run(Absence(inbox, saved, KEPT_SECONDS, MISSED))
         except BadToken as error:
             raise Refused(str(error)) from None
         finally:

@@ -7,24 +7,28 @@ from collections.abc import Awaitable, Callable, Sequence
 from telegram import Bot, Update
 
 from ...runner.channel import Inbox, NotSent
+from ..absence import Absence
+from . import pieces
 from .api import BadToken, outcomes
 from .saved import Upgrades
 
 POLL_SECONDS = 25
-ALBUM_SECONDS = 0.75  # asked the same again within 0.5 s, Telegram gives only the first update
+PIECE_SECONDS = 1.0  # asked the same again within 0.5 s, Telegram gives only the first update
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 30.0
 _WANTED = (Update.MESSAGE, Update.CALLBACK_QUERY, Update.MESSAGE_REACTION)
 
-Handler = Callable[[Sequence[Update]], Awaitable[None]]  # takes one update, or all those of an album
+Handler = Callable[[Sequence[Update]], Awaitable[None]]  # takes one update, or all the pieces of a message
 
 
 class Poller:
-    def __init__(self, bot: Bot, inbox: Inbox, upgrades: Upgrades, handle: Handler) -> None:
+    def __init__(self, bot: Bot, inbox: Inbox, upgrades: Upgrades, absence: Absence, handle: Handler) -> None:
         self._bot = bot
         self._inbox = inbox
         self._upgrades = upgrades
+        self._absence = absence
         self._handle = handle
         self._handled: set[int] = set()  # but not yet confirmed
+        self._awaited: set[int] = set()  # held back at the last poll, in case a further piece follows
 
     async def run(self) -> None:
         """Returns only by raising."""
@@ -34,7 +38,7 @@ class Poller:
                 updates = await self._fetch(offset, POLL_SECONDS if online else 0)
                 if not online:
                     self._inbox.connected()
-                updates = await self._with_whole_albums(updates, offset)
+                await self._absence.end()
                 await self._deliver(updates)
             except BadToken:
                 raise
@@ -43,23 +47,19 @@ class Poller:
                 asked = error.retry_after if isinstance(error, NotSent) else None
                 await asyncio.sleep(max(pause, asked or 0))
                 offset, online, pause = None, False, min(2 * pause, _LONGEST_PAUSE)
+                self._awaited = set()
             else:
                 # No offset outlasts a quiet spell or an outage, after which Telegram may number afresh.
                 offset = updates[-1].update_id + 1 if updates else None
                 online, pause = True, _FIRST_PAUSE
+                self._awaited = {update.update_id for update in updates} - self._handled
+                if self._awaited:  # they stay unconfirmed, so a crash cannot lose them
+                    offset = min(self._awaited)
+                    await asyncio.sleep(PIECE_SECONDS)
 
     async def _fetch(self, offset: int | None, wait: int) -> Sequence[Update]:
         with outcomes():
             return await self._bot.get_updates(offset, timeout=wait, allowed_updates=_WANTED)
-
-    async def _with_whole_albums(self, updates: Sequence[Update], offset: int | None) -> Sequence[Update]:
-        """An album comes as an update for each file, and none is marked as the last."""
-        seen = 0
-        while (files := sum(1 for update in updates if _album(update))) > seen:
-            seen = files
-            await asyncio.sleep(ALBUM_SECONDS)
-            updates = await self._fetch(offset, 0)
-        return updates
 
     async def _deliver(self, updates: Sequence[Update]) -> None:
         """Chats go side by side, each in order, and one that fails stops only itself."""
@@ -75,13 +75,8 @@ class Poller:
             raise error
 
     async def _deliver_in_order(self, updates: list[Update]) -> None:
-        groups = defaultdict(list)
-        for update in updates:
-            groups[_album(update) or update.update_id].append(update)
-        for group in groups.values():
+        for group in pieces.gathered(updates):
+            if pieces.may_go_on(group[-1].message) and group[-1].update_id not in self._awaited:
+                return
             await self._handle(group)
             self._handled.update(update.update_id for update in group)
-
-
-def _album(update: Update) -> str | None:
-    return update.message.media_group_id if update.message else None

@@ -2,24 +2,30 @@
 
 import re
 from collections.abc import Collection, Sequence
+from typing import Any
 
 import telegram
 from telegram import MessageEntity, ReactionType, ReactionTypeEmoji, User
+from telegram.constants import ZERO_DATE
 
 from ...runner.channel import Attachment, Person
 from .. import quotes
 from ..thumbs import THUMBS
+from . import rich
 
 # Shared accounts that speak for anonymous admins, channels and Telegram itself.
 _STAND_INS = {1087968824, 136817688, 777000}
 _COMMAND = re.compile(r"/(?P<name>\w+)(?:@(?P<bot>\w+))?(?P<arguments>\s.*)?", re.ASCII | re.DOTALL)
+_UNREADABLE = "[Something that this bot cannot read]"
 _MEDIA = {
     "document": ("file", "application/octet-stream"),
     "photo": ("photo.jpg", "image/jpeg"),
     "voice": ("voice.ogg", "audio/ogg"),
     "audio": ("audio.mp3", "audio/mpeg"),
+    "animation": ("animation.mp4", "video/mp4"),
     "video": ("video.mp4", "video/mp4"),
     "video_note": ("video.mp4", "video/mp4"),
+    "voice_note": ("voice.ogg", "audio/ogg"),  # as a rich message calls it
 }
 
 
@@ -36,9 +42,21 @@ def sender(message: telegram.Message) -> Person:
     return Person(f"telegram:chat{chat.id}", chat.title or "", guest=True)
 
 
-def command(message: telegram.Message, me: User, known: Collection[str]) -> str | None:
+def origin(message: telegram.Message) -> str:
+    """The name that Telegram shows on a forward."""
+    match message.forward_origin:
+        case telegram.MessageOriginUser(sender_user=user):
+            return user.full_name
+        case telegram.MessageOriginHiddenUser(sender_user_name=name):
+            return name
+        case telegram.MessageOriginChat(sender_chat=chat) | telegram.MessageOriginChannel(chat=chat):
+            return chat.effective_name or ""
+    return ""
+
+
+def command(message: telegram.Message, typed: str, me: User, known: Collection[str]) -> str | None:
     """The command for this bot in a message, if any. Forwarding someone's command does not give it."""
-    match = _COMMAND.fullmatch(message.text or "")
+    match = _COMMAND.fullmatch(typed)
     if not match or message.forward_origin:
         return None
     name = match["name"].lower()
@@ -60,13 +78,14 @@ def quote(message: telegram.Message, me: User) -> quotes.Quote | None:
     """What a reply is about: the part that its sender picked, or else the whole message."""
     picked, original = message.quote.text if message.quote else "", _original(message)
     if not original:
-        return quotes.of_a_person("a message elsewhere", picked, outside=True) if picked else None
-    text = picked or _words(original, me)[0]
+        files = attachments(message.external_reply) if message.external_reply else []
+        return quotes.of_a_person("a message elsewhere", picked, True, files) if picked or files else None
+    text, files = picked or words(original, me)[0], attachments(original)
     if original.from_user == me:
-        return quotes.of_the_bot(text)
+        return quotes.of_the_bot(text or ", ".join(file.name for file in files))
     author = sender(original)
     own = author.id == sender(message).id and not original.forward_origin
-    return quotes.of_a_person(author.name, text, outside=not own)
+    return quotes.of_a_person(author.name, text, not own, files)
 
 
 def _original(message: telegram.Message) -> telegram.Message | None:
@@ -75,14 +94,11 @@ def _original(message: telegram.Message) -> telegram.Message | None:
     return None if original and original.forum_topic_created else original
 
 
-def words(album: Sequence[telegram.Message], me: User) -> tuple[str, bool]:
+def words(message: telegram.Message, me: User) -> tuple[str, bool]:
     """The text, with links spelled out and without mentions of this bot, and whether there was one."""
-    texts, mentions = zip(*(_words(message, me) for message in album), strict=True)
-    text = "\n".join(filter(None, texts))
-    return quotes.forward(text) if album[0].forward_origin else text, any(mentions)
-
-
-def _words(message: telegram.Message, me: User) -> tuple[str, bool]:
+    if formatted := message.api_kwargs.get("rich_message"):  # newer than the SDK
+        text, mentioned = rich.words(formatted, me)
+        return text if text or mentioned or attachments(message) else _UNREADABLE, mentioned
     units = (message.text or message.caption or _in_words(message)).encode("utf-16-le", "replace")
     mentioned = False
     # From the end, so that each change leaves the offsets before it true.
@@ -96,13 +112,17 @@ def _words(message: telegram.Message, me: User) -> tuple[str, bool]:
     return units.decode("utf-16-le", "replace").strip(), mentioned
 
 
-def attachment(message: telegram.Message) -> Attachment | None:
+def attachments(message: telegram.Message | telegram.ExternalReplyInfo) -> list[Attachment]:
+    holders = rich.nodes(message.api_kwargs.get("rich_message"))
+    return [file for holder in (message.to_dict(), *holders) if (file := _file_in(holder))]
+
+
+def _file_in(holder: dict[str, Any]) -> Attachment | None:
     for kind, (name, media_type) in _MEDIA.items():
-        if media := getattr(message, kind):
+        if media := holder.get(kind):
             file = media[-1] if kind == "photo" else media  # a photo comes in several sizes
-            name = getattr(file, "file_name", None) or name
-            media_type = getattr(file, "mime_type", None) or media_type
-            return Attachment(name, media_type, file.file_size or 0, file.file_id)
+            name, media_type = file.get("file_name") or name, file.get("mime_type") or media_type
+            return Attachment(name, media_type, file.get("file_size", 0), file["file_id"])
     return None
 
 
@@ -116,14 +136,18 @@ def _in_words(message: telegram.Message) -> str:
     if message.sticker:
         return message.sticker.emoji or "[Sticker]"
     if message.location:
-        return f"[Location] {message.location.latitude}, {message.location.longitude}"
+        venue = f" ({message.venue.title}, {message.venue.address})" if message.venue else ""
+        return f"[Location] {message.location.latitude}, {message.location.longitude}{venue}"
     if message.contact:
         return f"[Contact] {message.contact.first_name}, {message.contact.phone_number}"
     if message.poll:
         return f"[Poll] {message.poll.question} {' / '.join(option.text for option in message.poll.options)}"
-    rich = "rich_message" in message.api_kwargs  # newer than the SDK
-    if rich or message.checklist or (message.effective_attachment and not attachment(message)):
-        return "[Something that this bot cannot read]"
+    if checklist := message.checklist:
+        done = {task.id for task in checklist.tasks if task.completion_date not in (None, ZERO_DATE)}
+        tasks = (f"- [{'x' if task.id in done else ' '}] {task.text}" for task in checklist.tasks)
+        return "\n".join([f"[Checklist] {checklist.title}", *tasks])
+    if message.effective_attachment and not attachments(message):
+        return _UNREADABLE
     return ""
 
 

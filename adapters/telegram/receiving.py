@@ -12,7 +12,8 @@ from telegram import Bot, CallbackQuery, MessageReactionUpdated, Update
 
 from ...runner.channel import Command, Form, Inbox, Message, Place, Post, Press, Refused
 from .. import quotes
-from . import reading
+from ..absence import Absence
+from . import pieces, reading
 from .api import BadToken, outcomes
 from .drawing import form_prompt, split
 from .polling import Poller
@@ -36,12 +37,12 @@ class Receiver:
         self._forms = forms
         self._errands = asyncio.TaskGroup()
 
-    async def run(self) -> None:
+    async def run(self, absence: Absence) -> None:
         """Returns only by raising."""
         try:
             async with self._errands:
                 self._on_the_side(self._publish_commands())
-                await Poller(self._bot, self._inbox, self._upgrades, self._handle).run()
+                await Poller(self._bot, self._inbox, self._upgrades, absence, self._handle).run()
         except* BadToken as rejected:
             raise rejected.exceptions[0] from None
 
@@ -50,33 +51,37 @@ class Receiver:
             await self._on_press(query)
         elif change := updates[0].message_reaction:
             await self._on_reaction(change)
-        elif album := [update.message for update in updates if update.message]:
-            await self._on_message(album)
+        elif parts := [update.message for update in updates if update.message]:
+            await self._on_message(parts)
 
-    async def _on_message(self, album: Sequence[telegram.Message]) -> None:
-        """An ordinary message is an album of one."""
-        message, me = album[0], self._bot.bot
+    async def _on_message(self, parts: Sequence[telegram.Message]) -> None:
+        """An ordinary message has one part."""
+        message, me = parts[0], self._bot.bot
         if message.from_user == me:
             return
         place, sender, private = self._place(message), reading.sender(message), message.chat.type == "private"
-        unique = f"{me.id}:{message_id(message)}"  # each bot has its own numbering of a chat
-        prompt = message.reply_to_message
-        if prompt and message.text and (button := self._forms.button(message_id(prompt), sender.id)):
-            answer = await self._inbox.press(Press(sender, button, message.text))
+        # Each bot has its own numbering of a chat. With the last part's number, a late part is not lost.
+        unique = f"{me.id}:{message_id(parts[-1])}"
+        prompt, typed = message.reply_to_message, pieces.joined(parts, (part.text or "" for part in parts))
+        if prompt and typed and (button := self._forms.button(message_id(prompt), sender.id)):
+            answer = await self._inbox.press(Press(sender, button, typed))
             self._on_the_side(self._answer_in_chat(message, sender.id, answer))
-        elif command := reading.command(message, me, dict(self._inbox.commands)):
+        elif command := reading.command(message, typed, me, dict(self._inbox.commands)):
             await self._inbox.command(Command(place, unique, sender, command, private, discreet=False))
         else:
-            text, mentioned = reading.words(album, me)
-            files = tuple(filter(None, map(reading.attachment, album)))
-            addressed = private or mentioned or reading.replies_to(message, me)
-            if not (text or files or mentioned):
+            texts, mentions = zip(*(reading.words(part, me) for part in parts), strict=True)
+            text, forwarded = pieces.joined(parts, texts), bool(message.forward_origin)
+            files = [file for part in parts for file in reading.attachments(part)]
+            addressed = private or any(mentions) or reading.replies_to(message, me)
+            if forwarded:
+                text = quotes.forward(text, reading.origin(message))
+            if not (text or files or any(mentions)):
                 return
-            forwarded = bool(message.forward_origin)
             if addressed and (quote := reading.quote(message, me)):
                 text, forwarded = quotes.joined(text, quote.text), forwarded or quote.outside
+                files += quote.files
             await self._inbox.receive(
-                Message(place, unique, sender, text, private, addressed, files, forwarded)
+                Message(place, unique, sender, text, private, addressed, tuple(files), forwarded)
             )
 
     async def _on_reaction(self, change: MessageReactionUpdated) -> None:

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import logging
+import time
 import traceback
 from dataclasses import replace
 
@@ -180,9 +181,7 @@ async def test_an_album_is_one_message_though_its_files_come_one_by_one(telegram
     ]
 
 
-@pytest.mark.parametrize(
-    "fields", [{"rich_message": {"blocks": []}}, {"checklist": {"title": "To do", "tasks": []}}]
-)
+@pytest.mark.parametrize("fields", [{"rich_message": {"blocks": []}}, {"dice": {"emoji": "🎲", "value": 3}}])
 async def test_a_kind_of_message_that_cannot_be_read_still_arrives(telegram, inbox, fields):
     telegram.post(1, DM, **fields)
     await inbox.heard("cannot read")
@@ -267,7 +266,7 @@ async def test_only_the_newest_forms_are_kept(telegram, channel, inbox, monkeypa
     await deliver(channel, DM, CARD)
     for _ in range(3):
         await telegram.press(1, await telegram.card("Deny"), "Deny")
-    assert list(inbox.saved) == [f"form:{prompt.id}" for prompt in telegram.prompts[1:]]
+    assert [key for key in inbox.saved if "form" in key] == [f"form:{p.id}" for p in telegram.prompts[1:]]
 
 
 async def test_a_form_that_cannot_be_posted_says_so(telegram, channel, inbox):
@@ -418,7 +417,22 @@ async def test_an_unknown_outcome_cannot_be_looked_up(channel, inbox):
         await channel.find(DM, Post(text="hi"), "key", 0)
 
 
-async def test_a_busy_chat_waits_while_a_quiet_one_does_not(channel):
+@pytest.mark.parametrize(("hours", "warnings"), [(23, 0), (25, 1)])
+async def test_owners_are_told_once_of_an_absence_longer_than_telegram_keeps_messages(
+    telegram, hours, warnings
+):
+    inbox = RecordingInbox()
+    inbox.saved["last-online"] = str(time.time() - hours * 3_600)
+    for text in ("back", "again"):
+        async with listening(telegram.channel(), inbox):
+            await telegram.say(1, text)
+            await settled(telegram)
+    assert ["24 hours" in warning for warning in inbox.warnings] == [True] * warnings
+
+
+async def test_a_busy_chat_waits_while_a_quiet_one_does_not(channel, monkeypatch):
+    now = asyncio.get_running_loop().time()
+    monkeypatch.setattr(asyncio.get_running_loop(), "time", lambda: now)
     for _ in range(3):
         await channel.pace(GROUP)
     busy = asyncio.create_task(channel.pace(GROUP))
