@@ -60,8 +60,6 @@ class SlackChannel:
     async def find(self, place: Place, part: Post, key: str, since: float) -> str | None:
         live, searched = self._live, 0
         upload = live.files.uploads.get(key)
-        if part.file and not upload:
-            return None
         oldest = since - history.CLOCK_SKEW_SECONDS
         try:
             async for message in history.messages(live.api, place.chat, place.thread, oldest):
@@ -74,7 +72,7 @@ class SlackChannel:
                     raise CannotTell("Too much has been said since")
         except Rejected as error:
             raise CannotTell(str(error)) from None
-        return None
+        raise CannotTell("It is not in Slack's history, but may yet appear")
 
     async def edit(self, place: Place, message: str, part: Post | None) -> None:
         call = self._live.api.call

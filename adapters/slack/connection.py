@@ -71,13 +71,14 @@ class _Handler(AsyncSocketModeHandler):
 
 @asynccontextmanager
 async def connect(
-    api: Api, app_token: str, handle: Callable[[Json], Awaitable[bool]]
+    api: Api, app_token: str, handle: Callable[[Json], Awaitable[Json | None]]
 ) -> AsyncIterator[Connection]:
-    """Pass each payload to `handle`, and acknowledge it if that returns true."""
+    """Pass each payload to `handle`, and acknowledge it with what that returns, unless that is None."""
 
     # Bolt acknowledges events before any listener runs; only this hook comes earlier.
     async def before_authorize(body: Json) -> BoltResponse:
-        return BoltResponse(status=200 if await handle(body) else 503, body="")
+        answer = await handle(body)
+        return BoltResponse(status=503 if answer is None else 200, body=answer or "")
 
     try:  # left to itself, the SDK tries a bad token for ever
         address = (await api.call("apps.connections.open", token=app_token))["url"]

@@ -1,22 +1,28 @@
 """All that a message shows, as one text in Slack's markup: its own text, its blocks and its attachments."""
 
+import html
+import re
 from typing import Any
 
+from ..markdown import table
 from .api import Json
 
 _MARKS_OF_A_LINK = {"from_url", "original_url", "is_app_unfurl", "is_share"}
+_BAR_OUTSIDE_A_TOKEN = re.compile(r"(<[^<>]*>)|\|")
 
 
 def written(message: Json) -> str:
     """What its author wrote. An app's `text` is often empty, or only a headline for notifications."""
     text = message.get("text") or ""
+    blocks = message.get("blocks") or ()
     # Slack spells rich text out in `text`.
-    blocks = [block for block in message.get("blocks") or () if not text or block["type"] != "rich_text"]
-    shown = [_block(blocks)]
-    if message.get("bot_id"):  # a person's attachments are shares and unfurls
-        attachments = message.get("attachments") or ()
-        shown += [_attachment(each) for each in attachments if not any(map(each.get, _MARKS_OF_A_LINK))]
-    return _lines(*shown) if text in shown[0] else _lines(text, *shown)
+    unspelled = [block for block in blocks if not text or block["type"] != "rich_text"]
+    shown = [_block(unspelled)]
+    for attachment in message.get("attachments") or ():
+        if not any(map(attachment.get, _MARKS_OF_A_LINK)):
+            shown.append(_attachment(attachment) if message.get("bot_id") else _pasted_tables(attachment))
+    repeated = len(unspelled) == len(blocks) and text in _block([b for b in blocks if "rows" not in b])
+    return _lines(*shown) if repeated else _lines(text, *shown)
 
 
 def shared(message: Json) -> list[tuple[str, str]]:
@@ -25,10 +31,20 @@ def shared(message: Json) -> list[tuple[str, str]]:
     for share in message.get("attachments") or ():
         if share.get("is_share"):
             originals = [each.get("message", {}) for each in share.get("message_blocks", ())]
-            blocks = [block for original in originals for block in original.get("blocks", ())]
-            words = written({"text": share.get("text"), "blocks": blocks}) or _attachment(share)
-            shares.append((share.get("author_name", ""), words))
+            whole = {
+                key: [each for original in originals for each in original.get(key, ())] or share.get(key)
+                for key in ("blocks", "attachments")
+            }
+            words = written({"text": share.get("text"), **whole}) or _attachment(share)
+            names = (_literal(file.get("name", "")) for file in share.get("files") or ())
+            unread = (f"[A file that the bot cannot open from a forward: {name}]" for name in names)
+            shares.append((share.get("author_name", ""), _lines(words, *unread)))
     return shares
+
+
+def _pasted_tables(attachment: Json) -> str:
+    """A person's other attachments are previews of links."""
+    return _block([block for block in attachment.get("blocks") or () if "rows" in block])
 
 
 def _attachment(attachment: Json) -> str:
@@ -52,17 +68,31 @@ def _block(node: Any) -> str:
             return f"<{url}|{_literal(node.get('text', ''))}>"
         case {"type": "user", "user_id": user}:
             return f"<@{user}>"
+        case {"type": "channel", "channel_id": channel}:
+            return f"<#{channel}>"
+        case {"type": "emoji", "name": name}:
+            return f":{name}:"
+        case {"type": "date", "fallback": str(text)}:
+            return _literal(text)
+        case {"rows": rows}:
+            return table(map(_cell, row) for row in rows)
+        case {"type": "raw_number", "value": value} if not node.get("text"):
+            return str(value)
         case {"type": "mrkdwn", "text": str(text)}:
             return text
         case {"text": str(text)}:
             return _literal(text)
         case dict():
-            return _block([node.get(key) for key in ("text", "fields", "elements", "rows")])
+            return _block([node.get(key) for key in ("text", "fields", "elements")])
     return ""
 
 
+def _cell(cell: Json | None) -> str:
+    return _BAR_OUTSIDE_A_TOKEN.sub(lambda match: match[1] or "\\|", _block(cell))
+
+
 def _literal(text: str) -> str:
-    return text.replace("<", "&lt;").replace(">", "&gt;")
+    return html.escape(text, quote=False)
 
 
 def _lines(*texts: str | None) -> str:

@@ -4,10 +4,13 @@ import asyncio
 import json
 import logging
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from weakref import WeakValueDictionary
 
-from ...runner.channel import Inbox, Message, Refused
+from ...runner.channel import Attachment, Inbox, Message, Place, Refused
+from .. import quotes
+from ..absence import Absence
 from . import files, history
 from .api import Api, Json, PatientApi, persist
 from .people import People
@@ -19,15 +22,20 @@ log = logging.getLogger(__name__)
 CATCH_UP_SECONDS = 7 * 86_400
 RETRY_SECONDS = 600  # a mention this fresh may yet be redelivered, so it is not filed as overheard
 DISORDER_SECONDS = 2  # events can overtake each other, so a cursor stays this far behind
-SWEPT_CHATS = 500
 SWEEP_PAUSE_SECONDS = 8  # once rate limited; leaves part of the allowance to chats where someone waits
 FOLLOWED_THREADS = 20
+OVERHEARD_FILES = 5  # of a thread, which the next message to the bot brings along
+AWAY_TOO_LONG = (
+    "I was away from Slack for about a week or more, and I catch up on the last seven days only. "
+    "Anything sent to me there before that and not answered has to be sent again."
+)
 
 
 @dataclass
 class Progress:
     cursor: float  # all that was said in the chat up to here is stored
     threads: dict[str, float] = field(default_factory=dict)  # when the bot was last addressed in each
+    unsearched: float = 0  # old threads may have replies since this time that are not stored
     saved: float = 0  # the cursor that the store holds
 
 
@@ -41,20 +49,24 @@ class Delivery:
             if key.startswith("chat:")
         }
         self._behind: set[str] = set()
+        self._after_an_outage = True  # else Slack's own retries cover the gap
         self._listed = asyncio.Event()
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._delivered: Recent[tuple[str, str], None] = Recent(10_000)
+        self._overheard_files: Recent[Place, tuple[Attachment, ...]] = Recent(1_000)
         self._patient = PatientApi(api)
+        self._absence = Absence(inbox, saved, CATCH_UP_SECONDS, AWAY_TOO_LONG)
 
     def fall_behind(self) -> None:
         """Hold new messages back until `catch_up` has learnt which chats may have older ones."""
         self._listed.clear()
 
-    async def catch_up(self) -> None:
+    async def catch_up(self, after_an_outage: bool) -> None:
         chats = await history.chats(self._patient)
-        self._behind = set(chats)
+        self._behind, self._after_an_outage = set(chats), after_an_outage
         self._patient.rate_limited = False
         self._listed.set()
+        await self._absence.end()
         chats.sort(key=lambda chat: -self._progress[chat].cursor if chat in self._progress else 0)
         slots = asyncio.Semaphore(4)
 
@@ -66,8 +78,22 @@ class Delivery:
                     await self._catch_up_on(chat)
 
         async with asyncio.TaskGroup() as sweeps:
-            for chat in chats[:SWEPT_CHATS]:
+            for chat in chats:
                 sweeps.create_task(sweep(chat))
+        for chat in [chat for chat, progress in self._progress.items() if progress.unsearched]:
+            if self._patient.rate_limited:
+                await asyncio.sleep(SWEEP_PAUSE_SECONDS)
+            with suppress(Refused):  # it has left the chat meanwhile
+                await self._search_old_threads(chat, self._progress[chat].unsearched)
+            self._progress[chat].unsearched = 0
+            await self._save(chat)
+
+    async def _search_old_threads(self, chat: str, after: float) -> None:
+        """This takes many calls, so new messages do not wait for it."""
+        missed = await history.missed(self._patient, chat, after, lookback=history.MISSED_MESSAGES)
+        async with self._turn(chat):
+            for event in filter(self._is_theirs, missed.messages):
+                await self._deliver(chat, event)
 
     async def on_event(self, event: Json) -> None:
         if event["type"] not in ("message", "app_mention") or not self._is_theirs(event):
@@ -103,7 +129,16 @@ class Delivery:
         horizon = started - CATCH_UP_SECONDS
         after = max(progress.cursor, horizon)
         followed = [thread for thread, addressed in progress.threads.items() if addressed > horizon]
-        for event in await history.missed(self._patient, chat, after, followed):
+        missed = await history.missed(self._patient, chat, after, followed)
+        if missed.older_roots and self._after_an_outage:
+            progress.unsearched = max(progress.unsearched or after, horizon)
+        if missed.cut_short:
+            warning = (
+                f"More was said in slack:{chat} while I was away than the {history.MISSED_MESSAGES:,} "
+                "messages that I catch up on. What I have not answered there has to be sent again."
+            )
+            await persist(lambda: self._inbox.warn(warning))
+        for event in missed.messages:
             if self._is_theirs(event):
                 await self._deliver(chat, event)
             # The reading took several calls, and is complete only up to the first.
@@ -125,37 +160,54 @@ class Delivery:
             except Exception:
                 log.exception("A command in slack:%s failed", chat)
         else:
-            if message.addressed and message.place.thread:
-                await self._follow(message)
-            await persist(lambda: self._inbox.receive(message))
+            await self._receive(message)
         self._delivered[chat, event["ts"]] = None
 
-    async def _follow(self, message: Message) -> None:
-        """Remember a thread for catching up, and fill in its beginning if the bot never heard it."""
+    async def _receive(self, message: Message) -> None:
+        place = message.place
+        if message.addressed and place.thread:
+            if not await self._follow(message):
+                unread = "[The earlier messages of this thread could not be read.]"
+                message = replace(message, text=quotes.joined(message.text, unread))
+            room = OVERHEARD_FILES - len(message.attachments)
+            if room > 0 and (earlier := self._overheard_files.get(place, ())[-room:]):
+                message = replace(message, attachments=message.attachments + earlier, forwarded=True)
+        await persist(lambda: self._inbox.receive(message))
+        if message.addressed:
+            self._overheard_files.pop(place, None)
+        elif message.attachments:
+            earlier = self._overheard_files.get(place, ()) + message.attachments
+            self._overheard_files[place] = earlier[-OVERHEARD_FILES:]
+
+    async def _follow(self, message: Message) -> bool:
+        """Remember a thread for catching up, and fill in any beginning not heard. False if that failed."""
         chat, thread = message.place.chat, message.place.thread
         threads = self._progress_in(chat).threads
         new = threads.pop(thread, None) is None
         threads[thread] = float(message.id)
         if len(threads) > FOLLOWED_THREADS:
             del threads[next(iter(threads))]
-        if new and thread != message.id:
-            if message.private or (chat, thread) not in self._delivered:
-                await self._fill_in(message)
-            await self._save(chat)
+        if not new or thread == message.id:
+            return True
+        heard = not message.private and (chat, thread) in self._delivered
+        whole = heard or await self._fill_in(message)
+        await self._save(chat)
+        return whole
 
-    async def _fill_in(self, message: Message) -> None:
+    async def _fill_in(self, message: Message) -> bool:
         chat, thread = message.place.chat, message.place.thread
         try:
             events = await history.earlier(self._api, chat, thread, before=message.id)
         except Exception as error:
             log.warning("Answering in %s without its earlier messages: %r", message.place, error)
-            return
+            return False
         fresh = max(self._since, time.time() - RETRY_SECONDS)
         for event in filter(self._is_theirs, events):
             if message.private and event["ts"] == thread:
                 await self._copy_root(event, message)
             else:
                 await self._deliver(chat, event, overheard=float(event["ts"]) < fresh)
+        return True
 
     async def _copy_root(self, event: Json, reply: Message) -> None:
         """In a DM the root was delivered to the unthreaded conversation, so its copy needs another id."""
@@ -171,6 +223,6 @@ class Delivery:
 
     async def _save(self, chat: str) -> None:
         progress = self._progress[chat]
-        value = json.dumps([progress.cursor, progress.threads])
+        value = json.dumps([progress.cursor, progress.threads, progress.unsearched])
         await persist(lambda: self._inbox.save(f"chat:{chat}", value))
         progress.saved = progress.cursor

@@ -1,11 +1,9 @@
 """Reads from Slack's history what was said while the bot was not listening."""
 
-import logging
 from collections.abc import AsyncIterator, Iterable
+from dataclasses import dataclass
 
 from .api import Api, Json, Rejected
-
-log = logging.getLogger(__name__)
 
 CLOCK_SKEW_SECONDS = 60
 MISSED_MESSAGES = 3_000  # of a chat's top level, and of each thread
@@ -32,23 +30,36 @@ async def messages(api: Api, chat: str, thread: str = "", after: float = 0) -> A
             yield message
 
 
-async def missed(api: Api, chat: str, after: float, followed: Iterable[str]) -> list[Json]:
-    """A chat's messages since `after`, oldest first. `followed` names threads to check however old."""
+@dataclass
+class Missed:
+    messages: list[Json]  # oldest first
+    cut_short: bool  # there were too many to read them all
+    older_roots: bool  # the chat goes back further than was checked for new replies
+
+
+async def missed(
+    api: Api, chat: str, after: float, followed: Iterable[str] = (), lookback: int = LOOKBACK_MESSAGES
+) -> Missed:
+    """A chat's messages since `after`. `followed` names threads to check however old."""
     top: list[Json] = []
+    cut_short = older_roots = False
     async for message in messages(api, chat):
-        top.append(message)
-        if len(top) >= LOOKBACK_MESSAGES and float(top[-LOOKBACK_MESSAGES]["ts"]) <= after:
+        if len(top) >= lookback and float(top[-lookback]["ts"]) <= after:
+            older_roots = True
             break
         if len(top) == MISSED_MESSAGES:
-            log.warning("Catching up on only the last %d messages of slack:%s", MISSED_MESSAGES, chat)
+            cut_short = float(message["ts"]) > after
             break
+        top.append(message)
     roots = {message["ts"] for message in top}
     threads = [thread for thread in followed if thread not in roots]
     threads += [message["ts"] for message in top if float(message.get("latest_reply", 0)) > after]
     for thread in threads:
-        top += await _replies(api, chat, thread, after, MISSED_MESSAGES)
+        replies = await _replies(api, chat, thread, after, MISSED_MESSAGES)
+        cut_short |= len(replies) == MISSED_MESSAGES
+        top += replies
     new = {message["ts"]: message for message in top if float(message["ts"]) > after}
-    return [new[ts] for ts in sorted(new, key=float)]
+    return Missed([new[ts] for ts in sorted(new, key=float)], cut_short, older_roots)
 
 
 async def earlier(api: Api, chat: str, thread: str, before: str) -> list[Json]:

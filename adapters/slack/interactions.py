@@ -1,9 +1,10 @@
 """Slash commands, button presses and forms, each answered to its sender alone."""
 
+import asyncio
 import json
 from dataclasses import asdict, dataclass, replace
 
-from ...runner.channel import Command, Form, Inbox, NotSent, Place, Post, Press, Refused
+from ...runner.channel import Command, Form, Inbox, NotAccepted, NotSent, Place, Post, Press, Refused
 from .api import Api, Json
 from .drawing import draw, modal, split
 from .files import Files
@@ -24,15 +25,14 @@ class Interactions:
     def __init__(self, api: Api, people: People, files: Files, inbox: Inbox) -> None:
         self._api, self._people, self._files, self._inbox = api, people, files, inbox
 
-    async def on_payload(self, body: Json) -> None:
+    async def on_payload(self, body: Json, acknowledgement: asyncio.Future[Json]) -> None:
+        """`acknowledgement` is done once Slack has had it. Until then, this may fill it in."""
         if "command" in body:
             await self._command(body)
         elif body["type"] == "block_actions" and (button := body["actions"][0].get("value")):
-            await self._press(body, _origin_of_press(body), button, None)
+            await self._press(body, _origin_of_press(body), button)
         elif body["type"] == "view_submission" and "text" in (fields := body["view"]["state"]["values"]):
-            origin = Origin(**json.loads(body["view"]["private_metadata"]))
-            typed = fields["text"]["text"]["value"] or ""
-            await self._press(body, origin, body["view"]["callback_id"], typed)
+            await self._submit(body, fields["text"]["text"]["value"] or "", acknowledgement)
 
     async def _command(self, body: Json) -> None:
         user, chat = body["user_id"], body["channel_id"]
@@ -52,9 +52,22 @@ class Interactions:
         if answer:
             await self._whisper(user, Origin(chat, None, body["response_url"]), answer)
 
-    async def _press(self, body: Json, origin: Origin, button: str, text: str | None) -> None:
-        user = body["user"]["id"]
-        answer = await self._inbox.press(Press(await self._people.get(user), button, text))
+    async def _press(self, body: Json, origin: Origin, button: str) -> None:
+        answer = await self._inbox.press(Press(await self._people.get(body["user"]["id"]), button))
+        await self._answer(body, origin, answer)
+
+    async def _submit(self, body: Json, typed: str, acknowledgement: asyncio.Future[Json]) -> None:
+        user, view = body["user"]["id"], body["view"]
+        origin = Origin(**json.loads(view["private_metadata"]))
+        answer = await self._inbox.press(Press(await self._people.get(user), view["callback_id"], typed))
+        if not (typed and isinstance(answer, NotAccepted)):
+            await self._answer(body, origin, answer)
+        elif acknowledgement.done():  # which closed the form
+            await self._whisper(user, origin, Post(f"{answer}\nYou wrote:", verbatim=typed, plain=True))
+        else:  # the form stays open, with the reason under its text
+            acknowledgement.set_result({"response_action": "errors", "errors": {"text": answer}})
+
+    async def _answer(self, body: Json, origin: Origin, answer: str | Form) -> None:
         if isinstance(answer, Form):
             view = modal(answer, json.dumps(asdict(origin)))
             try:
@@ -63,7 +76,7 @@ class Interactions:
             except (NotSent, Refused) as error:
                 answer = f"The form did not open. Please press again. ({error})"
         if answer:
-            await self._whisper(user, origin, Post(text=answer, plain=True))
+            await self._whisper(body["user"]["id"], origin, Post(text=answer, plain=True))
 
     async def _whisper(self, user: str, origin: Origin, post: Post) -> None:
         for part in split(post):
@@ -76,14 +89,20 @@ class Interactions:
                     **draw(part),
                 )
             except (NotSent, Refused):
-                await self._respond(origin.response_url, part)
+                if not await self._respond(origin.response_url, part):
+                    await self._write_to(user, part)
 
-    async def _respond(self, url: str, part: Post) -> None:
+    async def _write_to(self, user: str, part: Post) -> None:
+        dm = await self._people.dm(user)
+        await self._api.call(
+            "chat.postMessage", channel=dm, unfurl_links=False, unfurl_media=False, **draw(part)
+        )
+
+    async def _respond(self, url: str, part: Post) -> bool:
         """Reaches chats that the bot is not in, but only five times, in no thread, and without Markdown."""
         body = draw(replace(part, plain=True)) | {"response_type": "ephemeral", "replace_original": False}
         async with self._api.http.post(url, json=body, proxy=self._api.client.proxy) as response:
-            if not response.ok:
-                raise Refused(f"Slack refused an answer: HTTP {response.status}")
+            return response.ok
 
 
 def _origin_of_press(body: Json) -> Origin:

@@ -1,4 +1,4 @@
-"""Who is who in the workspace."""
+"""Who is who in the workspace, and what its channels are called."""
 
 import asyncio
 import logging
@@ -20,6 +20,7 @@ class People:
         self._identity = identity
         self.me: str = identity["user_id"]
         self._profiles: Recent[str, tuple[float, Person]] = Recent(5_000)
+        self._channels: Recent[tuple[str, str], tuple[float, str]] = Recent(5_000)
         self._dms: Recent[str, str] = Recent(5_000)
 
     def is_me(self, event: Json) -> bool:
@@ -49,6 +50,30 @@ class People:
         if user not in self._dms:
             self._dms[user] = (await self._api.call("conversations.open", users=user))["channel"]["id"]
         return self._dms[user]
+
+    async def channel_name(self, channel: str, reader: Person) -> str:
+        """Its id, if Slack does not tell or would not show the name to this person."""
+        expiry, name = self._channels.get((channel, reader.id), (0, channel))
+        if time.monotonic() < expiry:
+            return name
+        try:
+            async with asyncio.timeout(LOOKUP_SECONDS):
+                answer = await self._api.call(
+                    "conversations.info", tolerate="channel_not_found", channel=channel
+                )
+                about = answer.get("channel", {})
+                hidden = (about.get("is_private") or reader.guest) and not await self._is_in(channel, reader)
+        except Exception as error:
+            log.warning("Could not look up slack:%s: %r", channel, error)
+            return name
+        name = channel if hidden else about.get("name", channel)
+        self._channels[channel, reader.id] = time.monotonic() + PROFILE_SECONDS, name
+        return name
+
+    async def _is_in(self, channel: str, person: Person) -> bool:
+        user, types = person.id.removeprefix("slack:"), "public_channel,private_channel"
+        pages = self._api.pages("users.conversations", user=user, types=types)
+        return channel in [each["id"] async for page in pages for each in page["channels"]]
 
     def _describe(self, user: Json) -> Person:
         profile = user.get("profile", {})

@@ -11,15 +11,18 @@ from .api import Json
 from .people import People
 
 _SAID = {None, "bot_message", "file_share", "me_message", "thread_broadcast"}
+_SLACK_ITSELF = "USLACK"  # tells the bot, in a DM, that a channel was archived and the like
 _MENTION = re.compile(r"<@(\w+)(?:\|[^<>]*)?>")
 _PERSON_OR_CHANNEL = re.compile(r"<[@#](\w+)(?:\|[^<>]*)?>")
+_UNNAMED_CHANNEL = re.compile(r"<#(\w+)\|?>")
 _TOKEN = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 _NAMES_PER_MESSAGE = 20
 
 
 def is_said(event: Json) -> bool:
     """Whether someone wrote this, as opposed to an edit, a deletion or a notice."""
-    return event.get("subtype") in _SAID and bool(event.get("user") or event.get("bot_id"))
+    author = event.get("user") or event.get("bot_id")
+    return event.get("subtype") in _SAID and author not in (None, _SLACK_ITSELF)
 
 
 def command_text(text: str, me: str) -> str:
@@ -37,7 +40,7 @@ def _readable(text: str, names: Mapping[str, str]) -> str:
         if target[0] == "@":
             return names.get(target[1:], f"slack:{target[1:]}")
         if target[0] == "#":
-            return f"#{label or target[1:]}"
+            return f"#{label or names.get(target[1:], target[1:])}"
         if target[0] == "!":
             return label or f"@{target[1:]}"
         if label and target in (f"http://{label}", f"mailto:{label}", f"tel:{label}"):
@@ -51,14 +54,18 @@ async def read_message(chat: str, event: Json, people: People) -> Message:
     private, ts = chat.startswith("D"), event["ts"]
     text, shares = content.written(event), content.shared(event)
     root: str = event.get("thread_ts") or ts
-    mentioned = dict.fromkeys(_MENTION.findall(" ".join([text, *(words for _, words in shares)])))
-    others = [user for user in mentioned if user != people.me][:_NAMES_PER_MESSAGE]
+    sender, everything = await _sender(event, people), " ".join([text, *(words for _, words in shares)])
+    others = [user for user in dict.fromkeys(_MENTION.findall(everything)) if user != people.me][
+        :_NAMES_PER_MESSAGE
+    ]
     names = {user: f"@{(await people.get(user)).name}" for user in others} | {people.me: ""}
+    for channel in [*dict.fromkeys(_UNNAMED_CHANNEL.findall(everything))][:_NAMES_PER_MESSAGE]:
+        names[channel] = await people.channel_name(channel, sender)
     forwards = [quotes.forward(_readable(words, names), author) for author, words in shares]
     return Message(
         place=Place("slack", chat, "" if private and root == ts else root),
         id=ts,
-        sender=await _sender(event, people),
+        sender=sender,
         text=quotes.joined(_readable(text, names), *forwards),
         private=private,
         addressed=private or people.me in _MENTION.findall(text) or event.get("parent_user_id") == people.me,

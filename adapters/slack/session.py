@@ -45,21 +45,22 @@ class Session:
 
     async def run(self, app_token: str) -> None:
         connections = AsyncLimiter(5, 10)  # Slack opens fifty a minute
+        refreshed = False
         try:
             while True:
                 await connections.acquire()
-                await self._serve(app_token)
+                refreshed = await self._serve(app_token, after_an_outage=not refreshed)
         finally:
             await _cancel(*self._acting)
 
-    async def _serve(self, app_token: str) -> None:
-        """Deliver for as long as one connection lasts."""
+    async def _serve(self, app_token: str, after_an_outage: bool) -> bool:
+        """Deliver for as long as one connection lasts. Returns whether Slack ended it only to replace it."""
         self._delivery.fall_behind()
         async with connect(self.api, app_token, self._handle) as connection:
             self.has_connected = True
             self._inbox.connected()
             ended = asyncio.create_task(connection.ended())
-            catching_up = asyncio.create_task(self._delivery.catch_up())
+            catching_up = asyncio.create_task(self._delivery.catch_up(after_an_outage))
             try:
                 await asyncio.wait([ended, catching_up], return_when=asyncio.FIRST_COMPLETED)
                 if catching_up.done():
@@ -69,21 +70,24 @@ class Session:
                 await _cancel(ended, catching_up)
         if not connection.refreshed:
             self._inbox.disconnected("The connection to Slack closed")
+        return connection.refreshed
 
-    async def _handle(self, body: Json) -> bool:
-        """Whether to acknowledge a payload. Slack never sends an interaction again, so it may go first."""
-        task = asyncio.create_task(self._act(body))
+    async def _handle(self, body: Json) -> Json | None:
+        """A payload's acknowledgement, if it earns one. An interaction's may go before it is dealt with."""
+        answer: asyncio.Future[Json] = asyncio.Future()
+        task = asyncio.create_task(self._act(body, answer))
         self._acting.add(task)
         task.add_done_callback(self._acting.discard)
         await asyncio.wait([task], timeout=None if "event" in body else ACK_SECONDS)
-        if not task.done():
-            return True
-        return not task.cancelled() and task.result()
+        if not answer.done():
+            answer.set_result({})
+        failed = task.done() and (task.cancelled() or not task.result())
+        return None if failed else answer.result()
 
-    async def _act(self, body: Json) -> bool:
+    async def _act(self, body: Json, acknowledgement: asyncio.Future[Json]) -> bool:
         try:
             if "event" not in body:
-                await self._interactions.on_payload(body)
+                await self._interactions.on_payload(body, acknowledgement)
             elif body["event"]["type"] in REACTION_EVENTS:
                 await self._reactions.on_event(body["event"])
             else:

@@ -228,7 +228,8 @@ async def test_a_mention_can_be_a_command_in_a_thread(slack, inbox, thread, said
 async def test_a_slash_command_is_answered_to_its_sender_alone_in_parts(slack, inbox):
     words = [f"w{number}" for number in range(10_000)]
     inbox.on_command = lambda command: Post(text=" ".join(words))
-    assert (await slack.command(1, "", chat=7)).split() == words
+    await slack.command(1, "", chat=7)
+    await until(lambda: [word for _, shown in slack.whispers for word in shown.text.split()] == words)
     [command] = inbox.commanded
     assert (command.text, command.place, command.discreet) == ("help", Place("slack", "C00000007"), True)
     assert len(slack.whispers) > 5 and slack.shown == []
@@ -237,6 +238,12 @@ async def test_a_slash_command_is_answered_to_its_sender_alone_in_parts(slack, i
 async def test_a_slash_command_in_someone_elses_dm_is_answered_but_not_private(slack, inbox):
     assert await slack.slash(slack.user(1), "D0OTHERS", "deny <@U00000002|bo>") == "Did deny slack:U00000002"
     assert not inbox.commanded[0].private
+
+
+async def test_an_answer_too_long_for_someone_elses_chat_goes_on_in_the_senders_dm(slack, inbox):
+    inbox.on_command = lambda command: Post(text="word " * 9_000 + "end")
+    await slack.slash(slack.user(1), "D0OTHERS", "help")
+    assert (await slack.sees("end")).place.chat == "D00000001" and len(slack.whispers) == 5
 
 
 async def test_a_command_gets_people_and_channels_as_ids(slack, inbox, thread):
@@ -319,8 +326,8 @@ async def test_a_send_of_unknown_outcome_is_told_from_its_twin_after_a_restart(s
         [error] = await asyncio.gather(inbox.channel.send(thread, post, key), return_exceptions=True)
         assert isinstance(error, Exception) and not isinstance(error, NotSent | Refused)
     async with listening(slack.channel(), inbox):
-        found = await inbox.channel.find(thread, post, key, since)
-    assert found == (slack.shown[1].id if fault == "drop" else None)
+        [found] = await asyncio.gather(inbox.channel.find(thread, post, key, since), return_exceptions=True)
+    assert found == slack.shown[1].id if fault == "drop" else isinstance(found, CannotTell)
 
 
 async def test_without_access_to_history_a_send_cannot_be_traced(slack, inbox, thread):

@@ -97,14 +97,46 @@ async def test_a_thread_with_the_bot_is_caught_up_however_far_back_its_root(slac
         assert (await inbox.heard("missed")).place == thread
 
 
-async def test_catching_up_is_bounded_and_says_so(slack, inbox, monkeypatch, caplog):
+async def test_catching_up_is_bounded_and_tells_the_owners(slack, inbox, monkeypatch):
     monkeypatch.setattr("sayso.adapters.slack.history.MISSED_MESSAGES", 3)
     for number in range(5):
         await slack.say(1, str(number))
     async with listening(slack.channel(), inbox):
         await inbox.heard("4")
     assert texts(inbox) == ["2", "3", "4"]
-    assert "only the last 3 messages" in caplog.text
+    assert ["slack:D00000001" in warning for warning in inbox.warnings] == [True]
+
+
+async def test_owners_are_told_of_an_absence_longer_than_is_caught_up(slack, inbox):
+    inbox.saved["last-online"] = ago(8 * 86_400)
+    async with listening(slack.channel(), inbox):
+        assert "seven days" in (await until(lambda: inbox.warnings))[0]
+
+
+@pytest.mark.parametrize("interrupted", [False, True])
+async def test_a_mention_in_an_old_thread_that_the_bot_never_joined_is_caught_up(slack, inbox, interrupted):
+    thread = await slack.say(1, "root", chat=7, mention=False, ts=ago(90_000))
+    for number in range(250):
+        await slack.say(2, "chatter", chat=7, mention=False, ts=ago(80_000 - number))
+    await slack.say(1, "missed", place=thread, ts=ago(1_000))
+    await slack.say(2, "later", chat=7, ts=ago(500))
+    if interrupted:
+        slack.errors["conversations.replies"] = ["ratelimited"] * 9_999
+        async with listening(slack.channel(), inbox):
+            await until(lambda: slack.calls["conversations.replies"])
+        slack.errors.clear()
+    async with listening(slack.channel(), inbox):
+        assert (await inbox.heard("missed")).addressed
+
+
+async def test_the_model_is_told_when_a_threads_earlier_messages_cannot_be_read(slack, inbox):
+    thread = await slack.say(1, "tea?", chat=7, mention=False, ts=ago(9000))
+    async with listening(slack.channel(), inbox):
+        await slack.say(1, "caught up", chat=7)
+        await inbox.heard("caught up")
+        slack.errors["conversations.replies"] = ["ratelimited"]
+        await slack.say(1, "sum this up", place=thread)
+        assert "could not be read" in (await inbox.heard("sum this up")).text
 
 
 async def test_a_first_mention_brings_the_threads_earlier_messages_as_overheard(slack, inbox):
@@ -170,7 +202,7 @@ async def test_a_silent_socket_is_noticed_and_the_gap_delivered_once(slack, inbo
 async def test_a_planned_refresh_is_caught_up_and_is_no_outage(slack, inbox, reason):
     async with listening(slack.channel(), inbox):
         await slack.write({"type": "disconnect", "reason": reason})
-        await until(lambda: not slack.online)
+        slack.deaf = True  # until the next connection
         await slack.say(1, "in the gap")
         await inbox.heard("in the gap")
     assert (slack.calls["apps.connections.open"], inbox.errors, inbox.outages) == (2, [], [])

@@ -3,6 +3,7 @@
 import pytest
 
 from fakes.inbox import listening
+from fakes.platform import until
 
 
 def section(text, **more):
@@ -86,3 +87,62 @@ async def test_only_the_sharers_own_words_address_the_bot(slack, inbox):
         ("funny\n\n[Forwarded]\n> ask @Person 3", False),
         ("help\n\n[Forwarded]\n> ask @Person 3", True),
     ]
+
+
+LEDGER = {
+    "type": "table",
+    "rows": [
+        [{"type": "raw_text", "text": text} for text in ("Item", "Debit", "Credit")],
+        [rich({"type": "text", "text": "R&D |\n<misc>"}), None, {"type": "raw_number", "value": 5}],
+        [rich({"type": "link", "url": "https://a.example", "text": "Rent"}), rich({"text": "7"}), rich()],
+    ],
+}
+LEDGER_READ = "| Item | Debit | Credit |\n| R&D \\| <misc> |  | 5 |\n| Rent (https://a.example) | 7 |  |"
+PASTED = [{"id": 1, "fallback": "[no preview available]", "blocks": [LEDGER]}]
+
+
+@pytest.mark.parametrize("fields", [{"attachments": PASTED}, {"blocks": [LEDGER]}])
+async def test_a_pasted_table_is_read_cell_by_cell(slack, inbox, fields):
+    await slack.say(1, "Debit", **fields)
+    assert (await inbox.heard("")).text == f"Debit\n{LEDGER_READ}"
+
+
+async def test_a_forward_has_its_table_and_names_the_file_that_it_leaves_out(slack, inbox):
+    original = [{"message": {"attachments": PASTED}}]
+    await slack.forward(1, "Costs", message_blocks=original, files=[{"id": "F1", "name": "q3.pdf"}])
+    text = (await inbox.heard("")).text
+    assert "> | Item | Debit | Credit |" in text and text.endswith("cannot open from a forward: q3.pdf]")
+
+
+async def test_a_channel_is_named_if_its_mentioner_may_see_it(slack, inbox):
+    slack.channels = {
+        "C1": {"name": "general"},
+        "C2": {"name": "board", "is_private": True, "members": [slack.user(1)]},
+    }
+    slack.profiles[slack.user(3)] = {"is_restricted": True}
+    for person in (1, 2, 3):
+        await slack.say(person, "", markup="<#C1> <#C2|> <#C3>")
+        await until(lambda person=person: len(inbox.messages) == person)
+    assert [m.text for m in inbox.messages] == ["#general #board #C3", "#general #C2 #C3", "#C1 #C2 #C3"]
+
+
+@pytest.mark.parametrize("restarted", [False, True])
+async def test_a_mention_under_a_file_brings_the_file_once(slack, restarted):
+    async with listening(slack.channel()) as inbox:
+        thread = await slack.say(2, "", chat=7, mention=False, files=[("q3.txt", "text/plain", b"sales")])
+        await inbox.heard("")
+        if not restarted:
+            await ask_twice(slack, inbox, thread)
+    if restarted:
+        async with listening(slack.channel(), inbox):
+            await ask_twice(slack, inbox, thread)
+    assert [([file.name for file in m.attachments], m.forwarded) for m in inbox.messages[1:]] == [
+        (["q3.txt"], True),
+        ([], False),
+    ]
+
+
+async def ask_twice(slack, inbox, thread):
+    for text in ("sum this up", "thanks"):
+        await slack.say(1, text, place=thread)
+        await inbox.heard(text)

@@ -39,6 +39,8 @@ class FakeSlack(FakePlatform):
         self.calls = Counter()
         self.errors = defaultdict(list)  # method -> the error codes of its next calls
         self.profiles = defaultdict(dict)  # user id -> changes to what users.info says
+        self.channels = {}  # id -> what conversations.info says, and under "members" the user ids
+        self.forms_left_open = {}  # user id -> the reason shown under what they typed
         self.whispers = []  # (user id, Shown)
         self.unacknowledged = {}  # envelope id -> envelope
         self.files = {}  # id -> (file object, bytes)
@@ -47,9 +49,11 @@ class FakeSlack(FakePlatform):
         self.enterprise = None  # the id of the Enterprise Grid organisation
         self.signed_downloads = False  # the file host redirects to another origin
         self.deaf = False  # the socket stays open and answers nothing
+        self.history_lags = False  # what the bot posts is not in history yet
         self._top = defaultdict(list)  # chat -> its top-level messages
         self._threads = defaultdict(list)  # (chat, root) -> replies
         self._messages = {}  # (chat, ts) -> message
+        self.blocks = {}  # Shown.id -> as the bot sent them
         self._ours = {}  # id -> Shown
         self._views = {}  # trigger id -> view
         self._response_urls = {}  # trigger id -> [user, chat, uses left]
@@ -206,15 +210,17 @@ class FakeSlack(FakePlatform):
     async def _interact(self, kind, user, body):
         await until(lambda: self.online)
         heard, socket = len(self.whispers), self._socket
+        self.forms_left_open.pop(user, None)
         envelope = await self.push(kind, body)
         await until(lambda: envelope not in self.unacknowledged or self._socket is not socket)
 
         def answer():
+            if user in self.forms_left_open:
+                return self.forms_left_open[user]
             return "\n".join(shown.text for to, shown in self.whispers[heard:] if to == user)
 
-        if self._socket is socket and body["trigger_id"] not in self._views:
-            with suppress(TimeoutError):  # a slow answer follows its acknowledgement
-                await until(answer, seconds=5)
+        with suppress(TimeoutError):  # a slow answer or form follows its acknowledgement
+            await until(lambda: answer() or body["trigger_id"] in self._views or self._socket is not socket)
         return answer()
 
     def _trigger(self, user, chat):
@@ -261,11 +267,19 @@ class FakeSlack(FakePlatform):
                     if frame.type == WSMsgType.PING and not self.deaf:
                         await socket.pong(frame.data)
                     elif frame.type == WSMsgType.TEXT:
-                        self.unacknowledged.pop(frame.json()["envelope_id"], None)
+                        self._acknowledged(**frame.json())
             finally:
                 if self._socket is socket:
                     self._socket = None
         return socket
+
+    def _acknowledged(self, envelope_id, payload=None):
+        envelope = self.unacknowledged.pop(envelope_id, None)
+        if envelope and payload:
+            submitted = envelope["payload"]
+            [block] = submitted["view"]["blocks"]
+            assert payload["response_action"] == "errors"
+            self.forms_left_open[submitted["user"]["id"]] = payload["errors"][block["block_id"]]
 
     async def _api(self, request):
         method, as_json = request.match_info["method"], request.content_type == "application/json"
@@ -386,6 +400,7 @@ class FakeSlack(FakePlatform):
 
     def _history(self, root, messages, args):
         oldest = float(args.get("oldest", 0))
+        messages = [m for m in messages if not (self.history_lags and m["user"] == self.me)]
         page = self._page("messages", root + [m for m in messages if float(m["ts"]) > oldest], args)
         if args.get("include_all_metadata") not in ("1", "true"):
             page["messages"] = [{k: v for k, v in m.items() if k != "metadata"} for m in page["messages"]]
@@ -405,7 +420,9 @@ class FakeSlack(FakePlatform):
         unfurls = args.get("unfurl_links") is not False or args.get("unfurl_media") is not False
         message = {name: args[name] for name in ("text", "metadata") if name in args}
         shown = {"text": text, "buttons": buttons, "pinged": pinged, "previews": unfurls and "://" in text}
-        return await self._show(args["channel"], args.get("thread_ts", ""), message, **shown)
+        posted = await self._show(args["channel"], args.get("thread_ts", ""), message, **shown)
+        self.blocks[posted["ts"]] = args["blocks"]
+        return posted
 
     async def _chat_update(self, args):
         if args["ts"] not in self._ours:
@@ -431,13 +448,21 @@ class FakeSlack(FakePlatform):
             raise Failure("thread_not_found")
         return self._history([self._messages[thread]], self._threads[thread], args)
 
+    async def _conversations_info(self, args):
+        if args["channel"] not in self.channels:
+            raise Failure("channel_not_found")
+        return {"channel": {"id": args["channel"]} | self.channels[args["channel"]]}
+
     async def _conversations_open(self, args):
         chat = "D" + args["users"][1:]
         self._top.setdefault(chat, [])
         return {"channel": {"id": chat}}
 
     async def _users_conversations(self, args):
-        return self._page("channels", [{"id": chat} for chat in self._top], args)
+        chats = self._top
+        if "user" in args:
+            chats = [id for id, about in self.channels.items() if args["user"] in about.get("members", ())]
+        return self._page("channels", [{"id": chat} for chat in chats], args)
 
     async def _users_info(self, args):
         user = args["user"]

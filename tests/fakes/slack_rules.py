@@ -2,6 +2,7 @@
 
 import json
 import re
+import warnings
 from functools import cache
 
 from fakes.platform import SPECS
@@ -15,6 +16,7 @@ SCOPES = {
     "chat.postMessage": ["chat:write"],
     "chat.update": ["chat:write"],
     "conversations.history": HISTORY,
+    "conversations.info": ["channels:read", "groups:read", "im:read", "mpim:read"],
     "conversations.open": ["im:write"],
     "conversations.replies": HISTORY,
     "files.completeUploadExternal": ["files:write"],
@@ -43,6 +45,8 @@ RATES = {
 @cache
 def spec(method):
     path = SPECS / "slack" / f"{method}.json"
+    if not path.parent.exists():
+        warnings.warn("Slack's specs are absent: requests are not checked against them", stacklevel=1)
     return json.loads(path.read_text()) if path.exists() else None
 
 
