@@ -12,14 +12,15 @@ from aiolimiter import AsyncLimiter
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
-from ...runner.channel import Attachment, Inbox, Message, NotSent, Place, Post, Refused
+from ...runner.channel import Attachment, CannotTell, Inbox, Message, NotSent, Place, Post, Refused
 from . import drawing, errors
 from .client import Client
 from .incoming import files_of
 
 UNKNOWN_CHANNEL, THREAD_ARCHIVED, THREAD_EXISTS = 10003, 50083, 160004
 NONCE_SECONDS = 60  # Discord remembers a nonce for "a few minutes"
-CLOCK_SLACK_SECONDS = 2
+CLOCK_SKEW_SECONDS = 60
+SEARCHED_MESSAGES = 1_000
 MEMBERS_PER_PAGE = 1_000
 
 
@@ -72,7 +73,7 @@ class DiscordChannel:
                 # This fails while Discord is down, so that an outage does not use up the post's tries.
                 await client.http.get_channel(place.chat)
                 return None  # a resend returns the first message
-            after = datetime.fromtimestamp(since - CLOCK_SLACK_SECONDS, UTC)
+            after = datetime.fromtimestamp(since - CLOCK_SKEW_SECONDS, UTC)
             if place.thread:
                 with suppress(discord.NotFound):
                     return await _search(client, place.thread, part, after)
@@ -190,14 +191,17 @@ async def _start_thread(client: Client, place: Place) -> bool:
     return True
 
 
-async def _search(
-    client: Client, channel: str, part: Post, after: datetime, replying_to: str = ""
-) -> str | None:
-    async for message in client.get_partial_messageable(int(channel)).history(after=after, limit=None):
+async def _search(client: Client, channel: str, part: Post, after: datetime, replying_to: str = "") -> str:
+    """History holds no nonces, so this is the newest message of ours that looks like the part."""
+    found = None
+    history = client.get_partial_messageable(int(channel)).history(after=after, limit=SEARCHED_MESSAGES)
+    async for message in history:
         answered = str(message.reference.message_id) if message.reference else ""
         if message.author == client.user and answered == replying_to and drawing.shows(message, part):
-            return f"{channel}/{message.id}"
-    return None
+            found = message
+    if not found:  # to a bot that may not read it, history looks empty
+        raise CannotTell("It is not in the history that the bot can see")
+    return f"{channel}/{found.id}"
 
 
 async def _change(client: Client, channel: str, message: str, part: Post | None) -> None:

@@ -36,6 +36,7 @@ class Client(discord.Client):
         self.thread_names: dict[str, str] = {}  # for the threads that our first answer will start
         self._inbox = inbox
         self._feed = Feed(self, inbox, self._deliver)
+        self._drafts: interactions.Drafts = {}
         self._thumbs = Thumbs()
         self._thumbs_in_order = asyncio.Lock()
         self._work: set[asyncio.Task[None]] = set()
@@ -94,7 +95,7 @@ class Client(discord.Client):
         self._spawn(self._advance(source_of(message), message))
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
-        self._spawn(interactions.answer(interaction, self._inbox))
+        self._spawn(interactions.answer(interaction, self._inbox, self._drafts))
 
     async def on_raw_reaction_add(self, event: discord.RawReactionActionEvent) -> None:
         self._spawn(self._react(event))

@@ -116,9 +116,21 @@ class Feed:
         ]
         archived = await asyncio.gather(*(self._archived_since(parent, after) for parent in parents))
         for channel in (*known, *(thread for threads in archived for thread in threads)):
-            if (channel.last_message_id or 0) > after and _may_read(channel):
-                await self._read(channel, after)
+            if (channel.last_message_id or 0) > after:
+                await (self._read(channel, after) if _may_read(channel) else self._warn_of(channel))
         return newest
+
+    async def _warn_of(self, unreadable: Readable) -> None:
+        """Once for each channel that the bot can see, where people will expect it to answer."""
+        channel = unreadable.parent if isinstance(unreadable, discord.Thread) else unreadable
+        if not channel or not channel.permissions_for(channel.guild.me).view_channel:
+            return
+        if (key := f"unreadable:{channel.id}") not in self._saved:
+            await self._inbox.warn(
+                f"In #{channel.name} on Discord, I cannot read messages that were sent while I was away. "
+                "Give me the permission Read Message History there, and send again what I have not answered."
+            )
+            await self._save(key, channel.id)
 
     async def _archived_since(self, parent: Parent, after: int) -> list[discord.Thread]:
         threads = []
@@ -128,6 +140,11 @@ class Feed:
                 if thread.archive_timestamp < snowflake_time(after):
                     break
                 threads.append(thread)
+            if isinstance(parent, discord.TextChannel):
+                await self._listings.acquire()
+                # These come in the order of their creation, so any of them may be the latest.
+                private = parent.archived_threads(private=True, joined=True, limit=None)
+                threads += [thread async for thread in private]
         return threads
 
     async def _read(self, channel: discord.abc.Messageable, after: int) -> int:

@@ -6,6 +6,7 @@ import discord
 
 from ...runner.channel import Attachment, Message, Person, Place
 from .. import quotes
+from . import content
 
 _MENTION = re.compile(r"<(?:@[!&]?|#)(\d{1,20})>")
 
@@ -61,13 +62,16 @@ async def read(client: discord.Client, message: discord.Message) -> Message | No
         elif mentioned:
             place = Place("discord", place.chat, str(message.id))
     addressed = private or mentioned or answered is not None
-    text, forwarded = _text(message, ours), bool(message.message_snapshots)
+    text, files, forwarded = _text(message, ours), _attachments(message), bool(message.message_snapshots)
     if answered:
-        text = quotes.joined(text, quotes.of_the_bot(_text(answered, ours)).text)
+        said = _text(answered, ours) or ", ".join(file.filename for file in answered.attachments)
+        text = quotes.joined(text, quotes.of_the_bot(said).text)
     elif addressed and original:
         own = original.author == message.author and not original.message_snapshots
-        quote = quotes.of_a_person(original.author.display_name, _text(original, ours), outside=not own)
+        name = original.author.display_name
+        quote = quotes.of_a_person(name, _text(original, ours), not own, _attachments(original))
         text, forwarded = quotes.joined(text, quote.text), forwarded or quote.outside
+        files += quote.files
     return Message(
         place,
         str(message.id),
@@ -75,15 +79,7 @@ async def read(client: discord.Client, message: discord.Message) -> Message | No
         text,
         private=private,
         addressed=addressed,
-        attachments=tuple(
-            Attachment(
-                file.filename,
-                (file.content_type or "application/octet-stream").partition(";")[0],
-                file.size,
-                ref=f"{channel.id}/{message.id}/{file.id}",  # its URL expires
-            )
-            for file in files_of(message)
-        ),
+        attachments=files,
         forwarded=forwarded,
     )
 
@@ -100,14 +96,18 @@ def _text(message: discord.Message, ours: set[int]) -> str:
     names |= {role.id: f"@{role.name}" for role in message.role_mentions}
     names |= {channel.id: f"#{channel.name}" for channel in message.channel_mentions}
     names |= dict.fromkeys(ours, "")
-    forwards = [quotes.forward(_content(forward)) for forward in message.message_snapshots]
-    text = quotes.joined(_content(message), *forwards)
+    forwards = [quotes.forward(content.written(forward)) for forward in message.message_snapshots]
+    text = quotes.joined(content.written(message), *forwards)
     return _MENTION.sub(lambda match: names.get(int(match[1]), match[0]), text).strip()
 
 
-def _content(message: discord.Message | discord.MessageSnapshot) -> str:
-    """Apps often write in embeds alone. Beside any text, an embed may be a link's preview."""
-    lines = []
-    for embed in message.embeds:
-        lines += [embed.title, embed.description, *(f"{field.name}: {field.value}" for field in embed.fields)]
-    return message.content or "\n".join(filter(None, lines))
+def _attachments(message: discord.Message) -> tuple[Attachment, ...]:
+    return tuple(
+        Attachment(
+            file.filename,
+            (file.content_type or "application/octet-stream").partition(";")[0],
+            file.size,
+            ref=f"{message.channel.id}/{message.id}/{file.id}",  # its URL expires
+        )
+        for file in files_of(message)
+    )

@@ -3,12 +3,13 @@
 import asyncio
 import logging
 from collections.abc import Awaitable
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import discord
 from discord.http import Route
 
-from ...runner.channel import Command, Form, Inbox, Post, Press
+from ...runner.channel import Command, Form, Inbox, NotAccepted, Post, Press
 from . import commands
 from .drawing import draw, redraw, split
 from .incoming import person, place_of
@@ -17,20 +18,23 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 PATIENCE_SECONDS = 2.0  # Discord wants a first response within three
-FAILED = "Something went wrong, and that may not have been recorded. Please try again."
+FAILED = NotAccepted("Something went wrong, and that may not have been recorded. Please try again.")
+MOST_DRAFTS = 100
+
+Drafts = dict[tuple[str, str], str]  # what a person typed into a button's form, where it was turned down
 
 
-async def answer(interaction: discord.Interaction, inbox: Inbox) -> None:
+async def answer(interaction: discord.Interaction, inbox: Inbox, drafts: Drafts) -> None:
     data: Any = interaction.data
     sender = person(interaction.user)
     match interaction.type:
         case discord.InteractionType.application_command:
             await _command(interaction, inbox, data["options"][0])
         case discord.InteractionType.component:
-            await _press(interaction, inbox, Press(sender, data["custom_id"]))
+            await _press(interaction, inbox, Press(sender, data["custom_id"]), drafts)
         case discord.InteractionType.modal_submit:
             typed = data["components"][0]["component"]["value"]
-            await _press(interaction, inbox, Press(sender, data["custom_id"], typed or ""))
+            await _press(interaction, inbox, Press(sender, data["custom_id"], typed or ""), drafts)
 
 
 async def _command(interaction: discord.Interaction, inbox: Inbox, subcommand: dict[str, Any]) -> None:
@@ -60,7 +64,7 @@ async def _command(interaction: discord.Interaction, inbox: Inbox, subcommand: d
     await _tell(interaction, parts[1:])
 
 
-async def _press(interaction: discord.Interaction, inbox: Inbox, press: Press) -> None:
+async def _press(interaction: discord.Interaction, inbox: Inbox, press: Press, drafts: Drafts) -> None:
     # A form must be the first response, so deferring is a last resort.
     pressing = asyncio.create_task(_or_else(inbox.press(press), FAILED))
     try:
@@ -75,10 +79,19 @@ async def _press(interaction: discord.Interaction, inbox: Inbox, press: Press) -
         pressing.cancel()
     if isinstance(reply, Form):
         if press.text is None and not interaction.response.is_done():
-            await interaction.response.send_modal(_modal(reply))
+            value = drafts.get((press.sender.id, reply.button), reply.value)
+            await interaction.response.send_modal(_modal(replace(reply, value=value)))
             return
         reply = "Press the button again to open the form."
-    await _tell(interaction, split(Post(text=reply, plain=True)))
+    post = Post(text=reply, plain=True)
+    if press.text is not None:
+        drafts.pop((press.sender.id, press.button), None)
+    if press.text and isinstance(reply, NotAccepted):  # Discord has closed the form, and cannot reopen it
+        drafts[press.sender.id, press.button] = press.text
+        if len(drafts) > MOST_DRAFTS:
+            del drafts[next(iter(drafts))]
+        post = replace(post, text=f"{reply}\nYou wrote:", verbatim=press.text)
+    await _tell(interaction, split(post))
     if not interaction.response.is_done():
         await interaction.response.defer()
 

@@ -14,7 +14,7 @@ from fakes.inbox import RecordingInbox, deliver, listening, new_key
 from fakes.platform import SPECS, until
 from sayso.adapters.discord import DiscordChannel, interactions
 from sayso.adapters.discord import channel as channel_module
-from sayso.runner.channel import Button, File, Form, NotSent, Place, Post, Refused
+from sayso.runner.channel import Button, CannotTell, File, Form, NotSent, Place, Post, Refused
 
 CARD = Post(title="Run it?", verbatim="ls", buttons=(Button("yes:1", "Approve"),))
 HUGE_CARD = Post(title="Run it?", verbatim="```*" * 370, buttons=CARD.buttons)
@@ -114,6 +114,72 @@ async def test_an_alert_in_embeds_is_read_and_a_links_preview_is_not(discord, ch
     }
     await deliver(channel, place, Post(text="A full disk"))
     assert discord.channels[place.thread]["name"] == "what is this?"
+
+
+EMBED = {"type": "rich", "author": {"name": "Monitor"}, "title": "Disk full", "footer": {"text": "web-1"}}
+PREVIEW = {"type": "article", "url": "https://a.example", "title": "A page"}
+LOG = {"type": 2, "style": 5, "label": "Log", "url": "https://a.example"}
+SECTION = {"type": 9, "components": [{"type": 10, "content": "91% used"}], "accessory": LOG}
+POLL = {
+    "question": {"text": "Lunch?"},
+    "answers": [{"answer_id": n, "poll_media": {"text": text}} for n, text in enumerate(["Soup", "Rice"])],
+    "results": {"is_finalized": False, "answer_counts": [{"id": 1, "count": 2, "me_voted": False}]},
+    "expiry": "2099-01-01T00:00:00+00:00",
+    "allow_multiselect": False,
+    "layout_type": 1,
+}
+
+
+@pytest.mark.parametrize(
+    ("text", "fields", "read"),
+    [
+        ("Alert", {"embeds": [EMBED]}, "Alert\nMonitor\nDisk full\nweb-1"),
+        ("https://a.example", {"embeds": [PREVIEW, EMBED]}, "https://a.example\nMonitor\nDisk full\nweb-1"),
+        (
+            "",
+            {"components": [{"type": 17, "components": [{"type": 10, "content": "# Disk"}, SECTION]}]},
+            "# Disk\n91% used\nLog (https://a.example)",
+        ),
+        ("", {"poll": POLL}, "[Poll] Lunch?\n- Soup (votes: 0)\n- Rice (votes: 2)"),
+    ],
+)
+async def test_all_the_text_of_an_alert_or_a_poll_is_read(discord, inbox, text, fields, read):
+    await discord.say(9, text, chat=7, mention=False, bot=True, **fields)
+    assert (await inbox.heard("")).text == read
+
+
+async def test_a_reply_to_a_file_brings_the_file(discord, channel, inbox):
+    place = await discord.say(2, "", chat=7, mention=False, files=[("q3.txt", "text/plain", b"sales")])
+    [posted] = discord.messages[place.chat].values()
+    reference = {"channel_id": place.chat, "message_id": posted["id"]}
+    await discord.say(
+        1, "sum this up", chat=7, type=19, message_reference=reference, referenced_message=posted
+    )
+    reply = await inbox.heard("sum this up")
+    assert [await channel.download(file, 99) for file in reply.attachments] == [b"sales"] and reply.forwarded
+
+
+async def test_a_private_thread_that_was_archived_meanwhile_is_caught_up(discord):
+    async with listening(discord.channel()) as inbox:
+        place = await discord.say(1, "hello", chat=7)
+        await inbox.heard("hello")
+    private = Place("discord", place.chat, discord.private_thread(place))
+    await discord.say(1, "missed", place=private)
+    discord.archive(private)
+    async with listening(discord.channel(), inbox):
+        assert (await inbox.heard("missed")).place == Place("discord", private.thread)
+
+
+async def test_owners_are_told_once_of_a_channel_whose_missed_messages_may_not_be_read(discord):
+    discord.permissions &= ~fake.HISTORY
+    async with listening(discord.channel()) as inbox:
+        pass
+    for text in ("back", "again"):
+        await discord.say(1, "missed", chat=7)
+        async with listening(discord.channel(), inbox):
+            await discord.say(1, text, chat=7)
+            await inbox.heard(text)
+    assert ["Read Message History" in warning for warning in inbox.warnings] == [True]
 
 
 async def test_a_reply_to_a_deleted_message_arrives_without_a_quote(discord, inbox):
@@ -319,9 +385,12 @@ async def test_a_send_is_found_in_history_once_its_nonce_is_forgotten(
 ):
     monkeypatch.setattr(channel_module, "NONCE_SECONDS", 0)
     key, since = new_key(), time.time()
-    assert await channel.find(thread, post, key, since) is None
+    with pytest.raises(CannotTell):
+        await channel.find(thread, post, key, since)
     await deliver(channel, thread, Post(text="something else"))
-    assert await channel.find(thread, post, key, since) is None
+    with pytest.raises(CannotTell):
+        await channel.find(thread, post, key, since)
+    await deliver(channel, thread, post)
     sent = await channel.send(thread, post, key)
     assert await channel.find(thread, post, key, since) == sent
 
@@ -419,6 +488,7 @@ async def test_a_command_in_a_thread_belongs_to_it_and_a_long_answer_arrives_who
 
 async def test_a_command_or_press_with_nothing_to_say_is_still_acknowledged(discord, channel, inbox, thread):
     inbox.on_command, inbox.on_press = lambda command: None, lambda press: ""
+    discord.silent_presses = True
     await deliver(channel, thread, CARD)
     assert await discord.command(1, "stop") == ""
     assert await discord.press(1, await discord.card(), "Approve") == ""
