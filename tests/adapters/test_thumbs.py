@@ -25,7 +25,9 @@ async def test_cost_shows_what_an_accepted_task_costs(bot, fake):
             await platform.say(4, text, chat=chat)
             answers[text] = await platform.sees(text)
         await platform.say(4, "last")
-        await platform.sees("last")  # so the earlier answers are on record
+        async with asyncio.timeout(20):  # an answer is shown before its message is on record
+            while len(await running.rt.store.read("SELECT 1 FROM answers")) < 4:
+                await asyncio.sleep(0.01)
 
         await platform.react(5, answers["unrated"], "👍")  # neither the requester nor an owner
         await platform.react(4, answers["poor"], "👎")
