@@ -201,6 +201,8 @@ async def test_a_silent_socket_is_noticed_and_the_gap_delivered_once(slack, inbo
 @pytest.mark.parametrize("reason", ["warning", "refresh_requested"])
 async def test_a_planned_refresh_is_caught_up_and_is_no_outage(slack, inbox, reason):
     async with listening(slack.channel(), inbox):
+        await slack.say(1, "before")
+        await inbox.heard("before")
         await slack.write({"type": "disconnect", "reason": reason})
         slack.deaf = True  # until the next connection
         await slack.say(1, "in the gap")
