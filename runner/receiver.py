@@ -6,8 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Protocol
 
-from . import admission, decisions, intake
-from .channel import Channel, Command, Form, Message, Person, Place, Post, Press
+from . import admission, decisions, intake, notices
+from .channel import Channel, Command, Form, Message, NotAccepted, Person, Place, Post, Press
+from .config import OWNERS
 from .errors import Declined
 from .posts import outbox
 from .runtime import Runtime
@@ -78,7 +79,7 @@ class Receiver:
         rt, (action, _, id) = self._rt, press.button.partition(":")
         await rt.people.refresh()
         if rt.people.blocks(press.sender.id):
-            return "An owner has blocked you."
+            return NotAccepted("An owner has blocked you.")
         try:
             if action in ("admit", "block"):
                 return await admission.decide(rt, press.sender, id, action)
@@ -87,7 +88,7 @@ class Receiver:
                 return "Stopped."
             return await decisions.decide(rt, press.sender, id, action, press.text)
         except Declined as reason:
-            return clip(str(reason), 200)
+            return NotAccepted(clip(str(reason), 200))
 
     async def react(self, place: Place, message: str, sender: Person, liked: bool | None) -> None:
         rows = await self._rt.store.read(
@@ -101,6 +102,12 @@ class Receiver:
             await self._rt.store.transact(
                 lambda tx: tx.run("UPDATE tasks SET accepted = ? WHERE id = ?", *values)
             )
+
+    async def warn(self, text: str) -> None:
+        people = self._rt.people
+        await people.refresh()
+
+        await self._rt.store.transact(lambda tx: notices.tell(people, tx, [OWNERS], text))
 
     async def load(self) -> dict[str, str]:
         rows = await self._rt.store.read("SELECT key, value FROM notes WHERE topic = ?", self._topic)

@@ -10,6 +10,7 @@ from html import escape
 from markdown_it import MarkdownIt
 
 from ...runner.channel import Post
+from ..emphasis import cjk_emphasis
 from .head import Head
 from .quotes import is_reply, letters
 
@@ -20,7 +21,7 @@ NOT_BY_MAIL = (
 MOST_REFERENCES = 20
 
 # No HTML from the model, and no images, which a mail program would fetch unasked.
-_MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable("image")
+_MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable("image").use(cjk_emphasis)
 _POLICY = policy.SMTP.clone(cte_type="7bit")
 
 

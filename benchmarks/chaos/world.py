@@ -52,20 +52,27 @@ class _Faults:
 
 
 class _Telegram(FakeTelegram):
-    """Knows which chat a fault hit: Telegram is where a fault ends in a mark."""
+    """Knows which chat a fault hit: here and on Slack, a fault can end in a mark."""
 
     async def _serve(self, request):
         self.addressee = Place(self.name, (await request.post()).get("chat_id", ""))
         return await super()._serve(request)
 
 
+class _Slack(FakeSlack):
+    async def _api(self, request):
+        if request.match_info["method"] == "chat.postMessage":
+            with suppress(ConnectionError):  # the bot was killed
+                args = await request.json()
+                self.addressee = Place(self.name, args["channel"], args.get("thread_ts", ""))
+        return await super()._api(request)
+
+
 class World:
     def __init__(self, folder, seed):
         self._folder, self._seed = folder, seed
         self._random, self._model_random = Random(f"{seed} people"), Random(f"{seed} model")
-        self.platforms = [
-            kind(rate_limits=False, check=False) for kind in (FakeSlack, FakeDiscord, _Telegram)
-        ]
+        self.platforms = [kind(rate_limits=False, check=False) for kind in (_Slack, FakeDiscord, _Telegram)]
         self.provider = FakeProvider(self._think)
         self.seen = Seen(self.platforms)
         self._signs = 0

@@ -8,9 +8,11 @@ from rich.markdown import Markdown, MarkdownElement, TableElement
 from rich.table import Table
 from rich.text import Text
 
+from ...adapters.emphasis import cjk_emphasis
 from .text import printable
 
-PARSER = MarkdownIt("js-default")  # HTML stays text: rich would drop the end of `List<String>`
+# HTML stays text: rich would drop the end of `List<String>`.
+PARSER = MarkdownIt("js-default").use(cjk_emphasis)
 CELLS_PER_LEVEL = 5  # the width that one level of nesting, or one column of a table, takes at least
 
 

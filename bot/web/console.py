@@ -65,8 +65,10 @@ async def _in_zone(visit: Visit, typed: Typed) -> Visit:
 def _markdown() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
+    from ...adapters.emphasis import cjk_emphasis
+
     # HTML stays text, and no image is drawn, since fetching one would carry its address out unapproved.
-    return MarkdownIt("js-default", {"breaks": True}).disable("image")
+    return MarkdownIt("js-default", {"breaks": True}).disable("image").use(cjk_emphasis)
 
 
 @lru_cache(board.MOST_SHOWN * 2)  # an open chat asks for all its messages at each change

@@ -10,7 +10,7 @@ from ..control import StepPlan, steps_of
 from ..errors import SetupError
 from ..guard import gate
 from ..journal import Journal
-from ..journal.events import ModelFailed, Noted, Prompted, Replied
+from ..journal.events import ModelFailed, Prompted, Replied
 from ..journal.state import State
 from ..journal.tasks import Task
 from ..model import Call, Model, ModelError, Reply, Request

@@ -18,6 +18,7 @@ class RecordingInbox:
         self.presses = []
         self.thumbs = []  # (room, message id, person id, liked)
         self.saved = {}
+        self.warnings = []
         self.online = False
         self.outages = []  # the reasons given to `disconnected`
         self.errors = []  # what `listen` raised
@@ -49,6 +50,9 @@ class RecordingInbox:
 
     async def react(self, place, message, sender, liked):
         self.thumbs.append((place.room, message, sender.id, liked))
+
+    async def warn(self, text):
+        self.warnings.append(text)
 
     async def load(self):
         return dict(self.saved)
