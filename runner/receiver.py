@@ -106,7 +106,6 @@ class Receiver:
     async def warn(self, text: str) -> None:
         people = self._rt.people
         await people.refresh()
-
         await self._rt.store.transact(lambda tx: notices.tell(people, tx, [OWNERS], text))
 
     async def load(self) -> dict[str, str]:

@@ -62,8 +62,9 @@ def command(message: telegram.Message, typed: str, me: User, known: Collection[s
     name = match["name"].lower()
     if match["bot"]:
         ours = _is_me(match["bot"], me)
-    else:  # in a group, an unknown one may be another bot's
-        ours = message.chat.type == "private" or name == "start" or name in known
+    else:  # an unknown one may be another bot's in a group, or begin a sentence, as "/tmp is full" does
+        mistyped = message.chat.type == "private" and not (match["arguments"] or "").strip()
+        ours = mistyped or name == "start" or name in known
     if not ours:
         return None
     return "help" if name == "start" else f"{name} {(match['arguments'] or '').strip()}".strip()

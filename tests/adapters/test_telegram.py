@@ -71,6 +71,7 @@ async def test_recorded_updates_are_understood(telegram):
         (GROUP, "/weather", None),
         (DM, "/typo", "typo"),
         (DM, "/stop/here is a path", None),
+        (DM, "/tmp is full", None),
     ],
 )
 async def test_only_our_commands_are_commands(telegram, inbox, place, text, command):
