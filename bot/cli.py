@@ -22,6 +22,7 @@ PROGRAMS = {
     "export": ("data", "Write tasks, costs, memories and schedules as JSON Lines"),
     "token": ("web.program", "Make, list and revoke tokens for the console and the API"),
 }
+ONLINE = ("run", "chat", "worker", "init", "doctor", "eval")
 Program = Callable[[argparse.ArgumentParser, list[str]], Coroutine[None, None, int]]
 
 
@@ -58,10 +59,14 @@ def main() -> None:
 
     import asyncio
 
+    from ..runner import proxies
     from ..runner.errors import SetupError
 
     own = argparse.ArgumentParser(prog=f"sayso {name}", description=about, allow_abbrev=False)
     try:
+        proxies.respell()
+        if name in ONLINE:
+            proxies.check()
         code = asyncio.Runner().run(program(own, sys.argv[2:]))
     except SetupError as error:
         print(error, file=sys.stderr)

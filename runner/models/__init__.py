@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 
+from .. import proxies
 from ..model import Model
 from .endpoint import resolve
 
@@ -13,6 +14,7 @@ async def open_model(
 ) -> AsyncIterator[Model]:
     """`name` is as in SAYSO_MODEL. Raises `SetupError`, and asks nothing of a provider until it is used."""
     endpoint = resolve(name, env, provider_tools)
+    proxies.check()
     if endpoint.provider == "local":
         from .local import open_local
 
