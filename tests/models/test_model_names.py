@@ -4,6 +4,8 @@ import sys
 import pytest
 
 from fakes.provider import FakeProvider
+from sayso import Agent
+from sayso.bot.settings import Toml
 from sayso.runner.errors import SetupError
 from sayso.runner.model import ModelError, Request, Said
 from sayso.runner.models import open_model
@@ -50,6 +52,41 @@ async def test_a_bad_setting_is_named(name, env, tools, says):
     with pytest.raises(SetupError, match=says):
         async with open_model(name, env, provider_tools=tools):
             pass
+
+
+@pytest.mark.parametrize(
+    ("name", "says"),
+    [
+        *((name, "'fallback'") for name in ("fallbak", "fall_back", "Fallback")),
+        ("sumary", "'summary'"),
+        ("jugde", "'judge'"),
+        ("workers", "'worker'"),
+        ("", "cannot be typed"),
+        ("FAST", "one name"),
+    ],
+)
+async def test_a_misspelt_role_is_refused(bot, name, says):
+    with pytest.raises(SetupError, match=says):
+        await bot(toml=f'[models]\nfast = "ollama:a"\n"{name}" = "ollama:b"')
+    with pytest.raises(SetupError, match=says):
+        Agent("ollama:a", models={"fast": "ollama:a", name: "ollama:b"})
+
+
+def test_an_owners_own_names_for_models_are_taken():
+    names = [
+        "fast",
+        "mini",
+        "cheap",
+        "long",
+        "work",
+        "stronger",
+        "plain",
+        "Opus",
+        "judge",
+        "judge2",
+        "big one",
+    ]
+    assert list(Toml(models=dict.fromkeys(names, "ollama:a")).models) == names
 
 
 async def test_openais_key_is_not_sent_to_another_server(monkeypatch):
