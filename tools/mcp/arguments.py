@@ -27,13 +27,17 @@ def checker(schema: dict[str, Any]) -> Callable[[Args], Args]:
                 "The server's schema for this tool refers elsewhere or cannot be checked."
             ) from None
         if faults:
-            told = (
-                f"{'.'.join(map(str, fault.path)) or 'arguments'}: {fault.message[-300:]}" for fault in faults
-            )
-            raise ToolError(f"Invalid arguments. {'; '.join(told)}")
+            raise ToolError(f"Invalid arguments. {'; '.join(map(_told, faults))}")
         return args
 
     return check
+
+
+def _told(fault: ValidationError) -> str:
+    """The model may have seen alternatives merged into one, so it is told what each of them lacks."""
+    if fault.context:
+        return " or ".join(map(_told, fault.context[:5]))[:1_500]
+    return f"{'.'.join(map(str, fault.absolute_path)) or 'arguments'}: {fault.message[-300:]}"
 
 
 def _pattern(validator: object, pattern: str, value: object, schema: object) -> Iterator[ValidationError]:
