@@ -45,6 +45,7 @@ class Reply:
     paused: bool = False  # the provider wants to be asked again, to go on
     outside: tuple[str, ...] = ()  # tools that the provider ran itself
     native: str = ""  # the provider's own form, where text and calls would lose something
+    mistake: str = ""  # why this is no answer, in words for the model, which is asked again
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class ModelError(Exception):
     """A failed model call. The message is a sentence that a person can act on, and holds no secret.
 
     `busy` was turned away unbilled (429, 5xx, no connection) and `lost` broke off, perhaps billed: both are
-    worth retrying. `too_long` needs a shorter prompt. `refused` needs a person, as a bad key does.
+    worth retrying. `too_long` needs the conversation compacted. `refused` needs a person, as a bad key does.
     """
 
     def __init__(
@@ -98,6 +99,7 @@ class ModelError(Exception):
 
 class Model(Protocol):
     name: str  # as in SAYSO_MODEL; prices are looked up by it
+    # It may also have `reasons = True`, to be given room for reasoning beside the answer.
 
     async def ask(self, request: Request, on_text: Callable[[str], None]) -> Reply:
         """One attempt, streaming each new piece of text to `on_text`. Raises `ModelError`."""

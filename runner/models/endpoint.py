@@ -14,6 +14,7 @@ class Provider:
     key_settings: tuple[str, ...] = ()
     default_model: str = ""  # only hosted providers have one, and only they insist on a key
     tools: tuple[str, ...] = ()
+    reasons: bool = False  # its models do so unasked
 
 
 PROVIDERS = {
@@ -30,6 +31,7 @@ PROVIDERS = {
         ("OPENAI_API_KEY",),
         "gpt-5.6-terra",
         ("web_search", "code_execution", "tool_search"),
+        reasons=True,
     ),
     "google": Provider(
         "GOOGLE_BASE_URL",
@@ -37,6 +39,7 @@ PROVIDERS = {
         ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
         "gemini-3.8-flash",
         ("web_search", "web_fetch", "code_execution"),
+        reasons=True,
     ),
     "ollama": Provider("OLLAMA_BASE_URL", "http://localhost:11434/v1", ("OLLAMA_API_KEY",)),
     "compatible": Provider("SAYSO_MODEL_URL", "", ("SAYSO_MODEL_KEY",)),

@@ -23,6 +23,7 @@ PROVIDER_TOOLS: dict[str, AbstractNativeTool] = {
     "tool_search": ToolSearchTool(),
 }
 PORTABLE_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")  # what every provider accepts
+GO_ON = "[Go on.]"
 
 
 def to_parameters(request: Request, provider_tools: Sequence[str]) -> ModelRequestParameters:
@@ -52,12 +53,13 @@ def to_messages(request: Request, provider: str) -> list[ai.ModelMessage]:
     parts: list[ai.ModelRequestPart] = []
     used: set[str] = set()
     unanswered: deque[str] = deque()
+    paused = False  # only then may a reply come last, or straight before another
     for turn in request.turns:
         match turn:
             case Said():
                 parts.append(_said(turn))
             case CallResult(call, text, error):
-                outcome = ai.ToolReturnPart(call.name, text or "(no output)", unanswered.popleft())
+                outcome = ai.ToolReturnPart(_name(call), text or "(no output)", unanswered.popleft())
                 outcome.outcome = "failed" if error else "success"
                 parts.append(outcome)
             case Reply():
@@ -65,8 +67,12 @@ def to_messages(request: Request, provider: str) -> list[ai.ModelMessage]:
                 unanswered = deque(call.tool_call_id for call in calls)
                 response = _replayed(turn, calls, provider) or _plain(turn, calls)
                 if response.parts:
+                    if not (parts or paused):
+                        parts = [ai.UserPromptPart(GO_ON)]
                     messages += [ai.ModelRequest(parts), response] if parts else [response]
-                    parts = []
+                    parts, paused = [], turn.paused and response.provider_name == provider
+    if not (parts or paused):
+        parts = [ai.UserPromptPart(GO_ON)]
     return [*messages, ai.ModelRequest(parts)] if parts else messages
 
 
@@ -84,7 +90,12 @@ def _call(call: Call, used: set[str]) -> ai.ToolCallPart:
         id, spare = f"call{spare:05}", spare + 1
     used.add(id)
     args = call.args if isinstance(call.args, dict) else {"unparsed": call.args}
-    return ai.ToolCallPart(re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64] or "unnamed", args, id)
+    return ai.ToolCallPart(_name(call), args, id)
+
+
+def _name(call: Call) -> str:
+    """A model may have made up any."""
+    return re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64] or "unnamed"
 
 
 def _plain(reply: Reply, calls: list[ai.ToolCallPart]) -> ai.ModelResponse:
@@ -103,9 +114,19 @@ def _replayed(reply: Reply, calls: list[ai.ToolCallPart], provider: str) -> ai.M
         return None
     if len(response.tool_calls) != len(calls):
         return None
+    parts = [part for part in response.parts if not _is_blank(part)]
+    while parts and isinstance(parts[-1], ai.ThinkingPart):  # reasoning that led to nothing is refused
+        parts.pop()
+    if all(isinstance(part, ai.ThinkingPart | ai.TextPart) for part in parts) and not reply.text.strip():
+        return None
+    response.parts = parts
     for theirs, ours in zip(response.tool_calls, calls, strict=True):
         theirs.tool_call_id, theirs.tool_name, theirs.args = ours.tool_call_id, ours.tool_name, ours.args
     return response
+
+
+def _is_blank(part: ai.ModelResponsePart) -> bool:
+    return isinstance(part, ai.TextPart) and not part.content.strip() and not part.provider_details
 
 
 def from_response(response: ai.ModelResponse, text: str, usage: Usage) -> Reply:
@@ -116,7 +137,6 @@ def from_response(response: ai.ModelResponse, text: str, usage: Usage) -> Reply:
             Call(part.tool_name, parse_args(part.args), part.tool_call_id) for part in response.tool_calls
         ),
         usage=usage,
-        cut_off=response.finish_reason == "length",
         paused=response.state == "suspended",
         outside=tuple(name for name in ran if name != "tool_search"),  # which finds only our own tools
         native=_native(response),

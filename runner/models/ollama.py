@@ -2,26 +2,36 @@
 
 from collections.abc import Callable
 
-from openai import APIError, AsyncOpenAI
+from openai import APIConnectionError, APIError, AsyncOpenAI
 
-from ..model import Model, ModelError, Reply, Request
+from ..model import ModelError, Reply, Request
+from .api import ApiModel
 from .endpoint import Endpoint
 from .usage import estimate_input
 
 LOOKUP_SECONDS = 5
+SMALLEST_CONTEXT = 2_048
+FULL = 0.95  # it drops whole messages, so what is left of a prompt need not fill the context
 
 
-class OllamaModel:
-    def __init__(self, endpoint: Endpoint, model: Model, sdk: AsyncOpenAI) -> None:
+class PerhapsOllama:
+    """Any compatible server may be one. Another kind is asked once."""
+
+    def __init__(self, endpoint: Endpoint, model: ApiModel, sdk: AsyncOpenAI) -> None:
         self.name = endpoint.name
         self._endpoint = endpoint
         self._model = model
         self._sdk = sdk
+        self._is_another = False
 
-    async def ask(self, request: Request, on_text: Callable[[str], None]) -> Reply:
-        reply = await self._model.ask(request, on_text)
-        sent = estimate_input(request)
-        if sent > reply.usage.input and (context := await self._context()) and sent > context:
+    @property
+    def reasons(self) -> bool:
+        return self._model.reasons
+
+    async def ask(self, request: Request, on_text: Callable[[str], None], extra_body: object = None) -> Reply:
+        reply = await self._model.ask(request, on_text, extra_body)
+        needed = max(estimate_input(request), reply.usage.input / FULL)
+        if needed > SMALLEST_CONTEXT and (context := await self._context()) and needed > context:
             raise ModelError(
                 "too_long",
                 f"The conversation is too long for the {context:,} tokens that Ollama gives "
@@ -32,13 +42,24 @@ class OllamaModel:
 
     async def _context(self) -> int | None:
         """Ollama tells it only while the model is loaded, and not for one in its cloud."""
-        url = f"{self._endpoint.url.removesuffix('/v1')}/api/ps"
+        if self._is_another:
+            return None
+        url = f"{self._endpoint.url.rstrip('/').removesuffix('/v1')}/api/ps"
         try:
             loaded = await self._sdk.get(url, cast_to=object, options={"timeout": LOOKUP_SECONDS})
-        except APIError:
+        except APIConnectionError:
             return None
-        names = (self._endpoint.model, f"{self._endpoint.model}:latest")
-        match loaded:
-            case {"models": list(models)}:
-                return next((each.get("context_length") for each in models if each["name"] in names), None)
+        except (APIError, ValueError):
+            loaded = None
+        if not isinstance(loaded, dict) or not isinstance(loaded.get("models"), list):
+            self._is_another = self._endpoint.provider != "ollama"
+            return None
+        ours = self._endpoint.model.lower()
+        for model in loaded["models"]:
+            match model:
+                case {"name": str(name), "context_length": int(n)} if name.lower() in (
+                    ours,
+                    f"{ours}:latest",
+                ):
+                    return n
         return None

@@ -13,7 +13,6 @@ from .endpoint import PROVIDERS, Endpoint
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
-    from pydantic_ai.providers import Provider
 
 NO_KEY = "none"  # given none at all, the SDK would send OPENAI_API_KEY to somebody else's server
 
@@ -60,22 +59,17 @@ async def _google(endpoint: Endpoint) -> AsyncIterator[Model]:
 
 
 @asynccontextmanager
-async def _ollama(endpoint: Endpoint) -> AsyncIterator[Model]:
-    from pydantic_ai.providers.ollama import OllamaProvider
-
-    from .ollama import OllamaModel
+async def _any_server(endpoint: Endpoint) -> AsyncIterator[Model]:
+    from .ollama import PerhapsOllama
 
     async with _openai_sdk(endpoint) as sdk:
-        yield OllamaModel(endpoint, _chat_completions(endpoint, OllamaProvider(openai_client=sdk)), sdk)
+        yield PerhapsOllama(endpoint, _chat_completions(endpoint, sdk), sdk)
 
 
 @asynccontextmanager
 async def compatible(endpoint: Endpoint, settings: ModelSettings | None = None) -> AsyncIterator[ApiModel]:
-    from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
-
     async with _openai_sdk(endpoint) as sdk:
-        provider = OpenAICompatibleProvider(endpoint.provider, openai_client=sdk)
-        yield _chat_completions(endpoint, provider, settings)
+        yield _chat_completions(endpoint, sdk, settings)
 
 
 def _openai_sdk(endpoint: Endpoint) -> "AsyncOpenAI":
@@ -86,10 +80,13 @@ def _openai_sdk(endpoint: Endpoint) -> "AsyncOpenAI":
 
 
 def _chat_completions(
-    endpoint: Endpoint, provider: "Provider[AsyncOpenAI]", settings: ModelSettings | None = None
+    endpoint: Endpoint, sdk: "AsyncOpenAI", settings: ModelSettings | None = None
 ) -> ApiModel:
-    from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.profiles.openai import OpenAIModelProfile
+    from pydantic_ai.providers.ollama import OllamaProvider
+    from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
+
+    from .chunks import ChatModel
 
     profile = OpenAIModelProfile(
         # Otherwise a stream that ends early would pass for a whole answer.
@@ -101,7 +98,12 @@ def _chat_completions(
         openai_chat_supports_max_completion_tokens=endpoint.url.startswith(PROVIDERS["openai"].url),
         openai_supports_strict_tool_definition=False,
     )
-    client = OpenAIChatModel(endpoint.model, provider=provider, profile=profile, settings=settings)
+    provider = (
+        OllamaProvider(openai_client=sdk)
+        if endpoint.provider == "ollama"
+        else OpenAICompatibleProvider(endpoint.provider, openai_client=sdk)
+    )
+    client = ChatModel(endpoint.model, provider=provider, profile=profile, settings=settings)
     return ApiModel(endpoint, client)
 
 
@@ -109,6 +111,6 @@ OPENERS: dict[str, Callable[[Endpoint], AbstractAsyncContextManager[Model]]] = {
     "anthropic": _anthropic,
     "openai": _openai,
     "google": _google,
-    "ollama": _ollama,
-    "compatible": compatible,
+    "ollama": _any_server,
+    "compatible": _any_server,
 }

@@ -20,7 +20,8 @@ from dataclasses import dataclass, replace
 from aiohttp import web
 
 from fakes.provider_cache import PromptCache, tokens
-from fakes.provider_wires import Anthropic, Chat, Gemini, Invalid, Responses
+from fakes.provider_rules import Invalid
+from fakes.provider_wires import Anthropic, Chat, Gemini, Responses
 from sayso.runner.model import Call, CallResult, Reply, Usage
 
 KEY = "sk-fake-provider-key"
@@ -86,6 +87,7 @@ class FakeProvider:
         self.reports_usage = reports_usage  # Chat Completions only
         self.context_length = 4096  # as Ollama tells it
         self.requests: list[Seen] = []
+        self.refusals: list[str] = []  # of requests that broke the provider's rules
         self.billed: list[Usage] = []
         self.cache = PromptCache()
         self._ids = itertools.count(1)
@@ -95,7 +97,8 @@ class FakeProvider:
         app = web.Application(client_max_size=2**26)
         for wire in (Chat, Responses, Anthropic, Gemini):
             app.router.add_post(wire.path, self._handler(wire))
-        app.router.add_get("/api/ps", self._loaded)
+        if self.wire == "ollama":
+            app.router.add_get("/api/ps", self._loaded)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.01)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
@@ -139,6 +142,7 @@ class FakeProvider:
             try:
                 return await self._serve(request, wire(json.loads(raw)), len(raw))
             except Invalid as error:
+                self.refusals.append(str(error))
                 return _error(wire, Fault(400, str(error)))
             except Exception as crash:
                 self._crashes.append(crash)
@@ -149,6 +153,7 @@ class FakeProvider:
     async def _serve(self, request, wire, size):
         if not {KEY, f"Bearer {KEY}"} & {request.headers.get(name) for name in wire.key_headers}:
             return _error(wire, Fault(401, "Invalid API key"))
+        wire.rules(wire.body)
         instructions, turns, tools, max_tokens = wire.read()
         seen = Seen(instructions, _paired(turns), tools, max_tokens, wire.body, size)
         self.requests.append(seen)

@@ -4,7 +4,7 @@ import hashlib
 import json
 import time
 
-from fakes.provider_wires import Invalid, blocks
+from fakes.provider_rules import Invalid, blocks
 from sayso.runner.model import Usage
 
 MAX_MARKS = 4

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from fakes.provider import FakeProvider
+from fakes.provider import FakeProvider, Raw
 from sayso.runner.model import CallResult, ModelError, Request, Said, ToolSpec
 from sayso.runner.models import open_model
 
@@ -22,6 +22,7 @@ async def serving(answer, wire="compatible", tools=(), **options):
         open_model(provider.env["SAYSO_MODEL"], provider.env, provider_tools=tools) as model,
     ):
         yield provider, model
+    assert not provider.refusals  # a plainer form that was taken afterwards must not hide them
 
 
 def ask(model, *turns, **changes):
@@ -32,6 +33,18 @@ async def failure(model, *turns):
     with pytest.raises(ModelError) as caught:
         await ask(model, *turns)
     return caught.value
+
+
+def deltas(*each, finish="stop"):
+    """A stream of Chat Completions with exactly these deltas."""
+    choices = [*({"delta": delta} for delta in each), {"delta": {}, "finish_reason": finish}]
+    return Raw([{"id": "1", "created": 1, "model": "m", "choices": [{"index": 0, **c}]} for c in choices])
+
+
+def in_turn(*answers):
+    """A script that gives these, and then the last for ever."""
+    left = list(answers)
+    return lambda _: left.pop(0) if len(left) > 1 else left[0]
 
 
 def answered(reply):

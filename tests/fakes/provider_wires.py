@@ -5,16 +5,10 @@ import json
 import re
 from contextlib import suppress
 
+from fakes import provider_rules
+from fakes.provider_rules import Invalid, blocks
 from fakes.provider_tools import SOURCE, anthropic_blocks, gemini_grounding, gemini_parts, openai_items
 from sayso.runner.model import Call, CallResult, Image, Reply, Said
-
-
-class Invalid(Exception):
-    """The real provider would answer 400."""
-
-
-def blocks(content):
-    return [{"type": "text", "text": content}] if isinstance(content, str) else content or []
 
 
 def _text(content):
@@ -68,6 +62,7 @@ class Wire:
 
 class Chat(Wire):
     path = "/v1/chat/completions"
+    rules = staticmethod(provider_rules.chat)
 
     def read(self):
         instructions, turns = "", []
@@ -132,6 +127,7 @@ class Chat(Wire):
 
 class Responses(Wire):
     path = "/v1/responses"
+    rules = staticmethod(provider_rules.responses)
 
     def __init__(self, body):
         super().__init__(body)
@@ -218,6 +214,7 @@ class Responses(Wire):
 
 class Anthropic(Wire):
     path = "/v1/messages"
+    rules = staticmethod(provider_rules.anthropic)
     key_headers = ("Authorization", "x-api-key")
 
     def __init__(self, body):
@@ -345,6 +342,7 @@ class Anthropic(Wire):
 
 class Gemini(Wire):
     path = "/v1beta/models/{model}:streamGenerateContent"
+    rules = staticmethod(provider_rules.gemini)
     key_headers = ("x-goog-api-key",)
     tells_wait_in_body = True
 

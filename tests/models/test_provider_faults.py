@@ -75,6 +75,11 @@ async def test_an_empty_account_is_not_waited_for(wire, fault):
             Fault(400, "The input token count (11) exceeds the maximum number of tokens allowed (10)."),
         ),
         ("compatible", Fault(400, "the request exceeds the available context size")),
+        ("compatible", Fault(400, "Input is too long for requested model.")),
+        ("compatible", Fault(400, "Range of input length should be [1, 30720]")),
+        ("compatible", Fault(400, "Your request exceeded model token limit: 8192")),
+        ("compatible", Fault(422, "The decoder prompt is longer than the maximum model length of 4096")),
+        ("compatible", Fault(500, "Context size has been exceeded.")),
     ],
 )
 async def test_a_prompt_that_can_never_fit_is_too_long(wire, fault):
@@ -170,7 +175,9 @@ async def test_thoughts_and_arguments_count_towards_the_output_limit(delta):
 @every_wire
 async def test_a_call_can_be_cancelled_mid_stream(wire):
     started = asyncio.Event()
-    async with serving(halting, wire) as (provider, model):
+    async with serving("first", wire) as (provider, model):
+        await ask(model)  # which shows that its words may be streamed
+        provider.script = halting
         asking = asyncio.create_task(model.ask(HI, lambda _: started.set()))
         await started.wait()
         asking.cancel()
@@ -178,4 +185,4 @@ async def test_a_call_can_be_cancelled_mid_stream(wire):
             await asking
         provider.script = lambda _: "next"
         assert (await ask(model)).text == "next"
-    assert len(provider.billed) == 2
+    assert len(provider.billed) == 3

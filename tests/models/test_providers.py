@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from fakes.provider import FakeProvider, Fault, Raw
+from fakes.provider import KEY, FakeProvider, Fault, Raw
 from fakes.provider_calls import HI, answered, ask, every_wire, failure, serving
 from sayso.runner.model import Call, CallResult, Image, Reply, Said, Usage
 from sayso.runner.models import open_model
@@ -15,11 +15,12 @@ from sayso.runner.models import open_model
 async def test_text_streams_and_usage_is_what_was_billed(wire):
     text, pieces = "Grüße, 世界! " * 20, []
     async with serving(text, wire) as (provider, model):
+        await ask(model)  # a server's first reply is held back, as it may open in a thought
         reply = await model.ask(HI, pieces.append)
-    assert reply == Reply(text, usage=provider.billed[0])
+    assert reply == Reply(text, usage=provider.billed[1])
     assert len(pieces) > 1 and "".join(pieces) == text
     assert model.name == provider.env["SAYSO_MODEL"]
-    [seen] = provider.requests
+    seen = provider.requests[1]
     assert (seen.instructions, seen.turns, seen.tools, seen.max_tokens) == (
         "Be brief.",
         HI.turns,
@@ -169,6 +170,18 @@ async def test_a_prompt_that_ollama_would_silently_cut_is_too_long(name):
         assert (await ask(model, Said("word " * 4000))).text == "ok"
     assert (error.kind, error.usage) == ("too_long", provider.billed[0])
     assert "4,096 tokens" in str(error) and "OLLAMA_CONTEXT_LENGTH" in str(error)
+
+
+@pytest.mark.parametrize("text", ["word " * 4000, "1 2 3 " * 1500])
+async def test_ollama_behind_a_plain_address_does_not_cut_silently_either(text):
+    full = Reply(
+        "ok", usage=Usage(input=4090, output=1)
+    )  # digits take far more tokens than their bytes suggest
+    async with FakeProvider(lambda _: full, wire="ollama") as provider:
+        env = {"SAYSO_MODEL_URL": f"{provider.url}/", "SAYSO_MODEL_KEY": KEY}
+        async with open_model("qwen3:8b", env) as model:
+            error = await failure(model, Said(text))
+    assert error.kind == "too_long" and "OLLAMA_CONTEXT_LENGTH" in str(error)
 
 
 @pytest.mark.parametrize("path", ["", "/", "/v1/"])
