@@ -26,6 +26,7 @@ from ..runner.journal.events import Ending
 from ..runner.journal.tasks import Card, Task
 from ..runner.model import Model
 from ..runner.models import open_model
+from ..runner.models.roles import check_names
 from ..runner.redact import secrets_in
 from ..runner.runner import Runner, open_home
 from ..runner.runtime import Runtime
@@ -82,6 +83,10 @@ class Agent:
         home: str | Path | None = None,
         **settings: Any,
     ) -> None:
+        try:
+            check_names(models or {})
+        except ValueError as error:
+            raise SetupError(f"Agent: models: {error}.") from None
         self._models = {"main": model or os.environ.get("SAYSO_MODEL"), **(models or {})}
         self._tools, self._home, self._prepare_step = list(tools), home, prepare_step
         self._stop_when = [stop_when] if callable(stop_when) else stop_when

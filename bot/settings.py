@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from ..adapters.email import EmailSettings
 from ..runner.config import Config
 from ..runner.erasure.retention import RetentionSettings
 from ..runner.errors import SetupError
 from ..runner.memory import MemorySettings
+from ..runner.models.roles import check_names
 from ..runner.redact import SECRET_NAME, secrets_in
 from ..runner.schedules import ScheduleSettings
 from ..tools.browser import BrowserSettings
@@ -55,6 +56,12 @@ class Toml(Config):
     browser: BrowserSettings = Field(default_factory=BrowserSettings)
     skills: SkillSettings = Field(default_factory=SkillSettings)
     attachments: AttachmentSettings = Field(default_factory=AttachmentSettings)
+
+    @field_validator("models")
+    @classmethod
+    def _no_misspelt_role(cls, models: dict[str, str]) -> dict[str, str]:
+        check_names(models)
+        return models
 
 
 @dataclass(frozen=True)

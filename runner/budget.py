@@ -113,7 +113,7 @@ def stated_cost(tx: Tx, task: str) -> str:
 
 
 def reserve_model(
-    rt: Runtime, tx: Tx, task: Task, model: str, input: int, purpose: str
+    rt: Runtime, tx: Tx, task: Task, model: str, input: int, purpose: str, reasons: bool = False
 ) -> Reservation | Shortfall:
     """Reserve the input and as much output as fits, down to a floor."""
     output = rt.config.limits.output_tokens
@@ -133,10 +133,22 @@ def reserve_model(
             room = min(allowance.room for allowance in allowances)
             output = floor + int((output - floor) * (room - least) / (most - least))
             most = rt.prices.ceiling(model, input, output)
+    if reasons:
+        output += _room_to_reason(rt, tx, task, model, input, output)
+        most = rt.prices.ceiling(model, input, output)
     # A free call is not metered, so its tokens count from the start.
     tokens = {} if most else {"input": input, "output": output}
     charge = _open(rt, tx, task, purpose, most, model=model, estimated=rt.prices.guesses(model), **tokens)
     return Reservation(charge, most, input, output)
+
+
+def _room_to_reason(rt: Runtime, tx: Tx, task: Task, model: str, input: int, output: int) -> int:
+    """It takes at most half of what is free under any cap, so it never stops this task or makes it wait."""
+    wanted = rt.config.limits.reasoning_tokens
+    without = rt.prices.ceiling(model, input, output)
+    costs = rt.prices.ceiling(model, input, output + wanted) - without
+    spare = max(0, min(allowance.room for allowance in _allowances(rt, tx, task)) - without) / 2
+    return wanted if costs <= spare else int(wanted * spare / costs)
 
 
 def reserve_tool(rt: Runtime, tx: Tx, task: Task, tool: str, usd: float) -> Reservation | Shortfall:

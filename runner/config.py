@@ -11,6 +11,7 @@ from pydantic import (
     ConfigDict,
     Field,
     NonNegativeFloat,
+    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     model_validator,
@@ -75,6 +76,7 @@ class Limits(Table):
     person_daily_usd: NonNegativeFloat = 5.0
     daily_usd: NonNegativeFloat = 20.0
     output_tokens: PositiveInt = 4_096
+    reasoning_tokens: NonNegativeInt = 12_288
     outage_seconds: NonNegativeFloat = 3_600
     cap_seconds: NonNegativeFloat = 86_400  # the longest wait at a daily cap
     shutdown_seconds: NonNegativeFloat = 20

@@ -12,6 +12,7 @@ from .config import OWNERS, Config, Rule
 from .errors import SetupError, import_extra
 from .journal.events import Terms
 from .people import ONE_VOTE, People
+from .schemas import argument_names
 from .text import like
 from .tool import Args, Tool
 
@@ -85,7 +86,7 @@ class Policy:
                 ):
                     raise SetupError(f"{where}: {tool.name} is critical, so no rule can allow it.")
             for name in rule.args:
-                if covered and not any(name in tool.schema.get("properties", {}) for tool in covered):
+                if covered and not any(name in argument_names(tool.schema) for tool in covered):
                     raise SetupError(f"{where}: {rule.tool} has no argument called {name!r}.")
             people = self._people.count(self._people.expand(rule.approvers))
             if people < rule.quorum and not self._people.has_groups(rule.approvers):

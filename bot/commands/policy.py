@@ -14,6 +14,7 @@ from ...runner.journal.state import State
 from ...runner.journal.tasks import Action, Task
 from ...runner.people import People
 from ...runner.policy import Policy, Proposal, Verdict
+from ...runner.schemas import converted
 from ...runner.text import counted
 from ...runner.tool import ToolError
 from ..settings import load
@@ -39,7 +40,13 @@ async def policy(use: Use) -> Post:
     if not tool:
         raise Declined(f"There is no tool called {words[1]}. There are: {', '.join(sorted(use.rt.tools))}")
     try:
-        args = tool.check(json.loads(arguments[0]) if arguments else {})
+        args = tool.check(
+            converted(
+                json.loads(arguments[0]) if arguments else {},
+                tool.schema,
+                use.rt.config.limits.argument_depth,
+            )
+        )
     except (ValueError, RecursionError, ToolError) as error:
         hint = ". Use straight quotes." if "“" in use.text else ""
         raise Declined(f"{tool.name} would be refused before the policy is asked. {error}{hint}") from None

@@ -6,6 +6,7 @@ from ..journal import Journal, all_actions, replay
 from ..journal.tasks import Action, Card, Task
 from ..policy import Proposal, Verdict
 from ..runtime import Runtime
+from ..schemas import converted
 from ..tool import Args, Tool, ToolError
 from . import host, leaks
 
@@ -16,8 +17,8 @@ def checked(rt: Runtime, task: Task, name: str, args: Args | str) -> tuple[Tool,
     tool = rt.tools.get(name)
     if not tool or (only is not None and name not in only):
         raise ToolError(f"There is no tool called {name!r} here.")
-    if isinstance(args, str):
-        depth = rt.config.limits.argument_depth
+    depth = rt.config.limits.argument_depth
+    if isinstance(args, str) or not nests_within(args := converted(args, tool.schema, depth), depth):
         raise ToolError(f"The arguments must be a JSON object, nested at most {depth} deep.")
     return tool, tool.check(args)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pydantic_ai.settings import ModelSettings
 
@@ -10,10 +10,10 @@ from ..errors import import_extra
 from ..model import Model
 from .api import ApiModel
 from .endpoint import PROVIDERS, Endpoint
+from .sending import announce
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
-    from pydantic_ai.providers import Provider
 
 NO_KEY = "none"  # given none at all, the SDK would send OPENAI_API_KEY to somebody else's server
 
@@ -26,13 +26,16 @@ async def connect(endpoint: Endpoint) -> AsyncIterator[Model]:
 
 @asynccontextmanager
 async def _anthropic(endpoint: Endpoint) -> AsyncIterator[Model]:
-    from anthropic import AsyncAnthropic
+    from anthropic import AsyncAnthropic, DefaultAsyncHttpxClient
     from pydantic_ai.models.anthropic import AnthropicModel, AnthropicModelSettings
     from pydantic_ai.providers.anthropic import AnthropicProvider
 
     # The first mark serves every conversation; the second, the next step of this one.
     settings = AnthropicModelSettings(anthropic_cache_instructions=True, anthropic_cache_messages=True)
-    async with AsyncAnthropic(api_key=endpoint.key, base_url=endpoint.url, max_retries=0) as sdk:
+    http = DefaultAsyncHttpxClient(event_hooks=_hooks())
+    async with AsyncAnthropic(
+        api_key=endpoint.key, base_url=endpoint.url, max_retries=0, http_client=http
+    ) as sdk:
         provider = AnthropicProvider(anthropic_client=sdk)
         yield ApiModel(endpoint, AnthropicModel(endpoint.model, provider=provider, settings=settings))
 
@@ -52,44 +55,49 @@ async def _openai(endpoint: Endpoint) -> AsyncIterator[Model]:
 @asynccontextmanager
 async def _google(endpoint: Endpoint) -> AsyncIterator[Model]:
     import_extra("google.genai", "google")
+    import httpx2
     from pydantic_ai.models.google import GoogleModel
     from pydantic_ai.providers.google import GoogleProvider
 
-    async with GoogleProvider(api_key=endpoint.key, base_url=endpoint.url) as provider:
+    async with httpx2.AsyncClient(event_hooks=_hooks(), timeout=httpx2.Timeout(600, connect=5)) as http:
+        provider = GoogleProvider(api_key=endpoint.key, base_url=endpoint.url, http_client=http)
         yield ApiModel(endpoint, GoogleModel(endpoint.model, provider=provider))
 
 
 @asynccontextmanager
-async def _ollama(endpoint: Endpoint) -> AsyncIterator[Model]:
-    from pydantic_ai.providers.ollama import OllamaProvider
-
-    from .ollama import OllamaModel
+async def _any_server(endpoint: Endpoint) -> AsyncIterator[Model]:
+    from .ollama import PerhapsOllama
 
     async with _openai_sdk(endpoint) as sdk:
-        yield OllamaModel(endpoint, _chat_completions(endpoint, OllamaProvider(openai_client=sdk)), sdk)
+        yield PerhapsOllama(endpoint, _chat_completions(endpoint, sdk), sdk)
 
 
 @asynccontextmanager
 async def compatible(endpoint: Endpoint, settings: ModelSettings | None = None) -> AsyncIterator[ApiModel]:
-    from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
-
     async with _openai_sdk(endpoint) as sdk:
-        provider = OpenAICompatibleProvider(endpoint.provider, openai_client=sdk)
-        yield _chat_completions(endpoint, provider, settings)
+        yield _chat_completions(endpoint, sdk, settings)
+
+
+def _hooks() -> dict[str, list[Callable[..., Any]]]:
+    return {"request": [announce]}
 
 
 def _openai_sdk(endpoint: Endpoint) -> "AsyncOpenAI":
     from openai import AsyncOpenAI, DefaultAsyncHttpxClient
 
-    http = DefaultAsyncHttpxClient(trust_env=endpoint.provider != "local")  # no proxy can reach our child
+    # No proxy can reach our child.
+    http = DefaultAsyncHttpxClient(trust_env=endpoint.provider != "local", event_hooks=_hooks())
     return AsyncOpenAI(api_key=endpoint.key or NO_KEY, base_url=endpoint.url, max_retries=0, http_client=http)
 
 
 def _chat_completions(
-    endpoint: Endpoint, provider: "Provider[AsyncOpenAI]", settings: ModelSettings | None = None
+    endpoint: Endpoint, sdk: "AsyncOpenAI", settings: ModelSettings | None = None
 ) -> ApiModel:
-    from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.profiles.openai import OpenAIModelProfile
+    from pydantic_ai.providers.ollama import OllamaProvider
+    from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
+
+    from .chunks import ChatModel
 
     profile = OpenAIModelProfile(
         # Otherwise a stream that ends early would pass for a whole answer.
@@ -101,7 +109,12 @@ def _chat_completions(
         openai_chat_supports_max_completion_tokens=endpoint.url.startswith(PROVIDERS["openai"].url),
         openai_supports_strict_tool_definition=False,
     )
-    client = OpenAIChatModel(endpoint.model, provider=provider, profile=profile, settings=settings)
+    provider = (
+        OllamaProvider(openai_client=sdk)
+        if endpoint.provider == "ollama"
+        else OpenAICompatibleProvider(endpoint.provider, openai_client=sdk)
+    )
+    client = ChatModel(endpoint.model, provider=provider, profile=profile, settings=settings)
     return ApiModel(endpoint, client)
 
 
@@ -109,6 +122,6 @@ OPENERS: dict[str, Callable[[Endpoint], AbstractAsyncContextManager[Model]]] = {
     "anthropic": _anthropic,
     "openai": _openai,
     "google": _google,
-    "ollama": _ollama,
-    "compatible": compatible,
+    "ollama": _any_server,
+    "compatible": _any_server,
 }

@@ -46,8 +46,12 @@ async def step(rt: Runtime, state: State, task: Task) -> None:
         fault = error if isinstance(error, ModelError) else ModelError("lost", "The model took too long.")
         return await rt.change(state, lambda j: _failed(rt, j, task, model, fault), task)
 
-    objection = None
-    if rt.hooks.check and task.prompted and not (reply.calls or reply.paused or task.asked.parent):
+    objection = reply.mistake or None
+    if (
+        rt.hooks.check
+        and task.prompted
+        and not (objection or reply.calls or reply.paused or task.asked.parent)
+    ):
         charge = task.prompted.charge  # settled first, or a judge would wait for it
         await rt.store.transact(lambda tx: budget.close(rt, tx, charge, model.name, reply.usage))
         objection = await rt.hooks.check(task, reply.text)
@@ -90,7 +94,8 @@ def _reserve(
     request = prompt.request(rt, j.state, task, plan)
     size, prefix = prompt.measure(model.name, request)
     tokens = prompt.most_tokens(j.state, size, prefix)
-    reserved = budget.reserve_model(rt, j.tx, task, model.name, tokens, "retry" if task.failures else "step")
+    purpose, reasons = "retry" if task.failures else "step", getattr(model, "reasons", False)
+    reserved = budget.reserve_model(rt, j.tx, task, model.name, tokens, purpose, reasons)
     if isinstance(reserved, budget.Shortfall):
         holds.fall_short(rt, j, task, reserved)
         return None
@@ -130,7 +135,10 @@ def _replied(rt: Runtime, j: Journal, task: Task, model: Model, reply: Reply, ob
             native=reply.native if rt.redact(reply.native) == reply.native else "",
         )
     )
-    if objection:
+    tries = rt.config.loop.repeated_failures
+    if reply.mistake and sum(not (step.text or step.calls) for step, _ in task.steps[-tries:]) == tries:
+        endings.end(j, task, "failed", f"I stopped: {model.name} gave no usable reply in {tries} tries.")
+    elif objection:
         endings.send_back(j, task, objection)
     elif not calls and not reply.paused:
         endings.end(j, task, "done", text.strip() + (CUT_OFF if reply.cut_off else ""))

@@ -95,4 +95,4 @@ async def _summarise(rt: Runtime, old: list[Task], earlier: str) -> str | None:
     told = [clip(_told(task), share) for task in old]
     request = Request(INSTRUCTIONS, [Said("\n\n".join(filter(None, [earlier, *told])))])
     reply = await asides.ask(rt, old[-1], model, request, "summary")
-    return clip(rt.redact(reply.text), LONGEST_SUMMARY) if reply else None
+    return clip(rt.redact(reply.text), LONGEST_SUMMARY) if reply and reply.text.strip() else None

@@ -125,6 +125,26 @@ async def test_a_call_that_is_cut_off_is_booked_at_what_it_can_have_cost(team, m
     assert row["usd"] == row["usd_estimated"] == pytest.approx(bill([Usage(row["input"], 250)]))
 
 
+@pytest.mark.parametrize("wire", ["compatible", "anthropic", "openai", "google"])
+@pytest.mark.parametrize("sent", [False, True])
+async def test_after_a_crash_only_a_request_that_left_is_booked(team, monkeypatch, wire, sent):
+    connecting = asyncio.Event()
+
+    async def never_connect(*_, **__):
+        connecting.set()
+        await asyncio.Future()
+
+    async with FakeProvider(lambda request: asyncio.Future(), wire=wire) as provider:
+        bot = await team(None, env=provider.env, toml=PRICES)
+        if not sent:
+            monkeypatch.setattr("anyio.connect_tcp", never_connect)
+        await bot.chat.say(4, "go")
+        await until(lambda: connecting.is_set() or provider.requests)
+        await bot.chat.command(1, "pause")
+        await bot.restart()
+        assert ((await spent(bot, "person"))["chat:4"]["usd"] > 0) == sent
+
+
 async def test_what_a_long_stream_has_sent_is_booked_before_a_crash(team, monkeypatch):
     monkeypatch.setattr(metering, "EVERY", 0.01)
     monkeypatch.setattr(metering, "TOKENS_A_SECOND", 0)
