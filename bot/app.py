@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 
 from ..adapters.email import EmailChannel
 from ..adapters.terminal import TerminalChannel
-from ..runner import schedules
+from ..runner import damage, schedules
 from ..runner.channel import Channel
 from ..runner.erasure import retention
 from ..runner.models import open_model
@@ -76,6 +76,7 @@ async def opened(
         equipped(rt, settings.toml),
     ):
         rt.policy.validate(rt.tools)
+        damage.install(rt)
         yield Runner(rt)
 
 

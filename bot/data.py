@@ -18,6 +18,7 @@ from pydantic import TypeAdapter, ValidationError
 from ..runner.config import Named
 from ..runner.errors import SetupError
 from ..runner.store.home import DATABASE, MOVED, postgres
+from ..runner.store.sqlite import as_text
 from ..runner.text import counted
 from . import environment
 from .environment import NEEDS_POSTGRES, Environment
@@ -108,7 +109,7 @@ def _reading(home: Path) -> Iterator[sqlite3.Connection]:
         raise SetupError(f"There is no {path}. Is SAYSO_HOME the folder that sayso runs on?")
     try:
         with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, isolation_level=None)) as db:
-            db.row_factory = sqlite3.Row
+            db.row_factory, db.text_factory = sqlite3.Row, as_text
             db.execute("BEGIN")
             yield db
     except sqlite3.Error as error:

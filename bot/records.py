@@ -9,6 +9,7 @@ from typing import Any
 from ..runner.errors import SetupError
 from ..runner.journal.events import QUOTING
 from ..runner.store import migrations
+from ..runner.store.sqlite import as_text
 
 OF_THEIR_TASKS = "task IN (SELECT id FROM tasks WHERE person = :person)"
 THEIR_OWN = "person = :person"
@@ -20,6 +21,7 @@ class Source:
     fields: str
     order: str
     of_person: str
+    since: int = 1  # the format that has its table
 
 
 SOURCES = {
@@ -47,6 +49,9 @@ SOURCES = {
         "since, id",
         THEIR_OWN,
     ),
+    "damaged": Source(
+        "set_aside", "what, conversation, task, why, stored AS text", "id", OF_THEIR_TASKS, since=2
+    ),
 }
 FLAGS = ("private", "accepted", "erased", "paused")  # stored as 0 or 1
 OBJECTS = ("facts", "words")  # stored as JSON
@@ -58,10 +63,29 @@ def records(db: sqlite3.Connection, person: str | None, words: bool) -> Iterator
     if version > (known := len(migrations.scripts())):
         raise SetupError(f"The database has format {version}, and this sayso knows only up to {known}.")
     for type, source in SOURCES.items():
+        if source.since > version:
+            continue
         only = f"WHERE {source.of_person}" if person else ""
         query = f"SELECT {source.fields} FROM {source.table} {only} ORDER BY {source.order}"
         for row in db.execute(query, {"person": person}):
-            yield {"type": type} | {name: _value(name, stored, words) for name, stored in dict(row).items()}
+            try:
+                record = {"type": type} | {
+                    name: _value(name, stored, words) for name, stored in dict(row).items()
+                }
+            except (ValueError, AttributeError, RecursionError):
+                record = _not_yet_set_aside(row, words)
+            yield record
+
+
+def _not_yet_set_aside(event: sqlite3.Row, words: bool) -> dict[str, Any]:
+    return {
+        "type": "damaged",
+        "what": "step" if event["task"] else "summary",
+        "conversation": event["conversation"],
+        "task": event["task"],
+        "why": "its content is garbled",
+        "text": json.dumps(dict(event), ensure_ascii=False, default=repr) if words else "",
+    }
 
 
 def _value(name: str, stored: Any, words: bool) -> Any:
@@ -69,4 +93,6 @@ def _value(name: str, stored: Any, words: bool) -> Any:
         return WITHOUT_WORDS[name]
     if name in OBJECTS:
         return {key: value for key, value in json.loads(stored).items() if words or key not in QUOTING}
+    if isinstance(stored, bytes):  # which only damage leaves
+        return as_text(stored)
     return bool(stored) if name in FLAGS and stored is not None else stored

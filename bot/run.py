@@ -12,6 +12,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from ..runner import admission
 from ..runner.redact import Redactor
+from ..runner.store import NoRoom
 from ..runner.store.home import CONCURRENCY, HomeInUse, Seat
 from . import app
 from .commands.dispatch import Commands
@@ -23,6 +24,7 @@ log = logging.getLogger(__name__)
 
 NO_OWNER = "sayso has no owner yet. To become it, send the bot this one-time code in a direct message:"
 WAIT_FOR_HOME = 3  # seconds: a terminal command may be holding it
+LOOK_FOR_ROOM = 2  # seconds
 
 
 def configured(level: int) -> Settings:
@@ -58,6 +60,18 @@ def seated(parser: ArgumentParser, argv: list[str], gateway: bool) -> tuple[Sett
 
 async def run(parser: ArgumentParser, argv: list[str]) -> int:
     settings, seat = seated(parser, argv, gateway=True)
+    waiting = False
+    while True:
+        try:
+            return await _serve(settings, seat)
+        except NoRoom as error:
+            if not waiting:
+                log.error("%s sayso is waiting, and starts as soon as there is room.", error)
+            waiting = True
+            await asyncio.sleep(LOOK_FOR_ROOM)
+
+
+async def _serve(settings: Settings, seat: Seat | None) -> int:
     platforms = app.platforms(settings)
     async with (
         app.opened(settings, [*platforms, *web.channels()], WAIT_FOR_HOME, seat) as runner,

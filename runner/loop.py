@@ -62,11 +62,12 @@ async def _take_step(rt: Runtime, state: State, task: Task) -> bool:
     if isinstance(error, StoreError):
         raise error
 
-    unforeseen = f"I ran into an error ({type(error).__name__}). The log has the details."
+    cause = error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
+    unforeseen = f"I ran into an error ({cause}). The log has the details."
     reason = rt.redact(str(error)) if isinstance(error, SetupError) else unforeseen
 
     def give_up(j: Journal) -> None:
-        if not (now := j.state.tasks[task.id]).over:
+        if (now := j.state.tasks.get(task.id)) and not now.over:
             endings.end(j, now, "failed", reason)
 
     await rt.change(state.conversation, give_up)

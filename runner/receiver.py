@@ -6,13 +6,15 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Protocol
 
-from . import admission, decisions, intake
+from . import admission, decisions, intake, space
 from .channel import Channel, Command, Form, Message, Person, Place, Post, Press
 from .errors import Declined
 from .posts import outbox
 from .runtime import Runtime
-from .store import Tx
+from .store import NoRoom, StoreError, Tx
 from .text import clip
+
+NOT_SAVED = "That could not be saved, so try it again later."
 
 
 class Commands(Protocol):
@@ -28,6 +30,7 @@ class Receiver:
 
     def __init__(self, rt: Runtime, channel: Channel, commands: Commands | None) -> None:
         self._rt, self._channel, self._commands = rt, channel, commands
+        self._unrecorded: set[str] = set()  # commands that were answered while the disk was full
 
     @property
     def commands(self) -> Sequence[tuple[str, str]]:
@@ -35,9 +38,16 @@ class Receiver:
 
     async def receive(self, message: Message) -> None:
         rt = self._rt
-        await rt.people.refresh()
-        if await rt.store.transact(lambda tx: intake.receive(rt, tx, message)):
-            rt.spawn("signs of life", self._acknowledge(message))
+        try:
+            await rt.people.refresh()
+            if await rt.store.transact(lambda tx: intake.receive(rt, tx, message)):
+                rt.spawn("signs of life", self._acknowledge(message))
+        except NoRoom as error:
+            sender, place = message.sender, message.place
+            welcome = rt.people.admits(sender) and not admission.shut_out(rt, sender, place, message.private)
+            if welcome and message.addressed and not sender.bot:
+                await space.tell(rt, place, f"{space.NOT_TAKEN} {error}")
+            raise  # so that the platform keeps it
 
     async def _acknowledge(self, message: Message) -> None:
         with suppress(Exception):
@@ -58,21 +68,39 @@ class Receiver:
         refusal = (
             None if known else await rt.store.transact(lambda tx: admission.turn_away(rt, tx, sender, place))
         )
-        if not await rt.store.transact(lambda tx: tx.first_time(key)):
+        if not await self._first_time(key, known):
             return None
-        post, confidential = (refusal, False) if refusal else await self._commands(command)
+        try:
+            post, confidential = (refusal, False) if refusal else await self._commands(command)
+        except StoreError as error:
+            post, confidential = Post(f"{NOT_SAVED} {error}", plain=True, outcome="failed"), False
         post = replace(post, text=rt.redact(post.text), verbatim=rt.redact(post.verbatim))
         if command.discreet:
             return post
         to = outbox.direct(sender.id) if confidential and not command.private else place
+        posts = {place: Post("I have answered you in private.")} | {to: post}
 
         def send(tx: Tx) -> None:
-            outbox.send(tx, to, post)
-            if to != place:
-                outbox.send(tx, place, Post("I have answered you in private."))
+            for where, what in reversed(posts.items()):
+                outbox.send(tx, where, what)
 
-        await rt.store.transact(send)
+        try:
+            await rt.store.transact(send)
+        except NoRoom:
+            for where, what in reversed(posts.items()):
+                await space.send_unrecorded(rt, where, what)
         return None
+
+    async def _first_time(self, key: str, known: bool) -> bool:
+        if key in self._unrecorded:
+            return False
+        try:
+            return await self._rt.store.transact(lambda tx: tx.first_time(key))
+        except NoRoom:
+            if not known:
+                raise
+            self._unrecorded.add(key)
+            return True
 
     async def press(self, press: Press) -> str | Form:
         rt, (action, _, id) = self._rt, press.button.partition(":")
@@ -88,6 +116,8 @@ class Receiver:
             return await decisions.decide(rt, press.sender, id, action, press.text)
         except Declined as reason:
             return clip(str(reason), 200)
+        except NoRoom as error:
+            return clip(f"{NOT_SAVED} {error}", 200)
 
     async def react(self, place: Place, message: str, sender: Person, liked: bool | None) -> None:
         rows = await self._rt.store.read(

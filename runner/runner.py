@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Coroutine, Iterable, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from . import loop
+from . import loop, space
 from .channel import Channel
 from .config import Config
 from .connection import Connection
@@ -20,6 +20,7 @@ from .prices import Prices
 from .receiver import Commands
 from .redact import Redactor
 from .runtime import Runtime
+from .store import Unreadable
 from .store.home import Seat, alone, postgres, prepare
 
 log = logging.getLogger(__name__)
@@ -68,7 +69,7 @@ class Runner:
         for name, channel in self.rt.channels.items():
             self.connections[name] = Connection(self.rt, channel, self._courier, commands)
         services = [self._courier.run(), *(connection.run() for connection in self.connections.values())]
-        tasks = list(map(_start, services))
+        tasks = list(map(_start, [*services, space.watch(self.rt)]))
         try:
             yield
             for connection in self.connections.values():
@@ -101,10 +102,15 @@ class Runner:
 
     async def _advance(self, key: str) -> None:
         kind = key.partition(":")[0]
-        if job := self.rt.hooks.jobs.get(kind):
-            await job(key)
-        elif kind in self.rt.channels:  # the rest waits for a process that serves its platform
-            await loop.advance(self.rt, key)
+        try:
+            if job := self.rt.hooks.jobs.get(kind):
+                await job(key)
+            elif kind in self.rt.channels:  # the rest waits for a process that serves its platform
+                await loop.advance(self.rt, key)
+        except Unreadable as error:  # outside a transaction, which would have seen to it
+            if self.rt.store.mend:
+                await self.rt.store.mend(error)
+            raise
 
 
 def _start(service: Coroutine[None, None, None]) -> asyncio.Task[None]:

@@ -20,7 +20,7 @@ from .people import People
 from .policy import Policy
 from .prices import Prices
 from .redact import Redactor
-from .store import Store, T, Tx
+from .store import NoRoom, Store, StoreError, T, Tx, patiently
 from .store.engine import Advance, Engine
 from .tool import Context, Result, Tool
 
@@ -62,18 +62,37 @@ class Runtime:
     hooks: Hooks = field(default_factory=Hooks)
     progress: dict[str, str] = field(default_factory=dict)  # what each running task is at
     work: defaultdict[str, set[asyncio.Task[Any]]] = field(default_factory=lambda: defaultdict(set))
+    told: dict[str, float] = field(default_factory=dict)  # when each chat last heard of a full disk
     closing: bool = False
 
     async def change(self, of: str | State, body: Callable[[Journal], T], task: Task | None = None) -> T:
         """One transaction on a conversation. Given a task, it happens only while that is open."""
+        used = False
 
         def run(tx: Tx) -> T:
+            nonlocal used
+            if used and isinstance(of, State):  # the first run met damage, and may have left its mark on it
+                raise StoreError("A damaged record was set aside meanwhile.")
+            used = True
             journal = Journal(tx, of)
             if task and (task.id not in journal.state.tasks or journal.state.tasks[task.id].over):
                 raise TaskOver
             return body(journal)
 
         return await self.store.transact(run)
+
+    async def keep(self, of: str | State, body: Callable[[Journal], T], task: Task | None = None) -> T:
+        """As `change`, for what was paid for or cannot be had again: it waits until it can be written.
+
+        The body may run again on a fresh state, so it must take its task from the journal that it is given.
+        """
+        if isinstance(of, str):
+            return await patiently(lambda: self.change(of, body, task))
+        try:
+            return await self.change(of.conversation if of.stale else of, body, task)
+        except StoreError:
+            of.stale = True  # it may hold events that were not kept
+            return await self.keep(of.conversation, body, task)
 
     def spawn(self, key: str, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         """Start work that `cancel(key)` or a shutdown will end. A task's work has its id as the key."""
@@ -82,7 +101,11 @@ class Runtime:
             self.work[key].discard(done)
             if not self.work[key]:
                 del self.work[key]
-            if not done.cancelled() and (error := done.exception()) and not isinstance(error, TaskOver):
+            if (
+                not done.cancelled()
+                and (error := done.exception())
+                and not isinstance(error, TaskOver | NoRoom)
+            ):
                 log.error("work for %s failed", key, exc_info=error)
 
         running = asyncio.create_task(work)

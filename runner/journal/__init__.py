@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Iterator
 
-from ..store import Tx
-from .events import Asked, Event, Opened, Shelved, decode, encode
+from ..store import Row, Tx, Unreadable
+from .events import KINDS, Asked, Event, Opened, Shelved, decode, encode
 from .state import State
 from .tasks import Action, Task
+
+_ROWS = "SELECT conversation, seq, task, kind, facts, words FROM events"
 
 
 class Journal:
@@ -16,14 +18,12 @@ class Journal:
         self.state = State(of) if isinstance(of, str) else of
         # An earlier state must see all that happened since, even what has left the window already.
         window = " AND shelved = 0" if isinstance(of, str) else ""
-        for seq, *stored in tx.run(
-            "SELECT seq, kind, facts, words FROM events"
-            f" WHERE conversation = ?{window} AND seq > ? ORDER BY seq",
+        for row in tx.run(
+            f"{_ROWS} WHERE conversation = ?{window} AND seq > ? ORDER BY seq",
             self.state.conversation,
             self.state.seq,
         ):
-            self.state.apply(decode(*stored))
-            self.state.seq = seq
+            fold(self.state, row)
         if isinstance(of, str):
             self.state.stale = False
 
@@ -74,17 +74,39 @@ def record(tx: Tx, conversation: str, event: Event) -> int:
     return seq
 
 
+def read(row: Row) -> Event:
+    track = (row["conversation"], row["task"])
+    try:
+        event = decode(row["kind"], row["facts"], row["words"])
+    except (Unreadable, LookupError, ValueError, TypeError, RecursionError):
+        why = "its content is garbled" if row["kind"] in KINDS else "it is of an unknown kind"
+        raise Unreadable(why, track) from None
+    if event.task != row["task"]:
+        raise Unreadable("it names two different tasks", track)
+    return event
+
+
+def fold(state: State, row: Row) -> None:
+    event = read(row)
+    try:
+        state.apply(event)
+    except (LookupError, StopIteration, ValueError, TypeError, AttributeError):
+        raise Unreadable(
+            "it does not follow from what came before", (row["conversation"], row["task"])
+        ) from None
+    state.seq = row["seq"]
+
+
 def history(tx: Tx, task: str) -> list[Event]:
     """All of one task's events, in the window or not."""
-    rows = tx.run("SELECT kind, facts, words FROM events WHERE task = ? ORDER BY seq", task)
-    return [decode(*row) for row in rows]
+    return [read(row) for row in tx.run(f"{_ROWS} WHERE task = ? ORDER BY seq", task)]
 
 
 def replay(tx: Tx, task: str) -> Task:
     """One task as it stands, from its own events alone."""
     state = State("")
-    for event in history(tx, task):
-        state.apply(event)
+    for row in tx.run(f"{_ROWS} WHERE task = ? ORDER BY seq", task):
+        fold(state, row)
     return state.tasks[task]
 
 

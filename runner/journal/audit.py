@@ -1,12 +1,13 @@
 """The audit log: decisions, as the journal has them, among the other deeds that are recorded here."""
 
 import asyncio
-import json
 import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..store import Row, Store, Tx
+from ..store import Row, Store, Tx, Unreadable
+from . import read
+from .events import Decided, Opened, Voted
 
 
 class Entry(NamedTuple):
@@ -23,28 +24,45 @@ def record(tx: Tx, person: str, action: str, detail: str) -> None:
 
 async def entries(store: Store) -> list[Entry]:
     """Newest first."""
+    damaged: list[Unreadable] = []
+    found = await _entries(store, damaged)
+    if not (damaged and store.mend):
+        return found
+    for error in damaged:
+        await store.mend(error)
+    return await _entries(store, [])
+
+
+async def _entries(store: Store, damaged: list[Unreadable]) -> list[Entry]:
     recorded = await store.read("SELECT at, person, action, detail FROM audit")
-    events = await store.read(
-        "SELECT kind, facts FROM events WHERE task IN (SELECT task FROM cards)"
-        " AND kind IN ('Opened', 'Voted', 'Decided') ORDER BY task, seq"
+    rows = await store.read(
+        "SELECT conversation, task, kind, facts, '{}' AS words FROM events"
+        " WHERE task IN (SELECT task FROM cards) AND kind IN ('Opened', 'Voted', 'Decided')"
+        " ORDER BY task, seq"
     )
     return await asyncio.to_thread(
-        lambda: sorted([*map(Entry._make, recorded), *_decisions(events)], reverse=True)
+        lambda: sorted([*map(Entry._make, recorded), *_decisions(rows, damaged)], reverse=True)
     )
 
 
-def _decisions(events: list[Row]) -> Iterator[Entry]:
+def _decisions(rows: list[Row], damaged: list[Unreadable]) -> Iterator[Entry]:
     opened = {}
-    for kind, stored in events:
-        facts = json.loads(stored)
-        if kind == "Opened":
-            opened[facts["card"]] = facts
+    for row in rows:
+        try:
+            event = read(row)
+        except Unreadable as error:
+            damaged.append(error)
             continue
-        card = opened[facts["card"]]
-        detail = f"{card['tool'] or card['kind']}, card {card['card']}, task {card['task']}"
-        if kind == "Decided":
-            grant = f", allowed for the {facts['grant']}" if facts["grant"] else ""
-            people = " ".join(person["id"] for person in facts["by"])
-            yield Entry(facts["at"], people, facts["choice"], detail + grant)
-        elif card["terms"]["quorum"] > 1:  # otherwise the one vote is the decision
-            yield Entry(facts["at"], facts["by"]["id"], "vote", detail)
+        if isinstance(event, Opened):
+            opened[event.card] = event
+            continue
+        assert isinstance(event, Voted | Decided)
+        if not (card := opened.get(event.card)):
+            damaged.append(Unreadable("its card is missing", (row["conversation"], row["task"])))
+            continue
+        detail = f"{card.tool or card.kind}, card {card.card}, task {card.task}"
+        if isinstance(event, Decided):
+            grant = f", allowed for the {event.grant}" if event.grant else ""
+            yield Entry(event.at, " ".join(person.id for person in event.by), event.choice, detail + grant)
+        elif card.terms.quorum > 1:  # otherwise the one vote is the decision
+            yield Entry(event.at, event.by.id, "vote", detail)

@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import ConfigDict, TypeAdapter
 
 from ..channel import Channel, Place, Post
-from ..store import Tx
+from ..store import Tx, Unreadable
 
 # A slot is a message that later posts replace. `update` keeps the slot and `last` gives it up; `anew` does
 # too, but as a new message, since an edit notifies nobody.
@@ -69,4 +69,7 @@ def encode(parts: Sequence[Post]) -> str:
 
 
 def decode(parts: str) -> list[Post]:
-    return _codec().validate_json(parts)
+    try:
+        return _codec().validate_json(parts)
+    except ValueError:
+        raise Unreadable("its content is garbled") from None

@@ -161,15 +161,15 @@ def status(row: Row) -> str:
 def visible(tx: Tx, person: str, place: Place, private: bool) -> list[Row]:
     """In a DM, all that the person made. In a group, those that run there. The soonest come first."""
     if private:
-        rows = tx.run("SELECT * FROM schedules WHERE person = ?", person)
+        rows = firing.select(tx, "person = ?", person)
     else:
-        shared = tx.run("SELECT * FROM schedules WHERE private = 0")
+        shared = firing.select(tx, "private = 0")
         rows = [row for row in shared if Place.parse(row["conversation"]).room == place.room]
     return sorted(rows, key=lambda row: (not row["due"], row["due"], row["id"]))
 
 
 def changeable(rt: Runtime, tx: Tx, by: Person, id: str) -> Row | None:
-    row = tx.one("SELECT * FROM schedules WHERE id = ?", id.lower())
+    row = next(iter(firing.select(tx, "id = ?", id.lower())), None)
     return row if row and (row["person"] == by.id or rt.people.is_owner(by)) else None
 
 
@@ -187,7 +187,7 @@ def resume(tx: Tx, row: Row) -> None:
 def set_timezone(tx: Tx, person: str, zone: str) -> None:
     """Their cron schedules move with them, but for those that name a zone."""
     tx.set_note("timezone", person, zone)
-    for before in tx.run("SELECT * FROM schedules WHERE person = ? AND configured = 0", person):
+    for before in firing.select(tx, "person = ? AND configured = 0", person):
         row = tx.one("UPDATE schedules SET timezone = ? WHERE id = ? RETURNING *", zone, before["id"])
         timing = firing.timing(row)
         if timing.cron and timing.zone != firing.timing(before).zone:

@@ -1,7 +1,9 @@
 """What happens when a schedule's timer rings. A run starts in the transaction that moves the timer on."""
 
 import json
+import re
 import time
+from contextlib import suppress
 from zoneinfo import ZoneInfo
 
 from .. import intake
@@ -12,7 +14,7 @@ from ..journal.tasks import OPEN
 from ..people import TERMINAL
 from ..posts import outbox
 from ..runtime import Runtime
-from ..store import Row, Tx
+from ..store import Row, Tx, Unreadable
 from .timing import Timing, shown
 
 MOST_FAILURES = 3  # in a row
@@ -40,7 +42,30 @@ def delete(tx: Tx, id: str) -> None:
 
 
 def timing(row: Row) -> Timing:
-    return Timing.parse(row["timing"], ZoneInfo(row["timezone"]), row["since"])
+    try:
+        return Timing.parse(row["timing"], ZoneInfo(row["timezone"]), row["since"])
+    except (ValueError, LookupError, TypeError, OSError):
+        raise Unreadable("its time or time zone makes no sense") from None
+
+
+def checked(row: Row) -> Row:
+    """The row, if all that a run needs of it can be read."""
+    timing(row)
+    with suppress(ValueError, TypeError):
+        sources = json.loads(row["outside"])
+        if (
+            isinstance(sources, list)
+            and all(isinstance(each, str) for each in (*sources, row["text"]))
+            and row["kind"] in ("reminder", "job")
+            and re.fullmatch(r"[a-z]+:.+", row["conversation"])
+            and isinstance(row["due"], float | None)
+        ):
+            return row
+    raise Unreadable("its content is garbled")
+
+
+def select(tx: Tx, where: str, *values: object) -> list[Row]:
+    return [checked(row) for row in tx.run(f"SELECT * FROM schedules WHERE {where}", *values)]
 
 
 class Firing:
@@ -55,7 +80,7 @@ class Firing:
     async def ring(self, key: str) -> None:
         rt, id = self._rt, key.partition(":")[2]
         groups_known = await rt.people.refresh()
-        rows = await rt.store.read("SELECT conversation FROM schedules WHERE id = ?", id)
+        rows = await rt.store.transact(lambda tx: select(tx, "id = ?", id))
         if not rows:
             return await rt.store.transact(lambda tx: tx.set_timer(key, None))
         place = Place.parse(rows[0]["conversation"])

@@ -5,8 +5,10 @@ import logging
 import secrets
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sized
+from collections.abc import Awaitable, Callable, Sized
 from typing import Any, Protocol, TypeVar
+
+from ..errors import SetupError
 
 log = logging.getLogger(__name__)
 
@@ -17,7 +19,20 @@ _LETTERS = "abcdefghjkmnpqrstuvwxyz"  # none that reads as another
 
 
 class StoreError(Exception):
-    """The database could not do it, as when the disk is full. Nothing of the transaction was kept."""
+    """The database could not do it. Nothing of the transaction was kept."""
+
+
+class NoRoom(StoreError, SetupError):
+    def __init__(self, disk: str = "The disk that holds sayso's data", fault: str = "is full") -> None:
+        super().__init__(f"{disk} {fault}. An owner needs to make room on it.")
+
+
+class Unreadable(StoreError):
+    """A stored row is damaged. `why` quotes none of it. `track` is its conversation and task, if known."""
+
+    def __init__(self, why: str, track: tuple[str, str] | None = None) -> None:
+        super().__init__(f"A stored record is damaged: {why}. sayso doctor says which.")
+        self.why, self.track = why, track
 
 
 class Tx(ABC):
@@ -82,8 +97,13 @@ def marks(values: Sized) -> str:
 
 
 class Store(Protocol):
+    mend: Callable[[Unreadable], Awaitable[None]] | None
+
     async def transact(self, body: Callable[[Tx], T]) -> T:
-        """Run the body all or nothing, off the event loop, and return once it is durable."""
+        """Run the body all or nothing, off the event loop, and return once it is durable.
+
+        If it meets a damaged row, that is mended and the body runs again.
+        """
 
     async def read(self, sql: str, *values: object) -> list[Row]:
         """Query what is committed, without holding up writers."""
@@ -91,11 +111,19 @@ class Store(Protocol):
     def listen(self, topic: str, listener: Callable[[str], object]) -> None: ...
 
 
-async def read_patiently(store: Store, sql: str) -> list[Row]:
-    """For a service that cannot start without the answer."""
+async def patiently(attempt: Callable[[], Awaitable[T]]) -> T:
+    """For what must not be given up: it is tried until the database can do it."""
+    delay, said = 0.05, ""
     while True:
         try:
-            return await store.read(sql)
+            return await attempt()
         except StoreError as error:
-            log.warning("could not read the database, and will try again: %s", error)
-            await asyncio.sleep(1)
+            if str(error) != said:
+                log.warning("waiting for the database: %s", said := str(error))
+            await asyncio.sleep(delay)
+            delay = min(delay * 2, 2)
+
+
+async def read_patiently(store: Store, sql: str) -> list[Row]:
+    """For a service that cannot start without the answer."""
+    return await patiently(lambda: store.read(sql))

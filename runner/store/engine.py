@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 
 from ..lanes import Lanes
-from . import Store, StoreError, Tx, read_patiently
+from . import Store, StoreError, Tx, patiently, read_patiently
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +65,7 @@ async def persist(advance: Advance, conversation: str) -> None:
     delay = 0.1
     while True:
         try:
-            return await advance(conversation)
+            return await patiently(lambda: advance(conversation))
         except Exception:
             log.exception("could not advance %s; trying again in %.1f s", conversation, delay)
             await asyncio.sleep(delay)

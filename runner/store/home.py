@@ -1,5 +1,7 @@
 """The home folder, which one process owns on SQLite, and several share on Postgres."""
 
+import errno
+import tempfile
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass, field
@@ -9,12 +11,13 @@ from types import ModuleType
 from filelock import FileLock, Timeout
 
 from ..errors import SetupError, import_extra
-from . import Store
+from . import NoRoom, Store
 from .engine import Engine, LocalEngine
 from .sqlite import SqliteStore
 
 DATABASE, MOVED, LOCK = "sayso.db", "sayso.db.moved", "sayso.lock"
 CONCURRENCY = 100
+ROOM_TO_START = 256 * 1024  # bytes, for the database's index and log, and the terminal's address
 
 
 class HomeInUse(SetupError):
@@ -66,5 +69,9 @@ def prepare(home: Path) -> None:
         home.mkdir(parents=True, exist_ok=True)
         home.chmod(0o700)
         (home / LOCK).touch(0o600)
+        with tempfile.TemporaryFile(dir=home) as probe:
+            probe.write(bytes(ROOM_TO_START))
     except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise NoRoom(f"The disk that holds {home}") from error
         raise SetupError(f"Cannot use {home} as SAYSO_HOME: {error.strerror}.") from error

@@ -1,18 +1,23 @@
 """The store on SQLite."""
 
+import shutil
 import sqlite3
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
+from functools import partial
 from pathlib import Path
 
 import aiosqlite
 
 from ..errors import SetupError
-from . import Row, StoreError, Tx, migrations
+from . import NoRoom, Row, StoreError, Tx, migrations
 from .writer import Signal, Write, Writer
 
+# A byte that is not UTF-8 reads as \xff, which no JSON holds. So it spoils one row, and not the whole query.
+as_text = partial(str, encoding="utf-8", errors="backslashreplace")
 
-class _Tx(Tx):
+
+class SqliteTx(Tx):
     def __init__(self, db: sqlite3.Connection) -> None:
         super().__init__()
         self._db = db
@@ -22,9 +27,9 @@ class _Tx(Tx):
 
 
 class SqliteStore(Writer):
-    def __init__(self, writer: sqlite3.Connection, reader: aiosqlite.Connection) -> None:
+    def __init__(self, writer: sqlite3.Connection, reader: aiosqlite.Connection, path: Path) -> None:
         super().__init__()
-        self._writer, self._reader = writer, reader
+        self._writer, self._reader, self._path = writer, reader, path
 
     @classmethod
     @asynccontextmanager
@@ -34,7 +39,8 @@ class SqliteStore(Writer):
             _prepare(writer, path)
             async with aiosqlite.connect(path) as reader:
                 writer.row_factory = reader.row_factory = sqlite3.Row
-                store = cls(writer, reader)
+                writer.text_factory = reader.text_factory = as_text
+                store = cls(writer, reader, path)
                 with store._writing():
                     yield store
 
@@ -42,7 +48,7 @@ class SqliteStore(Writer):
         try:
             return list(await self._reader.execute_fetchall(sql, values))
         except sqlite3.OperationalError as error:
-            raise StoreError(str(error)) from error
+            raise _explained(error, self._path) from error
 
     def _commit(self, writes: list[Write]) -> list[Signal]:
         db, signals = self._writer, []
@@ -50,25 +56,34 @@ class SqliteStore(Writer):
             db.execute("BEGIN IMMEDIATE")
             for write in writes:
                 db.execute("SAVEPOINT write")
-                tx = _Tx(db)
+                tx = SqliteTx(db)
                 try:
                     write.value = write.body(tx)
                     signals += tx.signals
                 except BaseException as error:
                     if not db.in_transaction:
                         raise  # SQLite has undone the whole group, as it may on a full disk
-                    write.error = (
-                        StoreError(str(error)) if isinstance(error, sqlite3.OperationalError) else error
-                    )
+                    failed = isinstance(error, sqlite3.OperationalError)
+                    write.error = _explained(error, self._path) if failed else error
                     db.execute("ROLLBACK TO write")
                 db.execute("RELEASE write")
             db.execute("COMMIT")
         except sqlite3.Error as error:
             db.rollback()
             for write in writes:
-                write.error = StoreError(str(error))
+                write.error = _explained(error, self._path)
             return []
         return signals
+
+
+def _explained(error: BaseException, path: Path) -> StoreError:
+    name = getattr(error, "sqlite_errorname", "")
+    refused = name.startswith(("SQLITE_IOERR", "SQLITE_CANTOPEN"))
+    if name == "SQLITE_FULL" or (refused and path.exists() and not shutil.disk_usage(path).free):
+        return NoRoom()
+    if name in ("SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"):  # as under a quota or a limit on file size
+        return NoRoom(fault="takes no more: it is full, over a limit or failing")
+    return StoreError(f"The database failed: {error}.")
 
 
 def _prepare(db: sqlite3.Connection, path: Path) -> None:
@@ -84,4 +99,6 @@ def _prepare(db: sqlite3.Connection, path: Path) -> None:
         for number, script in enumerate(scripts[version:], version + 1):
             db.executescript(f"BEGIN IMMEDIATE; {script}\n; PRAGMA user_version = {number}; COMMIT")
     except sqlite3.DatabaseError as error:
+        if isinstance(full := _explained(error, path), NoRoom):
+            raise full from error
         raise SetupError(f"Cannot open {path}: {error}.") from error

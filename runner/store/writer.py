@@ -1,18 +1,21 @@
 """What both stores share: one writing thread, which commits whatever has queued up with a single sync."""
 
 import asyncio
+import time
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any
 
-from . import StoreError, T, Tx
+from . import NoRoom, StoreError, T, Tx, Unreadable
 
 LARGEST_GROUP = 64
+ALONE_FOR = 60  # seconds after a full disk, in which a write that does not fit must not undo a read
+MOST_MENDS = 100  # for one transaction
 
 Signal = tuple[str, str]
 
@@ -31,8 +34,19 @@ class Writer(ABC):
         self._listeners: defaultdict[str, list[Callable[[str], object]]] = defaultdict(list)
         self._loop = asyncio.get_running_loop()
         self._closed = False
+        self.mend: Callable[[Unreadable], Awaitable[None]] | None = None
 
     async def transact(self, body: Callable[[Tx], T]) -> T:
+        for _ in range(MOST_MENDS):
+            try:
+                return await self._submit(body)
+            except Unreadable as error:
+                if not self.mend:
+                    raise
+                await self.mend(error)
+        return await self._submit(body)
+
+    async def _submit(self, body: Callable[[Tx], T]) -> T:
         if self._closed:
             raise StoreError("the database is closed")
         done: asyncio.Future[T] = self._loop.create_future()
@@ -54,12 +68,16 @@ class Writer(ABC):
             thread.join()
 
     def _write(self) -> None:
+        alone_until = 0.0
         while True:
             group = [self._next()]
-            while len(group) < LARGEST_GROUP and not self._writes.empty():
+            largest = 1 if time.monotonic() < alone_until else LARGEST_GROUP
+            while len(group) < largest and not self._writes.empty():
                 group.append(self._writes.get())
             if writes := [write for write in group if write]:
                 self._loop.call_soon_threadsafe(self._report, writes, self._commit(writes))
+            if any(isinstance(write.error, NoRoom) for write in writes):
+                alone_until = time.monotonic() + ALONE_FOR
             if len(writes) < len(group):
                 return
 
@@ -78,6 +96,7 @@ class Writer(ABC):
                 write.done.set_exception(write.error)
             else:
                 write.done.set_result(write.value)
-        for topic, key in dict.fromkeys(signals):
+        full = [("no room", str(write.error)) for write in writes if isinstance(write.error, NoRoom)]
+        for topic, key in dict.fromkeys([*signals, *full]):
             for listener in self._listeners[topic]:
                 self._loop.call_soon(listener, key)

@@ -85,7 +85,7 @@ async def test_a_sample_still_has_what_owners_set_and_spent(old):
     assert (standings["chat:8"], standings["chat:9"]) == ("blocked", "admitted")
     assert {row["id"]: row["usd"] for row in await rows(old, "budget")}["daily"] == 7
     assert (await tokens.holder(old.home, old.rt.store, TOKEN)).id == "chat:4"
-    [(spent,)] = query(old.home / "sayso.db", "SELECT SUM(usd) FROM spending WHERE person = '*'")
+    [(spent,)] = await old.rt.store.read("SELECT SUM(usd) FROM spending WHERE person = '*'")
     assert sum(row["usd"] for row in await rows(old, "cost 9999")) == pytest.approx(spent) and spent > 0
 
     [refused] = await rows(old, "undelivered")

@@ -14,7 +14,7 @@ from queue import Empty
 
 import psycopg
 
-from .. import Row, StoreError, Tx, migrations
+from .. import NoRoom, Row, StoreError, Tx, migrations
 from ..writer import Signal, Write, Writer
 from . import database, dialect, queue
 from .database import reason
@@ -156,7 +156,7 @@ class PostgresStore(Writer):
         try:
             write.value = write.body(tx)
         except BaseException as error:
-            write.error = StoreError(reason(error)) if isinstance(error, psycopg.Error) else error
+            write.error = _explained(error) if isinstance(error, psycopg.Error) else error
             del tx.signals[before:]
             db.execute("ROLLBACK TO write")
         else:
@@ -180,7 +180,7 @@ class PostgresStore(Writer):
                 return PostgresTx(self._reader).run(sql, *values)
             except psycopg.Error as error:
                 if self._reader and not self._reader.closed:
-                    raise StoreError(reason(error)) from None
+                    raise _explained(error) from None
                 time.sleep(RETRY)
         raise StoreError(self.lost)
 
@@ -204,6 +204,12 @@ class PostgresStore(Writer):
             if id > self._heard:
                 self._heard = id
                 yield topic, dialect.loaded(key)
+
+
+def _explained(error: psycopg.Error) -> StoreError:
+    if isinstance(error, psycopg.errors.DiskFull):
+        return NoRoom("The disk of sayso's database server")
+    return StoreError(f"The database failed: {reason(error)}.")
 
 
 def publish(tx: Tx) -> None:
