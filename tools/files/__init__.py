@@ -1,6 +1,7 @@
 """Tools for the files in a conversation's workspace."""
 
 import asyncio
+import math
 import os
 import re
 import stat
@@ -51,14 +52,19 @@ def write_file(path: str, text: str, ctx: Context) -> str:
 
 
 @tool(risk="read")
-def list_files(ctx: Context, path: str = ".") -> Result:
+def list_files(ctx: Context, path: str = ".", page: int = 1) -> Result:
     """List the workspace files under a folder, with sizes."""
     workspace = Workspace(ctx)
     with workspace.marks() as marks:
-        found = dict(islice(workspace.walk(path), MAX_LISTED + 1))
+        found, start, total = {}, (max(page, 1) - 1) * MAX_LISTED, 0
+        for total, (name, info) in enumerate(workspace.walk(path), 1):
+            if start < total <= start + MAX_LISTED:
+                found[name] = info
     rows = [_describe(name, info) for name, info in found.items()]
-    if len(rows) > MAX_LISTED:
-        rows[-1] = f"[Only the first {MAX_LISTED:,}. List a folder for more.]"
+    if len(rows) < total:
+        rows.append(
+            f"[{len(rows):,} of {total:,}. Pages 1 to {math.ceil(total / MAX_LISTED)} have them all.]"
+        )
     return Result(_printable("\n".join(rows)) or "No files.", marks.sources(found))  # names are text too
 
 

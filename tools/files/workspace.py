@@ -18,6 +18,7 @@ from filelock import FileLock
 from pydantic import BaseModel
 
 from ...runner.tool import Context, ToolError
+from .quota import LEAST_BYTES, Quota
 
 MAX_BYTES = 20 * 2**20
 MAX_DEPTH = 64
@@ -53,7 +54,7 @@ def relative(path: str) -> str:
 
 class Workspace:
     def __init__(self, ctx: Context) -> None:
-        self.root = ctx.workspace
+        self.root, self._ctx = ctx.workspace, ctx
         self._record = ctx._host.sidecar / "outside.json"
 
     def read(self, path: str) -> bytes:
@@ -71,11 +72,20 @@ class Workspace:
     def write(self, path: str, data: bytes) -> None:
         """Replace a file in one step, keeping its permissions. Missing folders are made."""
         require_size(path, data)
+        self._require_room(path, len(data))
         with self._parent(path, create=True) as (folder, name):
             mode = None
             with suppress(FileNotFoundError):
                 mode = _require_file(path, os.lstat(name, dir_fd=folder)).st_mode & 0o777
             _replace(folder, name, data, mode)
+
+    def _require_room(self, path: str, size: int) -> None:
+        before = 0
+        with suppress(ToolError), self._parent(path) as (folder, name):
+            before = max(LEAST_BYTES, os.lstat(name, dir_fd=folder).st_size)
+        if (growth := max(LEAST_BYTES, size) - before) > 0:
+            with self._parent("."):
+                Quota(self._ctx).require(path, growth)
 
     def delete(self, path: str) -> None:
         with self._parent(path) as (folder, name):
@@ -111,8 +121,13 @@ class Workspace:
             yield marks
 
     def save(self, marks: Marks) -> None:
-        with _open_folder(str(self._record.parent)) as folder:
-            _replace(folder, self._record.name, json.dumps(marks.model_dump()).encode())
+        try:
+            with _open_folder(str(self._record.parent)) as folder:
+                _replace(folder, self._record.name, json.dumps(marks.model_dump()).encode())
+        except OSError as error:
+            raise ToolError(
+                f"The record of this chat's files could not be saved: {error.strerror}."
+            ) from None
 
     def store(self, marks: Marks, path: str, data: bytes, sources: Iterable[str]) -> None:
         """Write a file whose text came from `sources`. A crash leaves a mark too many, never too few."""
