@@ -22,7 +22,7 @@ async def chat(parser: ArgumentParser, argv: list[str]) -> int:
 
 async def command(parser: ArgumentParser, argv: list[str]) -> int:
     name = parser.prog.split()[-1]
-    parser.usage = f"{parser.prog} {TABLE[name].usage} [--json]"
+    parser.usage = f"{parser.prog} {TABLE[name].usage}{' [page N]' if TABLE[name].paged else ''} [--json]"
     parser.add_argument("--json", action="store_true", help="print JSON")
     args, words = parser.parse_known_args(argv)
     home = environment.load()[0].home

@@ -1,6 +1,6 @@
 """The commands that everyone needs."""
 
-from ...runner import decisions
+from ...runner import decisions, space
 from ...runner.channel import Post
 from ...runner.journal import Journal
 from ...runner.journal.events import Shelved
@@ -8,7 +8,7 @@ from ...runner.journal.tasks import IS_OPEN
 from ...runner.store import Row, Tx
 from ...runner.text import counted
 from ...runner.thinking import compaction
-from .dispatch import Use, clock, may_use
+from .dispatch import Use, clock, listing, may_use
 from .table import GROUPS
 
 LOCAL = ("terminal", "web")  # they have no groups, and no connection to lose
@@ -64,13 +64,20 @@ async def new(use: Use) -> str:
 async def status(use: Use) -> Post:
     rt = use.rt
 
-    def run(tx: Tx) -> tuple[list[Row], bool, int]:
+    def run(tx: Tx) -> tuple[list[Row], bool, int, int]:
         refused = tx.value("SELECT COUNT(*) FROM outbox WHERE refusal IS NOT NULL")
-        return _open_here(tx, use), bool(tx.note("paused")), refused
+        return (
+            _open_here(tx, use),
+            bool(tx.note("paused")),
+            refused,
+            tx.value("SELECT COUNT(*) FROM set_aside"),
+        )
 
-    tasks, paused, refused = await rt.store.transact(run)
+    tasks, paused, refused, damaged = await rt.store.transact(run)
     model = rt.models.get("main")
     rows = {"sayso": "not running" if not model else "paused" if paused else f"running with {model.name}"}
+    if disk := await space.trouble(rt):
+        rows["disk"] = disk
     for name, connection in use.runner.connections.items():
         if name not in LOCAL:
             cause = f": {connection.fault}" if use.by_owner else ""
@@ -79,10 +86,9 @@ async def status(use: Use) -> Post:
             )
     if refused and use.by_owner:
         rows["undelivered"] = f"{counted(refused, 'message')}; see {use.spelt('undelivered')}"
-    rows |= {f"task {task['id']}": task["status"] for task in tasks[:20]}
-    lines = [f"{name}: {state}" for name, state in rows.items()] + (
-        [] if tasks else ["Nothing is open here."]
-    )
-    return Post(
-        "\n".join(lines), plain=True, data=tuple({"id": id, "state": state} for id, state in rows.items())
-    )
+    if damaged and use.by_owner:
+        rows["damage"] = f"{counted(damaged, 'record')} set aside; see {use.spelt('damage')}"
+    rows |= {f"task {task['id']}": task["status"] for task in tasks}
+    data = [{"id": id, "state": state} for id, state in rows.items()]
+    notes = [] if tasks else ["Nothing is open here."]
+    return listing(data, lambda row: [f"{row['id']}: {row['state']}"], "", *notes)

@@ -3,47 +3,54 @@
 import json
 import time
 from functools import partial
+from typing import NamedTuple
 
 from ...runner import approvals, decisions
-from ...runner.channel import Post
+from ...runner.channel import Person, Post
 from ...runner.errors import Declined
 from ...runner.journal import Journal
 from ...runner.journal.tasks import Card, Task
 from ...runner.posts import cards
+from ...runner.runtime import Runtime
 from ...runner.store import Row, Tx
 from ...runner.text import clip
 from .dispatch import Fields, Use, clock, listing
 
-MOST_PENDING = 200
-BATCH = 20
+BATCH = 20  # conversations read in a transaction, so that replies are not held up
 
 
-async def _open_cards(use: Use, id: str | None) -> list[tuple[Task, Card]]:
-    """The newest that the sender may see, oldest first."""
-    query = "SELECT * FROM cards WHERE verdict IS NULL AND id = COALESCE(?, id) ORDER BY created DESC"
-    rows, found = await use.rt.store.read(query, id), list[tuple[Task, Card]]()
-    while rows and len(found) < MOST_PENDING:  # a batch at a time, so that replies are not held up
-        found += await use.rt.store.transact(partial(_visible, use=use, rows=rows[:BATCH]))
-        del rows[:BATCH]
-    return found[:MOST_PENDING][::-1]
+class OpenCard(NamedTuple):
+    task: Task
+    card: Card
+    theirs: bool  # to decide
 
 
-def _visible(tx: Tx, use: Use, rows: list[Row]) -> list[tuple[Task, Card]]:
+async def open_cards(rt: Runtime, person: Person, id: str | None = None) -> list[OpenCard]:
+    """All that the person may see, those closest to expiry first."""
+    query = "SELECT DISTINCT conversation FROM cards WHERE verdict IS NULL AND id = COALESCE(?, id)"
+    conversations, found = [row[0] for row in await rt.store.read(query, id)], list[OpenCard]()
+    for start in range(0, len(conversations), BATCH):
+        found += await rt.store.transact(partial(_visible, rt, person, conversations[start : start + BATCH]))
+    found = [each for each in found if id in (None, each.card.id)]
+    return sorted(found, key=lambda each: (each.card.opened.expires, each.card.id))
+
+
+def _visible(rt: Runtime, person: Person, conversations: list[str], tx: Tx) -> list[OpenCard]:
     """To their approvers as things stand now, and to an owner unless it is someone's own affair."""
     found = []
-    for row in rows:
-        j = Journal(tx, row["conversation"])
-        if (task := j.state.tasks.get(row["task"])) and not (card := task.card(row["id"])).decided:
-            terms = decisions.terms_now(use.rt, j, task, card)
-            decides = use.sender.id in approvals.approvers(use.rt, task, terms, card.escalated)
-            if decides or (use.by_owner and not (terms.personal and task.asked.private)):
-                found.append((task, card))
+    for conversation in conversations:
+        j = Journal(tx, conversation)
+        for task, card in [(each, one) for each in j.state.open_tasks for one in each.open_cards]:
+            terms = decisions.terms_now(rt, j, task, card)
+            decides = person.id in approvals.approvers(rt, task, terms, card.escalated)
+            if decides or (rt.people.is_owner(person) and not (terms.personal and task.asked.private)):
+                found.append(OpenCard(task, card, decides))
     return found
 
 
 async def pending(use: Use) -> Post:
     id = use.id_and_rest()[0] if use.text else None
-    found = await _open_cards(use, id)
+    found = await open_cards(use.rt, use.sender, id)
     rows: list[Fields] = [
         {
             "id": card.id,
@@ -56,14 +63,13 @@ async def pending(use: Use) -> Post:
             "task": task.root,
             "expires": use.when(card.opened.expires),
         }
-        for task, card in found
+        for task, card, _ in found
     ]
     if not id:
-        more = [f"These are the newest {MOST_PENDING}."] if len(rows) == MOST_PENDING else []
-        return listing(rows, _waiting, "No card is waiting.", *more)
+        return listing(rows, _waiting, "No card is waiting.")
     if not found:
         raise Declined("No such card is waiting for you.")
-    task, card = found[0]
+    task, card, _ = found[0]
     return Post(
         cards.title(card),
         plain=True,
@@ -80,6 +86,7 @@ def _waiting(row: Fields) -> tuple[str, ...]:
         row["id"],
         f"{row['tool'] or row['kind']} {clip(gist, 80)}",
         f"for {row['name'] or row['person']}",
+        f"expires {clock(row['expires'])}",
     )
 
 
@@ -122,7 +129,7 @@ _REACHABLE = "(task IS NOT NULL OR expires > ?) AND (? = 1 OR ? IN (person, give
 
 async def grants(use: Use) -> Post:
     rows = await use.rt.store.read(
-        f"SELECT * FROM grants WHERE {_REACHABLE}", time.time(), int(use.by_owner), use.sender.id
+        f"SELECT * FROM grants WHERE {_REACHABLE} ORDER BY id", time.time(), int(use.by_owner), use.sender.id
     )
     return listing(
         [

@@ -1,11 +1,11 @@
 """Runs a command for whoever may use it, and shapes its answer."""
 
 import importlib
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from difflib import get_close_matches
-from typing import Any
 from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter, ValidationError
@@ -18,15 +18,14 @@ from ...runner.people import is_group
 from ...runner.runner import Runner
 from ...runner.runtime import Runtime
 from ...runner.store import Tx
-from ...runner.text import clip, visible
+from ...runner.text import clip
 from ..settings import Settings
+from .pages import Fields as Fields
+from .pages import Listing, Page
+from .pages import listing as listing
 from .table import TABLE, Entry
 
-MOST_LINES = 50
-LONGEST_PART = 500  # characters
 UNDER_ONE_COMMAND = ("slack", "discord")
-
-Fields = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,8 @@ class Use:
     sender: Person
     place: Place
     private: bool
-    text: str  # what follows the command's name
+    text: str  # what follows the command's name, less any page
+    page: Page = field(default_factory=Page)
 
     @property
     def rt(self) -> Runtime:
@@ -93,25 +93,18 @@ def clock(when: str) -> str:
     return datetime.fromisoformat(when).strftime("%Y-%m-%d %H:%M")
 
 
-def listing(
-    rows: Sequence[Fields], line: Callable[[Fields], Iterable[object]], empty: str, *notes: str
-) -> Post:
-    """Rows for programs, each with its `id`. For people, a line for each, which wraps well on a phone."""
-    lines = [" · ".join(map(_short, filter(None, line(row)))) for row in rows[:MOST_LINES]]
-    if len(rows) > MOST_LINES:
-        lines.append(f"… and {len(rows) - MOST_LINES} more")
-    return Post("\n".join(lines) or empty, plain=True, notes=notes, data=tuple(rows))
-
-
-def _short(part: object) -> str:
-    return clip(visible(" ".join(str(part).split())), LONGEST_PART)
-
-
 def may_use(rt: Runtime, person: Person, entry: Entry) -> bool:
     """Strangers get no further than the runner's receiver."""
     return entry.who == "everyone" or (rt.people.is_owner if entry.who == "owners" else rt.people.admits)(
         person
     )
+
+
+def _without_page(entry: Entry, text: str) -> tuple[str, Page]:
+    asked = re.search(r"(?:^|\s)(?:--)?page[ =]([0-9]+)$", text, re.IGNORECASE)
+    if not asked or not entry.paged or (asked.start() and entry.paged == "alone"):
+        return text, Page()
+    return text[: asked.start()].strip(), Page.parse(asked[1])
 
 
 @dataclass(frozen=True)
@@ -134,10 +127,15 @@ class Commands:
                 raise Declined(
                     f"Only {'owners' if entry.who == 'owners' else 'admitted people'} can use {entry.name}."
                 )
-            text = "".join(rest).strip()
-            use = Use(self.runner, self.settings, entry, command.sender, command.place, command.private, text)
+            text, page = _without_page(entry, "".join(rest).strip())
+            use = Use(
+                self.runner, self.settings, entry, command.sender, command.place, command.private, text, page
+            )
             answer = await getattr(importlib.import_module(f".{entry.module}", __package__), entry.name)(use)
         except Declined as reason:
             # A refused edit may quote the card's arguments.
             return Post(str(reason), plain=True, outcome="failed"), name == "edit"
+        if isinstance(answer, Listing):
+            again = "" if answer.page or entry.paged == "alone" else text
+            answer = answer.cut(page, use.spelt(f"{name} {again}".strip()))
         return (Post(answer, plain=True) if isinstance(answer, str) else answer), not entry.aloud

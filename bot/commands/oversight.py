@@ -1,30 +1,37 @@
 """An owner's view of the whole bot, and the switches on it."""
 
 import time
+from dataclasses import replace
 
+from ...runner import damage as damaged
 from ...runner.budget import dollars
 from ...runner.channel import Post
 from ...runner.errors import Declined
 from ...runner.journal.tasks import IS_OPEN
 from ...runner.posts import outbox
 from ...runner.store import Tx
+from ...runner.text import counted
 from .dispatch import Use, clock, listing
 
 
 async def tasks(use: Use) -> Post:
     if use.text and not (use.text.isdecimal() and len(use.text) < 6):
         raise use.misuse()
-    count = int(use.text or 20)
+    which = (f"parent IS NULL AND {IS_OPEN}", f"parent IS NULL AND NOT {IS_OPEN} AND status != 'joined'")
+    live, over = [
+        (await use.rt.store.read(f"SELECT COUNT(*) FROM tasks WHERE {each}"))[0][0] for each in which
+    ]
+    start, size = use.page.start, use.page.size
+    spans = [(size, start), (min(size, max(0, start + size - live)), max(0, start - live))]
     columns = "*, (SELECT COALESCE(SUM(usd), 0) FROM charges WHERE task = tasks.id) AS usd"
     rows = [
         row
-        for which in (IS_OPEN, f"NOT {IS_OPEN} AND status != 'joined'")
+        for each, span in zip(which, [(int(use.text), 0)] * 2 if use.text else spans, strict=True)
         for row in await use.rt.store.read(
-            f"SELECT {columns} FROM tasks WHERE {which} AND parent IS NULL ORDER BY created DESC LIMIT ?",
-            count,
+            f"SELECT {columns} FROM tasks WHERE {each} ORDER BY created DESC, id LIMIT ? OFFSET ?", *span
         )
     ]
-    return listing(
+    listed = listing(
         [
             {name: row[name] for name in ("id", "status", "person", "name", "conversation")}
             | {"created": use.when(row["created"]), "usd": round(row["usd"], 6)}
@@ -39,6 +46,7 @@ async def tasks(use: Use) -> Post:
         ),
         "There have been no tasks.",
     )
+    return replace(listed, total=live + over)
 
 
 async def pause(use: Use) -> str:
@@ -86,7 +94,7 @@ async def model(use: Use) -> str:
 async def undelivered(use: Use) -> Post | str:
     if not use.text:
         rows = await use.rt.store.read(
-            "SELECT * FROM outbox WHERE refusal IS NOT NULL ORDER BY id DESC LIMIT 200"
+            "SELECT id, place, created, refusal FROM outbox WHERE refusal IS NOT NULL ORDER BY id DESC"
         )
         return listing(
             [
@@ -112,3 +120,28 @@ async def undelivered(use: Use) -> Post | str:
 
     await use.rt.store.transact(run)
     return "Trying again." if action == "retry" else "Dropped."
+
+
+async def damage(use: Use) -> Post | str:
+    def clear(tx: Tx) -> int:
+        use.audit(tx)
+        return len(tx.run("DELETE FROM set_aside RETURNING 1"))
+
+    if use.words == ["clear"]:
+        return f"Deleted {counted(await use.rt.store.transact(clear), 'damaged record')}."
+    if use.text:
+        raise use.misuse()
+    await damaged.sweep(use.rt)
+    rows = await use.rt.store.read(
+        "SELECT id, at, what, conversation, task, why FROM set_aside ORDER BY id DESC"
+    )
+    return listing(
+        [dict(row) | {"at": use.when(row["at"])} for row in rows],
+        lambda row: (
+            row["id"],
+            damaged.describe(row["what"], row["conversation"], row["task"]),
+            row["why"],
+            clock(row["at"]),
+        ),
+        "Every stored record can be read.",
+    )

@@ -27,7 +27,7 @@ def _listed(use: Use, tx: Tx) -> Post:
     """In their DM an owner sees everyone's too, but not the words of those in other people's DMs."""
     rows = stored.visible(tx, use.sender.id, use.place, use.private)
     if use.private and use.by_owner:
-        rows += tx.run("SELECT * FROM schedules WHERE person != ? ORDER BY id", use.sender.id)
+        rows += firing.select(tx, "person != ? ORDER BY id", use.sender.id)
 
     def text(row: Row) -> str:
         hidden = row["private"] and not row["configured"] and row["person"] != use.sender.id

@@ -14,10 +14,10 @@ from ...runner.runtime import Runtime
 from ...runner.store import Tx
 from ...runner.text import clip, named, visible
 from .dispatch import Use, clock
+from .pages import Listing
 
 LONGEST_CONTENT = 4_000  # characters of each step
 LONGEST_IN_CHAT = 160
-MOST_STEPS_IN_CHAT = 60
 
 
 class Step(NamedTuple):
@@ -57,8 +57,12 @@ async def trace(use: Use) -> Post:
         steps = [(event.at, step) for event in events for step in _steps(event)]
         for child, at in tx.run("SELECT id, created FROM tasks WHERE parent = ?", id):
             steps.append((at, Step("delegated", child)))
+        for at, why in tx.run("SELECT at, why FROM set_aside WHERE task = ?", id):
+            steps.append((at, Step("set aside", f"a damaged step: {why}")))
         rows = _rows(sorted(steps, key=lambda timed: timed[0]), hidden)
-        return Post(verbatim=_lines(rows), notes=tuple(notes), task=id, data=tuple(rows))
+        return Listing(
+            lines=tuple(map(_line, rows)), aligned=True, notes=tuple(notes), task=id, data=tuple(rows)
+        )
 
     return await use.rt.store.transact(run)
 
@@ -77,15 +81,10 @@ def _rows(steps: list[tuple[float, Step]], hidden: bool) -> list[dict[str, Any]]
     ]
 
 
-def _lines(rows: list[dict[str, Any]]) -> str:
-    lines = []
-    for row in rows[:MOST_STEPS_IN_CHAT]:
-        cost = f" · {budget.dollars(row['usd'])}" if row["usd"] else ""
-        lines.append(f"{row['seconds']:>6}s {row['step']:<9} {' '.join(row['detail'].split())}{cost}")
-        if row["content"]:
-            lines.append(f"{'':8}{clip(' '.join(row['content'].split()), LONGEST_IN_CHAT)}")
-    more = len(rows) - MOST_STEPS_IN_CHAT
-    return "\n".join([*lines, f"… and {more} more"] if more > 0 else lines)
+def _line(row: dict[str, Any]) -> str:
+    cost = f" · {budget.dollars(row['usd'])}" if row["usd"] else ""
+    content = f"\n{'':8}{clip(' '.join(row['content'].split()), LONGEST_IN_CHAT)}" if row["content"] else ""
+    return f"{row['seconds']:>6}s {row['step']:<9} {' '.join(row['detail'].split())}{cost}{content}"
 
 
 def _steps(event: e.Event) -> Iterator[Step]:

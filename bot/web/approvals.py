@@ -1,7 +1,6 @@
 """Listing and deciding cards."""
 
 import json
-from collections.abc import Callable
 from typing import get_args
 
 from ...runner import approvals, decisions
@@ -10,7 +9,8 @@ from ...runner.errors import Declined
 from ...runner.journal import journal_of, replay
 from ...runner.journal.tasks import IS_OPEN, Card, Task
 from ...runner.posts import cards
-from ...runner.store import T, Tx
+from ...runner.store import Tx
+from ..commands.cards import open_cards
 from .routes import Refusal, Route, Visit
 from .shapes import Action, Approval, Approvals, Decision, moment
 
@@ -31,6 +31,10 @@ def _actions(task: Task, card: Card) -> list[str]:
 
 
 def described(tx: Tx, visit: Visit, task: Task, card: Card) -> Approval:
+    return _shaped(task, card, not card.decided and decides(tx, visit, task, card))
+
+
+def _shaped(task: Task, card: Card, theirs: bool) -> Approval:
     opened = card.opened
     return Approval(
         id=card.id,
@@ -46,7 +50,7 @@ def described(tx: Tx, visit: Visit, task: Task, card: Card) -> Approval:
         reasons=list(opened.why),
         quorum=opened.terms.quorum,
         votes=[vote.id for vote in card.votes],
-        actions=_actions(task, card) if not card.decided and decides(tx, visit, task, card) else [],
+        actions=_actions(task, card) if theirs else [],
         grants=list(opened.grants),
         decision=card.choice,
     )
@@ -67,14 +71,6 @@ def of_task(tx: Tx, task: Task) -> list[tuple[Task, Card]]:
     return found
 
 
-async def waiting(visit: Visit, describe: Callable[[Tx, Visit, Task, Card], T]) -> list[T]:
-    """The cards that `pending` lists."""
-    rows = (await visit.command("pending")).data or ()
-    return await visit.rt.store.transact(
-        lambda tx: [describe(tx, visit, *_find(tx, row["id"])) for row in rows]
-    )
-
-
 async def _as_it_stands(visit: Visit, id: str) -> Approval:
     return await visit.rt.store.transact(lambda tx: described(tx, visit, *_find(tx, id)))
 
@@ -89,8 +85,10 @@ async def decide(visit: Visit, id: str, action: str, text: str | None) -> str | 
 
 
 async def list_approvals(visit: Visit) -> Approvals:
-    """The open cards that the caller may see, oldest first."""
-    return Approvals(approvals=await waiting(visit, described))
+    """The open cards that the caller may see, those closest to expiry first. With `page`, 50 at a time."""
+    page, found = visit.page, await open_cards(visit.rt, visit.person)
+    shown = found[page.span] if page.number else found
+    return Approvals(approvals=[_shaped(*each) for each in shown], **page.among(len(found)))
 
 
 async def decide_approval(visit: Visit) -> Approval:
@@ -109,6 +107,6 @@ async def decide_approval(visit: Visit) -> Approval:
 
 
 ROUTES = [
-    Route("GET", "/api/approvals", list_approvals, gives=Approvals),
+    Route("GET", "/api/approvals", list_approvals, gives=Approvals, query=("page",)),
     Route("POST", "/api/approvals/{id}", decide_approval, takes=Decision, gives=Approval),
 ]

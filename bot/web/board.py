@@ -42,6 +42,13 @@ def keep(tx: Tx, place: Place, message: str, post: Post, mine: bool = False) -> 
     tx.signal(CHANGED)
 
 
+def _read(stored: str) -> Kept:
+    try:
+        return Kept.model_validate_json(stored)
+    except ValueError:
+        return Kept(post=Post(notes=("This message is damaged, and cannot be shown.",)))
+
+
 def _remove(tx: Tx, message: str) -> None:
     tx.run("DELETE FROM web_posts WHERE message = ?", message)
     tx.signal(CHANGED)
@@ -63,7 +70,7 @@ class Board:
             "SELECT message, post FROM web_posts WHERE conversation = ? ORDER BY id DESC LIMIT ?",
             *(str(place), MOST_SHOWN),
         )
-        return {message: Kept.model_validate_json(post) for message, post in reversed(rows)}
+        return {message: _read(post) for message, post in reversed(rows)}
 
     async def file(self, message: str, person: str | None = None) -> bytes | None:
         """The content of a message's file. Given a person, only if the message is theirs."""

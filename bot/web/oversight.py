@@ -25,21 +25,22 @@ class AuditRow:
     detail: str
 
 
-async def audit_rows(rt: Runtime, most: int | None = None) -> list[AuditRow]:
-    """Newest first."""
+async def audit_rows(rt: Runtime, span: slice) -> tuple[list[AuditRow], int]:
+    """Those in the span, newest first, and how many there are in all."""
     entries, zone = await audit.entries(rt.store), ZoneInfo(rt.config.timezone)
 
     def row(entry: audit.Entry) -> AuditRow:
         time = datetime.fromtimestamp(entry.at, zone).isoformat(timespec="seconds")
         return AuditRow(time, entry.person, entry.action, visible(entry.detail))
 
-    return await asyncio.to_thread(lambda: [row(entry) for entry in entries[:most]])
+    return await asyncio.to_thread(lambda: [row(entry) for entry in entries[span]]), len(entries)
 
 
 async def get_audit_log(visit: Visit) -> web.Response:
     """The whole audit log, newest first."""
+    rows, _ = await audit_rows(visit.rt, slice(None))
     return web.Response(
-        body=await asyncio.to_thread(_csv, await audit_rows(visit.rt)),
+        body=await asyncio.to_thread(_csv, rows),
         content_type="text/csv",
         charset="utf-8",
         headers={"Content-Disposition": 'attachment; filename="audit.csv"'},

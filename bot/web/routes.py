@@ -9,11 +9,13 @@ from pydantic import ValidationError
 from pydantic_core import to_json
 
 from ...runner.channel import Command, NotSent, Person, Post
+from ...runner.errors import Declined
 from ...runner.runner import Runner
 from ...runner.runtime import Runtime
 from ...runner.store import StoreError
 from ...runner.text import clip
 from ..commands.dispatch import Commands, may_use
+from ..commands.pages import Page
 from ..commands.table import TABLE
 from ..settings import Settings
 from . import tokens
@@ -60,6 +62,13 @@ class Visit:
     @property
     def id(self) -> str:
         return self.request.match_info["id"].lower()
+
+    @property
+    def page(self) -> Page:
+        try:
+            return Page.parse(self.request.query["page"]) if "page" in self.request.query else Page()
+        except Declined as reason:
+            raise Refusal(400, str(reason)) from None
 
     async def body(self, shape: type[B], largest: int = LARGEST_BODY) -> B:
         try:
@@ -123,6 +132,7 @@ class Route:
     gives: Any = None  # a type, or the media type of what is not JSON
     takes: Any = None
     headers: tuple[str, ...] = ()
+    query: tuple[str, ...] = ()
     others: Mapping[int, str] = field(default_factory=dict)  # statuses that are no refusal
 
     async def serve(self, site: Site, request: web.Request) -> web.StreamResponse:
@@ -135,7 +145,7 @@ class Route:
             return refusal.response()
         except (StoreError, NotSent) as error:
             cause = site.runner.rt.redact(str(error))
-            return Refusal(503, f"Nothing was done ({cause}). Try again.").response()
+            return Refusal(503, f"Nothing was done, so try again later. {cause}").response()
 
 
 def as_json(value: object, status: int = 200) -> web.Response:

@@ -73,7 +73,7 @@ async def test_pending_follows_the_policy_as_it_is_now(team):
 
 
 async def test_other_peoples_cards_do_not_crowd_ones_own_out_of_pending(team, monkeypatch):
-    monkeypatch.setattr("sayso.bot.commands.cards.MOST_PENDING", 2)
+    monkeypatch.setattr("sayso.bot.commands.cards.BATCH", 2)
     chat = (await team()).chat
     await chat.card(place=await chat.say(4, 'do write_file {"path": "a.txt", "text": "hi"}'))
     for group in (1, 2):

@@ -1,9 +1,11 @@
 import { h } from "./dom.js";
+import { pager } from "./pages.js";
 import { choice, empty, heading, notes, relative, taskLink } from "./parts.js";
 
-export const inbox = async (visit, { cards, owner }) => [
+export const inbox = async (visit, { cards, owner, total, pages }) => [
   heading("Inbox", "Nothing here runs without a say-so."),
-  cards.length
+  pager(visit, { total, pages }),
+  total
     ? h(
         "div.cards",
         {},

@@ -2,6 +2,7 @@
 
 import { command, download, get } from "./api.js";
 import { h } from "./dom.js";
+import { pageOf, pager } from "./pages.js";
 import {
   ask,
   badge,
@@ -10,15 +11,18 @@ import {
   empty,
   heading,
   moment,
-  notes,
   relative,
   table,
 } from "./parts.js";
 
-const listing = (name, answer, columns, actions) =>
-  answer.rows.length
-    ? [table(answer.rows, columns, actions), notes(answer.notes)]
-    : empty(name, "Nothing here", answer.text);
+/** The page's name is its command's. */
+async function listing(visit, columns, actions) {
+  const answer = await command(`${visit.name} page ${pageOf(visit)}`);
+  return [
+    pager(visit, answer),
+    answer.rows.length ? table(answer.rows, columns, actions) : empty(visit.name, "Nothing here", answer.text),
+  ];
+}
 
 const forGood = (verb, what, text) =>
   button(
@@ -39,9 +43,9 @@ const SCHEDULE_COLUMNS = {
   by: (row) => row.person,
 };
 
-export const schedules = async () => [
+export const schedules = async (visit) => [
   heading("Schedules", "Reminders, and jobs that run by the clock. To add one, ask the agent."),
-  listing("schedules", await command("schedules"), SCHEDULE_COLUMNS, ({ id, paused }) => [
+  await listing(visit, SCHEDULE_COLUMNS, ({ id, paused }) => [
     paused
       ? commandButton("Resume", `schedules resume ${id}`)
       : commandButton("Pause", `schedules pause ${id}`),
@@ -50,8 +54,6 @@ export const schedules = async () => [
 ];
 
 export async function memory(visit) {
-  const page = Math.max(1, Number.parseInt(visit.argument) || 1);
-  const { rows, text, notes: more } = await command(`memory ${page}`);
   const correct = (row) =>
     ask({ title: "Correct", label: "What is true", value: row.text }, (text) =>
       command(`memory correct ${row.id} ${text}`),
@@ -70,13 +72,8 @@ export async function memory(visit) {
     forGood("Forget", "this", `memory forget ${row.id}`),
   ];
   return [
-    heading(
-      "Memory",
-      "Your facts, and those kept for everyone. Other people's stay their own.",
-      page > 1 && h("a", { href: `#memory/${page - 1}` }, "Newer"),
-      more.length > 0 && h("a", { href: `#memory/${page + 1}` }, "Older"),
-    ),
-    rows.length ? table(rows, columns, actions) : empty("memory", "Nothing here", text),
+    heading("Memory", "Your facts, and those kept for everyone. Other people's stay their own."),
+    await listing(visit, columns, actions),
   ];
 }
 
@@ -87,9 +84,9 @@ const GRANT_COLUMNS = {
   until: (row) => (row.task ? `task ${row.task} ends` : moment(row.expires)),
 };
 
-export const grants = async () => [
+export const grants = async (visit) => [
   heading("Grants", "Tools that may run without asking, for one task or one hour."),
-  listing("grants", await command("grants"), GRANT_COLUMNS, ({ id }) =>
+  await listing(visit, GRANT_COLUMNS, ({ id }) =>
     commandButton("Revoke", `revoke ${id}`, "danger"),
   ),
 ];
@@ -100,9 +97,9 @@ const UNDELIVERED_COLUMNS = {
   reason: (row) => row.reason,
 };
 
-export const undelivered = async () => [
+export const undelivered = async (visit) => [
   heading("Undelivered", "Messages that a platform refused. They are kept until you decide."),
-  listing("undelivered", await command("undelivered"), UNDELIVERED_COLUMNS, ({ id }) => [
+  await listing(visit, UNDELIVERED_COLUMNS, ({ id }) => [
     commandButton("Retry", `undelivered retry ${id}`),
     forGood("Drop", "this message", `undelivered drop ${id}`),
   ]),
@@ -134,7 +131,7 @@ export async function health() {
 }
 
 export async function audit(visit) {
-  const rows = (visit.rows ??= await get("console/audit"));
+  const { rows, ...paging } = (visit.log ??= await get(`console/audit?page=${pageOf(visit)}`));
   const columns = {
     time: (row) => moment(row.time),
     person: (row) => row.person,
@@ -147,6 +144,7 @@ export async function audit(visit) {
       "Decisions, changes and private content opened. The export has it all.",
       button("Export CSV", () => download("api/audit.csv", "audit.csv")),
     ),
+    pager(visit, paging),
     rows.length
       ? table(rows, columns)
       : empty("audit", "Nothing yet", "The first decision will be recorded here."),

@@ -1,6 +1,7 @@
 import { command, get } from "./api.js";
 import { h } from "./dom.js";
 import { card } from "./inbox.js";
+import { pageOf, pager } from "./pages.js";
 import {
   ask,
   badge,
@@ -26,12 +27,13 @@ const COLUMNS = {
 
 const stop = (id) => commandButton("Stop", `stop ${id}`, "danger");
 
-export async function tasks() {
-  const { rows } = await command("tasks 100");
+export async function tasks(visit) {
+  const { rows, ...paging } = await command(`tasks page ${pageOf(visit)}`);
   const live = rows.filter((row) => OPEN.includes(row.status));
   const past = rows.filter((row) => !OPEN.includes(row.status));
   return [
     heading("Tasks", "What the agent is doing, and has done."),
+    pager(visit, paging),
     live.length
       ? h(
           "section",
@@ -39,7 +41,8 @@ export async function tasks() {
           h("h2", {}, "Live"),
           table(live, COLUMNS, (row) => stop(row.id)),
         )
-      : empty("tasks", "Nothing is running", "A task appears here as soon as someone asks for something."),
+      : pageOf(visit) === 1 &&
+        empty("tasks", "Nothing is running", "A task appears here as soon as someone asks for something."),
     past.length > 0 && h("section", {}, h("h2", {}, "Recent"), table(past, COLUMNS)),
   ];
 }
