@@ -115,9 +115,9 @@ class Progress(Shape):
 class CommandResult(Shape):
     text: str = Field(description="For people. Its wording may change.")
     rows: list[dict[str, Any]] | None = Field(description="A listing's rows, as --json prints them.")
-    total: int | None = Field(None, description="Of a listing: how many rows there are on all pages.")
-    page: int | None = Field(None, description="The one that was asked for, if any.")
-    pages: int | None = None
+    total: int | None = Field(description="Of a listing: how many rows there are on all pages.")
+    page: int | None = Field(description="The one that was asked for, if any.")
+    pages: int | None
 
 
 class Platform(Shape):

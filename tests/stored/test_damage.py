@@ -1,11 +1,13 @@
 """A stored row that cannot be read costs its own task at most."""
 
+import asyncio
 import json
 import shutil
 import sqlite3
 import time
 from argparse import ArgumentParser
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -18,6 +20,7 @@ from sayso.bot import data, settings
 from sayso.bot.setup import home_checks
 from sayso.runner.erasure import retention
 from sayso.runner.journal import audit
+from sayso.runner.store.home import open_store
 from stored.sample import folder_of, reopen
 
 HARMS = {
@@ -33,8 +36,15 @@ DAMAGED = "my record of this task is damaged"
 ALLOW = '[[rules]]\ntool = "ship"\ndecision = "allow"'
 
 
+def first_quick(name, values):
+    first, *rest = values
+    return pytest.mark.parametrize(name, [first, *(pytest.param(v, marks=pytest.mark.slow) for v in rest)])
+
+
 async def run(bot, sql):
-    return await bot.rt.store.transact(lambda tx: [tuple(row) for row in tx.run(sql)])
+    """Whether the bot is running or not."""
+    async with open_store(bot.home, bot.env.get("SAYSO_DATABASE_URL")) as store:
+        return await store.transact(lambda tx: [tuple(row) for row in tx.run(sql)])
 
 
 async def harm(bot, kind, how="bad JSON"):
@@ -60,13 +70,15 @@ async def exported(capsys, *flags):
 
 
 @pytest.mark.sqlite
-@pytest.mark.parametrize("how", HARMS)
+@first_quick("how", HARMS)
 async def test_a_chat_goes_on_after_an_unreadable_row_which_is_kept_and_named(bot, how):
     running = await bot()
     chat = running.chat
     first = await chat.ask(4, "zebra")
+    await running.stop()
     await harm(running, "Replied", how)
     assert findings()["database"].status == "fault"
+    await running.start()
 
     assert (await chat.ask(4, "next")).text == "Heard: next"
     await chat.sees(f"a step of task {first.task} in chat:dm4", chat.dm(1))
@@ -81,15 +93,16 @@ async def test_a_chat_goes_on_after_an_unreadable_row_which_is_kept_and_named(bo
     assert "set aside" in await chat.command(1, f"trace {first.task}")
 
 
-@pytest.mark.parametrize("kind", ["Asked", "Replied", "Started", "Finished"])
+@first_quick("kind", ["Finished", "Asked", "Replied", "Started"])
 async def test_a_gap_never_repeats_an_effect_or_denies_that_it_happened(bot, kind):
     shop = Shop()
     running = await bot(tools=shop.tools, toml=ALLOW)
     chat = running.chat
     await chat.say(4, 'do ship; refund {"cents": 5}')
-    card = await chat.card(place=chat.dm(1))
+    card = replace(await chat.card(place=chat.dm(1)))  # as it is now
+    await running.stop()
     await harm(running, kind)
-    await running.restart()
+    await running.start()
 
     assert "Closed" in await chat.press(1, card, "Approve")
     receipt = (await chat.sees(DAMAGED, chat.dm(4))).text
@@ -101,7 +114,7 @@ async def test_a_gap_never_repeats_an_effect_or_denies_that_it_happened(bot, kin
     assert shop.ran == [("ship", "")] and len(chat.find(DAMAGED)) == 1
 
 
-@pytest.mark.parametrize("kind", ["Opened", "Decided", "Started"])
+@first_quick("kind", ["Started", "Opened", "Decided"])
 async def test_an_approved_call_that_was_cut_off_does_not_run_again_through_a_gap(bot, kind):
     shop = Shop()
     running = await bot(tools=shop.tools)
@@ -109,8 +122,9 @@ async def test_an_approved_call_that_was_cut_off_does_not_run_again_through_a_ga
     await chat.say(1, 'do refund {"cents": 5, "wait": true}')
     await chat.press(1, await chat.card(), "Approve")
     await until(lambda: shop.ran)
+    await running.crash()
     await harm(running, kind)
-    await running.restart()
+    await running.start()
     assert "? refund may have run" in (await chat.sees(DAMAGED)).text
     assert len(shop.ran) == 1 and await run(running, "SELECT verdict FROM cards") == [
         ("Approved by Person 1",)
@@ -145,13 +159,13 @@ async def test_a_task_stops_if_a_message_that_joined_it_is_lost(bot):
     await until(lambda: shop.ran)
     await chat.say(4, 'do refund {"cents": 5}')
     shop.release.set()
-    card = await chat.card(place=chat.dm(1))
+    card = replace(await chat.card(place=chat.dm(1)))
     await harm(running, "Asked")
     assert "Closed" in await chat.press(1, card, "Approve")
     await chat.sees(DAMAGED)
 
 
-@pytest.mark.parametrize("kind", ["Delegated", "Opened"])
+@first_quick("kind", ["Opened", "Delegated"])
 async def test_a_task_ends_with_the_work_that_it_delegated_whichever_is_damaged(bot, kind):
     def script(request):
         return Call("delegate", {"tasks": ["pay"]}) if said(request) == "go" else Call("refund", {"cents": 5})
@@ -167,7 +181,7 @@ async def test_a_task_ends_with_the_work_that_it_delegated_whichever_is_damaged(
 
 
 @pytest.mark.sqlite
-@pytest.mark.parametrize("found", [False, True])
+@first_quick("found", [False, True])
 @pytest.mark.parametrize("by", ["erase", "retention"])
 async def test_an_unreadable_rows_words_are_exported_and_can_be_erased(bot, capsys, by, found):
     running = await bot()
@@ -209,10 +223,10 @@ async def test_an_unreadable_post_holds_up_no_other_and_is_made_again_from_the_j
     await chat.say(1, "hello")
     await chat.answer_to(1, "help", discreet=False)
     await chat.say(2, 'do refund {"cents": 5}')
-    while len(await run(running, "SELECT 1 FROM outbox")) < 3:
-        pass
-    await run(running, "UPDATE outbox SET parts = '[{'")
+    while len(await running.rt.store.read("SELECT 1 FROM outbox WHERE parts NOT LIKE '%Working%'")) < 3:
+        await asyncio.sleep(0.005)
     await running.crash()
+    await run(running, "UPDATE outbox SET parts = '[{'")
     chat.faults.clear()
     await running.start()
     await chat.sees("Heard: hello")
@@ -221,18 +235,17 @@ async def test_an_unreadable_post_holds_up_no_other_and_is_made_again_from_the_j
     await chat.sees("✓ refund")
 
 
-@pytest.mark.parametrize(
-    "change", ["timing = 'soon'", "timezone = 'Mars/Base'", "outside = '{'", "conversation = ''"]
-)
+@first_quick("change", ["timing = 'soon'", "timezone = 'Mars/Base'", "outside = '{'", "conversation = ''"])
 async def test_an_unreadable_schedule_is_set_aside_and_the_others_run(bot, change):
     running = await bot()
     chat = running.chat
     for text in ("Tea", "Cake"):
         await chat.ask(4, f'do schedule {{"text": "{text}", "when": "every 2h"}}')
+    await running.stop()
     await run(running, f"UPDATE schedules SET {change} WHERE text = 'Tea'")
     await run(running, "UPDATE schedules SET due = 1")
     await run(running, "UPDATE timers SET at = 1 WHERE key LIKE 'schedule:%'")
-    await running.rt.store.transact(lambda tx: tx.signal("timers"))
+    await running.start()
     await chat.sees("Reminder: Cake")
     await chat.sees("is damaged, so it will not run. Ask me for it again. It said: Tea", chat.dm(4))
     await chat.sees("could not read a schedule", chat.dm(1))
