@@ -36,6 +36,7 @@ from ..runner.channel import (
     Press,
     Refused,
 )
+from ..runner.errors import SetupError
 
 log = logging.getLogger(__name__)
 
@@ -153,6 +154,8 @@ class TerminalChannel:
     async def _answer(self, socket: web.WebSocketResponse, inbox: Inbox, frame: Frame) -> None:
         try:
             reply = await self._carry_out(inbox, frame)
+        except SetupError as error:
+            reply = {"error": str(error)}
         except Exception as error:
             log.exception("A request from the terminal failed")
             reply = {"error": f"sayso could not take that ({type(error).__name__}). Its log has the cause."}

@@ -16,7 +16,7 @@ from weakref import WeakKeyDictionary
 from pydantic import TypeAdapter, ValidationError
 
 from ..adapters.program import ProgramChannel
-from ..runner import budget, decisions, intake
+from ..runner import budget, damage, decisions, intake
 from ..runner.channel import Message, Person, Place
 from ..runner.config import Config
 from ..runner.control import PrepareStep, Step, StopCondition, steps_of
@@ -138,6 +138,7 @@ class Agent:
                 model_url=os.environ.get("SAYSO_MODEL_URL", ""),
             )
         )
+        damage.install(rt)
         add_tools(rt, self._tools, "Agent")
         require_own_tools(rt, "Agent: tool_settings names {}, which is not among the tools.")
         if self._config.squad.enabled or "delegate" in self._config.squad.model_fields_set:

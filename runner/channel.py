@@ -128,6 +128,7 @@ class Post:
     answers: tuple[str, ...] = ()  # the messages whose task this post belongs to
     outcome: str = ""  # on a task's last post: done, stopped, expired, limit or failed
     data: tuple[dict[str, Any], ...] | None = None  # the rows behind a command's answer
+    paging: dict[str, Any] | None = None  # of those rows: `total`, `page` and `pages`
 
     @property
     def is_progress(self) -> bool:

@@ -84,6 +84,7 @@ class Limits(Table):
     message_characters: PositiveInt = 100_000
     attachments: PositiveInt = 20
     attachment_bytes: PositiveInt = 20_000_000
+    workspace_mb: PositiveInt = 2_000
     result_characters: PositiveInt = 1_000_000
     argument_depth: Annotated[int, Field(ge=1, le=100)] = 32
     queue: PositiveInt = 100

@@ -66,6 +66,10 @@ class Host(Protocol):
         """A folder that belongs with the workspace but is out of the model's reach. May not exist yet."""
 
     @property
+    def workspace_mb(self) -> int:
+        """The most that the workspace may hold."""
+
+    @property
     def outside(self) -> Sequence[str]:
         """The sources of the outside text now in the prompt."""
 

@@ -75,8 +75,17 @@ class Poller:
             raise error
 
     async def _deliver_in_order(self, updates: list[Update]) -> None:
+        failure = None
         for group in pieces.gathered(updates):
             if pieces.may_go_on(group[-1].message) and group[-1].update_id not in self._awaited:
-                return
-            await self._handle(group)
-            self._handled.update(update.update_id for update in group)
+                break
+            # Behind a message that could not be stored, /status must still be answered.
+            if failure and not (group[0].message and (group[0].message.text or "").startswith("/")):
+                continue
+            try:
+                await self._handle(group)
+                self._handled.update(update.update_id for update in group)
+            except Exception as error:
+                failure = failure or error
+        if failure:
+            raise failure

@@ -6,9 +6,11 @@ loading them.
 
 import json
 import os
+import re
 import sys
 from collections.abc import Awaitable
 from pathlib import Path
+from typing import Any
 
 from .connection import ChatError, Connection
 from .stdin import Stdin
@@ -62,7 +64,11 @@ async def _command(home: Path, text: str, as_json: bool) -> int:
     refused = answer.outcome == "failed"
     if as_json:
         words = "\n".join(filter(None, [answer.title, answer.text, answer.verbatim, *answer.notes]))
-        rows = {"error" if refused else "text": words} if refused or answer.data is None else answer.data
+        rows: Any = {"error" if refused else "text": words} if refused or answer.data is None else answer.data
+        if (paging := answer.paging) and re.search(r"page[ =]\d+$", text, re.IGNORECASE):
+            rows = paging | {"rows": rows}
+        elif paging and len(rows) < paging["total"]:
+            print(f"These are {len(rows):,} of {paging['total']:,}. Add --page N.", file=sys.stderr)
         print(json.dumps(rows, indent=2), flush=True)
     else:
         from . import draw

@@ -1,6 +1,7 @@
 """What is remembered, and which accounts share it."""
 
 import json
+from dataclasses import replace
 
 from ...runner import memory as facts
 from ...runner.channel import Post
@@ -10,6 +11,7 @@ from ...runner.memory.scopes import EVERYONE, Scope
 from ...runner.store import Row, Tx, marks
 from ...runner.text import counted
 from .dispatch import Fields, Use, clock, listing
+from .pages import Page
 
 PAGE = 20
 
@@ -19,7 +21,7 @@ async def memory(use: Use) -> Post | str:
     scope = await scopes.of_place(rt, use.sender.id, use.place, use.private)
     match use.words:
         case []:
-            return await _page(use, scope, 1)
+            return await _page(use, scope, use.page.number)
         case [page] if page.isdecimal() and len(page) < 9 and int(page):
             return await _page(use, scope, int(page))
         case ["forget", "all"]:
@@ -33,13 +35,13 @@ async def memory(use: Use) -> Post | str:
     raise use.misuse()
 
 
-async def _page(use: Use, scope: Scope, page: int) -> Post:
+async def _page(use: Use, scope: Scope, page: int | None) -> Post:
     """A DM also shows what its person has said in channels."""
     said = scope.accounts or ("",)
     rows = await use.rt.store.read(
         f"SELECT * FROM facts WHERE scope IN ({marks(scope.readable)}) OR person IN ({marks(said)})"
-        " ORDER BY number DESC LIMIT ? OFFSET ?",
-        *(*scope.readable, *said, PAGE + 1, (page - 1) * PAGE),
+        " ORDER BY number DESC",
+        *(*scope.readable, *said),
     )
     data = tuple(
         {
@@ -52,9 +54,8 @@ async def _page(use: Use, scope: Scope, page: int) -> Post:
             "expires": row["expires"] and use.when(row["expires"]),
             "outside": json.loads(row["outside"]),
         }
-        for row in facts.current(rows[:PAGE])
+        for row in facts.current(rows)
     )
-    notes = [f"More: {use.spelt(f'memory {page + 1}')}"] if len(rows) > PAGE else []
 
     def line(fact: Fields) -> tuple[str, ...]:
         return (
@@ -66,7 +67,7 @@ async def _page(use: Use, scope: Scope, page: int) -> Post:
             fact["outside"] and f"after reading {', '.join(fact['outside'])}",
         )
 
-    return listing(data, line, "Nothing is remembered here.", *notes)
+    return replace(listing(data, line, "Nothing is remembered here."), page=Page(page, PAGE))
 
 
 def _changeable(use: Use, tx: Tx, scope: Scope, id: str) -> Row:

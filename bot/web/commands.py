@@ -11,6 +11,7 @@ async def run_command(visit: Visit) -> CommandResult:
     return CommandResult(
         text="\n".join(filter(None, [post.text, post.title, post.verbatim, *post.notes])),
         rows=None if post.data is None else list(post.data),
+        **post.paging or dict.fromkeys(("total", "page", "pages")),
     )
 
 

@@ -14,6 +14,7 @@ from ...runner.channel import Attachment, File, Form, Message, Post, Press
 from ...runner.journal.tasks import Card, Task
 from ...runner.posts import cards
 from ...runner.store import Tx
+from ..commands.cards import open_cards
 from ..commands.table import TABLE
 from . import approvals, board, oversight, starting
 from .changes import within
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 
 LONGEST_MARKDOWN = 100_000  # characters; beyond that, text is shown as it is
 LONGEST_WAIT = 10  # seconds
-MOST_AUDITED = 500
 
 Json = dict[str, Any]
 
@@ -81,7 +81,7 @@ def _drawn(post: Post) -> Json:
     return asdict(post) | {"html": "" if literal else _html(post.text), "file": post.file and post.file.name}
 
 
-def _card(tx: Tx, visit: Visit, task: Task, card: Card) -> Json:
+def _card(task: Task, card: Card, theirs: bool) -> Json:
     """Whole, since a page has room that a platform's message lacks."""
     post = cards.draw(task, card)
     return {
@@ -92,21 +92,23 @@ def _card(tx: Tx, visit: Visit, task: Task, card: Card) -> Json:
         "notes": post.notes,
         "created": moment(card.opened.at),
         "expires": moment(card.opened.expires),
-        "buttons": post.buttons if approvals.decides(tx, visit, task, card) else (),
+        "buttons": post.buttons if theirs else (),
     }
 
 
 async def overview(visit: Visit) -> Json:
     """What every page shows."""
     rt, person = visit.rt, visit.person
-    return {
+    waiting, task = await open_cards(rt, person), visit.request.query.get("task")
+    shown = [each for each in waiting if each.task.root == task] if task else waiting[visit.page.span]
+    return visit.page.among(len(waiting)) | {
         "person": person.id,
         "owner": rt.people.is_owner(person),
         "admitted": rt.people.admits(person),
         "paused": bool(await rt.store.transact(lambda tx: tx.note("paused"))),
         "attachment_bytes": rt.config.limits.attachment_bytes,
         "commands": list(TABLE),
-        "cards": await approvals.waiting(visit, _card),
+        "cards": [_card(*each) for each in shown],
     }
 
 
@@ -169,11 +171,12 @@ async def press(visit: Visit) -> Json:
 async def command(visit: Visit) -> Json:
     typed = await visit.body(Typed)
     post = await (await _in_zone(visit, typed)).command(typed.text)
-    return _drawn(post) | {"rows": post.data}
+    return _drawn(post) | {"rows": post.data} | (post.paging or {})
 
 
-async def audit(visit: Visit) -> list[oversight.AuditRow]:
-    return await oversight.audit_rows(visit.rt, MOST_AUDITED)
+async def audit(visit: Visit) -> Json:
+    rows, total = await oversight.audit_rows(visit.rt, visit.page.span)
+    return visit.page.among(total) | {"rows": rows}
 
 
 ROUTES = [

@@ -26,7 +26,7 @@ def document(routes: Sequence[Route]) -> dict[str, Any]:
     paths: dict[str, Any] = {}
     for route in routes:
         parameters = dict.fromkeys(re.findall(r"{(\w+)}", route.path), "path")
-        parameters |= dict.fromkeys(route.headers, "header")
+        parameters |= dict.fromkeys(route.headers, "header") | dict.fromkeys(route.query, "query")
         body = {"requestBody": {"required": True, "content": content(route.takes)}} if route.takes else {}
         paths.setdefault(route.path, {})[route.method.lower()] = body | {
             "operationId": route.handler.__name__,

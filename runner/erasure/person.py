@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from .. import decisions, memory, schedules
+from .. import damage, decisions, memory, schedules
 from ..channel import Person, Place
 from ..errors import Declined
 from ..journal.tasks import IS_OPEN
@@ -28,6 +28,7 @@ class Erased:
 
 async def erase_person(rt: Runtime, by: Person, person: str) -> Erased:
     """It can be run again, to finish after a crash."""
+    await damage.erase(rt)
     stopped = await rt.store.transact(lambda tx: _stop(rt, tx, by, person))
     if running := [work for id in stopped for work in rt.work.get(id, ())]:
         await asyncio.wait(running, timeout=WAIT_FOR_CALLS)

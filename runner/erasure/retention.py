@@ -8,6 +8,7 @@ from typing import Annotated
 
 from pydantic import Field, PositiveFloat
 
+from .. import damage
 from ..channel import Place
 from ..config import Table
 from ..journal.tasks import IS_OPEN
@@ -54,7 +55,7 @@ async def sweep(rt: Runtime, settings: RetentionSettings, now: float) -> None:
         removed += await _prune(rt, "web_posts", "id", f"at < ? AND {at_rest}", cutoff)
         if erased := await _erase_tasks(rt, cutoff):
             log.info("erased the words of %s older than %g days", counted(erased, "task"), settings.days)
-        removed += erased
+        removed += erased + await damage.expire(rt, cutoff)
         for (room,) in await rt.store.read(f"SELECT room FROM tasks GROUP BY room HAVING {_SILENT}", cutoff):
             left += await _remove_files(rt, room, cutoff)
     for path in left + (await disk.empty_log(rt) if removed else []):

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -60,6 +61,7 @@ async def _call(rt: Runtime, state: State, task: Task, action: Action, tool: Too
     seconds = tool.timeout or rt.config.limits.tool_seconds
     seconds = seconds if tool.background else min(seconds, limits.seconds_left(rt, task))
     status, value = await _attempt(tool, args, context, seconds)
+    at = time.time()  # a wait for room on the disk is not the task's time
 
     try:
         kept = json.loads(json.dumps(context.state))
@@ -89,10 +91,10 @@ async def _call(rt: Runtime, state: State, task: Task, action: Action, tool: Too
             "state": kept,
         }
         details |= {"public": value.public, "hits": value.hits}
-        endings.finish(j, now, now.action(action.id), status, text, **details)
+        endings.finish(j, now, now.action(action.id), status, text, at=at, **details)
 
     # By the time that a background call ends, the loop has moved on from this state.
-    await rt.change(state.conversation if tool.background else state, record, task)
+    await rt.keep(state.conversation if tool.background else state, record, task)
 
 
 async def _attempt(tool: Tool, args: Args, context: Context, seconds: float) -> tuple[Status, Returned]:

@@ -49,6 +49,10 @@ class _Host:
         return self.rt.sidecar(self.task.place)
 
     @property
+    def workspace_mb(self) -> int:
+        return self.rt.config.limits.workspace_mb
+
+    @property
     def outside(self) -> Sequence[str]:
         return self.task.outside
 

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ..channel import Attachment, Person, Place
 from ..model import Call, Image, Usage
+from ..store import Unreadable
 
 Status = Literal["done", "failed", "denied", "skipped", "stopped", "unknown"]
 Ending = Literal["done", "stopped", "expired", "limit", "failed"]
@@ -251,4 +252,7 @@ def encode(event: Event) -> tuple[str, str, str]:
 
 
 def decode(kind: str, facts: str, words: str) -> Event:
-    return KINDS[kind].model_validate(json.loads(facts) | json.loads(words))
+    try:
+        return KINDS[kind].model_validate(json.loads(facts) | json.loads(words))
+    except (KeyError, ValueError, TypeError, RecursionError):
+        raise Unreadable("its content is garbled") from None

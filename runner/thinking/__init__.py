@@ -3,7 +3,9 @@
 import asyncio
 import json
 import logging
+import time
 from dataclasses import replace
+from functools import partial
 
 from .. import budget, endings, holds, limits
 from ..control import StepPlan, steps_of
@@ -15,6 +17,7 @@ from ..journal.state import State
 from ..journal.tasks import Task
 from ..model import Call, Model, ModelError, Reply, Request
 from ..runtime import Runtime
+from ..store import patiently
 from . import compaction, metering, outages, prompt
 
 log = logging.getLogger(__name__)
@@ -46,16 +49,16 @@ async def step(rt: Runtime, state: State, task: Task) -> None:
         fault = error if isinstance(error, ModelError) else ModelError("lost", "The model took too long.")
         return await rt.change(state, lambda j: _failed(rt, j, task, model, fault), task)
 
-    objection = reply.mistake or None
+    objection, at = reply.mistake or None, time.time()  # a wait for room on the disk is not the task's time
     if (
         rt.hooks.check
         and task.prompted
         and not (objection or reply.calls or reply.paused or task.asked.parent)
     ):
         charge = task.prompted.charge  # settled first, or a judge would wait for it
-        await rt.store.transact(lambda tx: budget.close(rt, tx, charge, model.name, reply.usage))
-        objection = await rt.hooks.check(task, reply.text)
-    await rt.change(state, lambda j: _replied(rt, j, task, model, reply, objection), task)
+        await rt.keep(state, lambda j: budget.close(rt, j.tx, charge, model.name, reply.usage))
+        objection = await patiently(partial(rt.hooks.check, task, reply.text))
+    await rt.keep(state, lambda j: _replied(rt, j, j.state.tasks[task.id], model, reply, objection, at), task)
 
 
 def _choose(rt: Runtime, task: Task, wanted: str | Model | None) -> Model:
@@ -114,7 +117,9 @@ def _reserve(
     return model, replace(request, max_tokens=reserved.output), reserved
 
 
-def _replied(rt: Runtime, j: Journal, task: Task, model: Model, reply: Reply, objection: str | None) -> None:
+def _replied(
+    rt: Runtime, j: Journal, task: Task, model: Model, reply: Reply, objection: str | None, at: float
+) -> None:
     assert task.prompted
     usd = budget.close(rt, j.tx, task.prompted.charge, model.name, reply.usage)
     outages.answered(rt, j.tx, model.name)
@@ -125,6 +130,7 @@ def _replied(rt: Runtime, j: Journal, task: Task, model: Model, reply: Reply, ob
     j.append(
         Replied(
             task=task.id,
+            at=at,
             usage=reply.usage,
             usd=usd,
             cut_off=reply.cut_off,

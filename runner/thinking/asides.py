@@ -3,11 +3,13 @@
 import asyncio
 import logging
 from dataclasses import replace
+from functools import partial
 
 from .. import budget
 from ..journal.tasks import Task
 from ..model import Model, ModelError, Reply, Request
 from ..runtime import Runtime
+from ..store import patiently
 from . import metering, prompt
 
 log = logging.getLogger(__name__)
@@ -35,4 +37,5 @@ async def ask(rt: Runtime, task: Task, model: Model, request: Request, purpose: 
         usage = error.usage if isinstance(error, ModelError) else None
         return None
     finally:
-        await rt.store.transact(lambda tx: budget.close(rt, tx, charge, model.name, usage))
+        settle = partial(rt.store.transact, lambda tx: budget.close(rt, tx, charge, model.name, usage))
+        await (patiently(settle) if usage else settle())  # a reply that is paid for waits for room

@@ -49,7 +49,7 @@ async def read_attachment(rt: Runtime, state: State, task: Task) -> None:
             )
         j.append(Noted(task=task.id, about="attachment", text=text, images=result.images, outside=outside))
 
-    await rt.change(state, record, task)
+    await rt.keep(state, record, task)
 
 
 async def _read(rt: Runtime, state: State, task: Task, attachment: Attachment) -> Result:

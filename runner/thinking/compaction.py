@@ -53,7 +53,7 @@ async def compact(rt: Runtime, conversation: str, urgent: bool = False) -> None:
             event = Shelved(summary=summary, record=record, outside=tuple(state.outside))
             j.shelve([task.id for task in old], event, state.seq)
 
-    await rt.change(conversation, shelve)
+    await rt.keep(conversation, shelve)
 
 
 def shelvable(state: State) -> list[Task]:

@@ -15,6 +15,7 @@ class FakeHost:
     outside: list[str] = field(default_factory=list)
     returned: dict[str, list[str]] = field(default_factory=dict)
     approve: object = True  # or an async function of (action, text)
+    workspace_mb: int = 2_000
     # What the tool did:
     progressed: list[str] = field(default_factory=list)
     posts: list[Post] = field(default_factory=list)

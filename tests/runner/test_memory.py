@@ -117,7 +117,7 @@ async def test_a_person_lists_corrects_and_deletes_what_is_held(bot):
     id = await remember(b.chat, 4, "Standup is at nine", {"chat": 1})
     await remember(b.chat, 5, "Lunch is at noon", {"chat": 1})
     first = await b.chat.command(4, "memory")
-    assert "Standup is at nine · for chat:group1 · from Person 4" in first and "More: /memory 2" in first
+    assert "Standup is at nine · for chat:group1 · from Person 4" in first and "More: /memory page 2" in first
     assert MANY[0] in await b.chat.command(4, "memory 2")
     await b.chat.command(4, f"memory correct {id} Standup is at Ten")
     assert re.findall("nine|Ten", await b.chat.command(5, "memory", chat=1)) == ["Ten"]

@@ -216,4 +216,4 @@ async def test_limits_are_stated(ctx, use):
     )
     for number in range(1_001):
         (ctx.workspace / str(number)).touch()
-    assert (await use("list_files")).text.endswith("List a folder for more.]")
+    assert (await use("list_files")).text.endswith("Pages 1 to 2 have them all.]")

@@ -275,3 +275,16 @@ async def test_a_wrong_token_or_a_strangers_does_not_sign_in(served, page):
     await button(page, "Sign out").click()
     await page.reload()
     await button(page, "Sign in").wait_for()
+
+
+async def test_the_inbox_states_its_total_and_reaches_every_card(served, page):
+    bot = await served()
+    for number in range(51):
+        await bot.chat.say(4, f'do pay {{"who": "shop {number}"}}', chat=number)
+    await until(lambda: sum("Approve" in shown.buttons for shown in bot.chat.shown) == 51)
+    await sign_in(page, bot)
+    await sees(page, "51 in all · page 1 of 2")
+    await page.get_by_role("link", name="Next").click()
+    await sees(page, "page 2 of 2")
+    await button(page, "Approve").click()
+    await until(lambda: bot.paid)

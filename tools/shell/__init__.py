@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...runner.tool import Args, Context, Result, Tool, ToolError, tool
+from ..files.quota import Quota
 from ..files.workspace import Stamps, Workspace
 from .process import run
 from .sandbox import bubblewrap, sandbox_fault
@@ -38,7 +39,7 @@ def shell_tools(settings: ShellSettings, private: Sequence[Path] = ()) -> list[T
         sandbox = [] if fault else bubblewrap(settings, [*private, ctx._host.sidecar], folder)
         given = [*ctx._host.outside, *(["the shell's network"] if online else [])]
         async with _marking(Workspace(ctx), given, settings.seconds + SPARE_SECONDS) as sources:
-            text = await run(command, settings, folder, sandbox)
+            text = await run(command, settings, folder, sandbox, await asyncio.to_thread(Quota, ctx))
         return Result(text, tuple(sorted(sources)))
 
     def preview(args: Args, ctx: Context) -> str:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from ..files.quota import Quota
 from ..files.workspace import MOUNT
 from .settings import ShellSettings
 
@@ -16,9 +17,12 @@ KEPT_BYTES = 200_000  # of each end of the output
 FLOOD_BYTES = 50 * 2**20
 
 
-async def run(command: str, settings: ShellSettings, folder: Path, sandbox: Sequence[str]) -> str:
+async def run(
+    command: str, settings: ShellSettings, folder: Path, sandbox: Sequence[str], quota: Quota
+) -> str:
     """A command's output and how it ended. Nothing that it started is left, even when cancelled."""
-    limits = f"ulimit -c 0 -f {settings.file_mb * 1024}; ulimit -d {settings.memory_mb * 1024} 2>/dev/null"
+    largest = min(settings.file_mb * 1024, quota.room // 1024)  # with no room, it can still delete
+    limits = f"ulimit -c 0 -f {largest}; ulimit -d {settings.memory_mb * 1024} 2>/dev/null"
     if sandbox:  # elsewhere, this would count the user's other processes; it counts threads too
         limits += f"; ulimit -u {settings.processes * 8} 2>/dev/null"
     transport, output = await asyncio.get_running_loop().subprocess_exec(
@@ -38,6 +42,8 @@ async def run(command: str, settings: ShellSettings, folder: Path, sandbox: Sequ
                 passed = f"{settings.seconds:g} seconds"
             elif output.size > FLOOD_BYTES:
                 passed = f"{FLOOD_BYTES // 2**20} MB of output"
+            elif await asyncio.to_thread(quota.passed):
+                passed = quota.name
             else:
                 passed = await asyncio.to_thread(_excess, pid, settings)
     finally:
@@ -55,7 +61,7 @@ async def run(command: str, settings: ShellSettings, folder: Path, sandbox: Sequ
             finally:
                 transport.close()
     ending = f"Stopped at the limit of {passed}" if passed else f"Exit code {transport.get_returncode()}"
-    return f"[{ending}]\n{output}".rstrip()
+    return f"[{ending}]\n{await asyncio.to_thread(quota.notice)}{output}".rstrip()
 
 
 class _Output(asyncio.SubprocessProtocol):

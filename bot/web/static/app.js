@@ -5,6 +5,7 @@ import { chat, dropDraft } from "./chat.js";
 import { $, h, show } from "./dom.js";
 import { inbox } from "./inbox.js";
 import { audit, grants, health, memory, schedules, undelivered } from "./lists.js";
+import { pageOf } from "./pages.js";
 import { commandButton, empty, icon } from "./parts.js";
 import { spending } from "./spending.js";
 import { task, tasks } from "./tasks.js";
@@ -24,8 +25,13 @@ const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 
 const mayOpen = (name) => overview.owner || (overview.admitted ? FOR_USERS : FOR_APPROVERS).includes(name);
 
+const cardsWanted = () =>
+  new URLSearchParams(
+    visit.name === "task" ? { task: visit.argument } : { page: visit.name === "inbox" ? pageOf(visit) : 1 },
+  );
+
 function drawNavigation() {
-  const waiting = overview.cards.length;
+  const waiting = overview.total;
   const links = (pages) => Object.keys(pages).filter(mayOpen).map(link);
   const here = visit.name === "task" ? "tasks" : visit.name;
   const link = (name) =>
@@ -67,7 +73,7 @@ async function draw() {
   if (!token.get()) return;
   const mine = ++draws;
   try {
-    const latest = await get("console/overview");
+    const latest = await get(`console/overview?${cardsWanted()}`);
     if (mine !== draws) return;
     overview = latest;
     const page = await content();
