@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from . import admission, endings
 from .channel import Message, Person, Place, Post
-from .journal import Journal, record, replay
+from .journal import Journal, record, replay, sources
 from .journal.events import Asked, Noted
 from .posts import outbox
 from .runtime import Runtime
@@ -19,6 +19,7 @@ from .thinking.prompt import UNATTENDED
 
 MOST_OVERHEARD = 50  # messages kept for each conversation
 LONGEST_OVERHEARD = 2_000  # characters
+THREAD_ROOT = "[This thread follows your message]"
 
 
 @dataclass(frozen=True)
@@ -152,7 +153,8 @@ def _pass_on_thread_root(tx: Tx, message: Message, task: str) -> None:
         "SELECT task FROM answers WHERE room = ? AND message = ?", place.room, place.thread
     )
     if root and tx.first_time(f"root {place}") and (earlier := replay(tx, root)).ended:
-        text = f"[This thread follows your message] {earlier.ended.text}"
+        text = f"{THREAD_ROOT} {earlier.ended.text}"
+        sources.keep(tx, task, [sources.of_task(root)])
         record(
             tx,
             str(place),

@@ -1,10 +1,13 @@
 """Erases a person's words, once the owner has seen what that would take."""
 
-from ...runner.erasure.person import erase_person
+from ...runner.erasure.person import Losses, erase_person, foresee
 from ...runner.errors import Declined
 from ...runner.journal.tasks import IS_OPEN
-from ...runner.text import counted
+from ...runner.store.home import MOVED
+from ...runner.text import clip, counted, visible
 from .dispatch import Use, account
+
+MOST_NAMED = 10  # files
 
 
 async def erase(use: Use) -> str:
@@ -17,11 +20,14 @@ async def erase(use: Use) -> str:
     erased = await erase_person(use.rt, use.sender, person)
     done = (
         f"Erased the words of {person}, with {counted(erased.tasks, 'task')}. Costs and decisions are kept."
+        + _losses("Their words were also taken out of", erased.losses)
     )
+    if (moved := use.rt.home / MOVED).exists():
+        done += f"\nThe database from before the move to Postgres may still hold them: delete {moved}."
     if erased.left:
         where = ", ".join(map(str, erased.left))
         raise Declined(
-            f"{done} But some may remain in {where}, which is in use or cannot be written. "
+            f"{done}\nBut some may remain in {where}, which is in use or cannot be written. "
             "Put that right, then erase again."
         )
     return done
@@ -36,6 +42,20 @@ async def _preview(use: Use, person: str) -> str:
     return (
         f"This erases the words of {person}: {counted(tasks, 'task')}{stopping}, "
         "what they said in other people's tasks, their memories and schedules, and their DM's files. "
-        "Costs and who approved what are kept. It cannot be undone.\n"
-        f"To go ahead: {use.spelt(f'erase {person} confirm')}"
+        "Costs and who approved what are kept. It cannot be undone."
+        + _losses("Their words may also be in these, and would be taken out", await foresee(use.rt, person))
+        + f"\nTo go ahead: {use.spelt(f'erase {person} confirm')}"
     )
+
+
+def _losses(heading: str, losses: Losses) -> str:
+    files = [clip(visible(path), 80) for path in losses.files[:MOST_NAMED]]
+    more = ", and others" if len(losses.files) > MOST_NAMED else ""
+    lines = [
+        losses.tasks and f"my stored answers in {counted(losses.tasks, 'task')} of other people",
+        losses.facts and f"{counted(losses.facts, 'fact')} saved by others (deleted whole)",
+        losses.schedules and f"{counted(losses.schedules, 'schedule')} set by others (deleted whole)",
+        files and f"{counted(len(losses.files), 'file')} in other chats: {', '.join(files)}{more}",
+    ]
+    listed = "".join(f"\n- {line}" for line in lines if line)
+    return listed and f"\n{heading}:{listed}"

@@ -23,13 +23,14 @@ async def memory(use: Use) -> Post | str:
         case [page] if page.isdecimal() and len(page) < 9 and int(page):
             return await _page(use, scope, int(page))
         case ["forget", "all"]:
-            count = await rt.store.transact(lambda tx: _forget_all(tx, scope))
-            return f"Forgot {counted(count, 'fact')}. {use.spelt('new')} clears this conversation too."
+            given = await rt.store.transact(lambda tx: _given(tx, scope))
+            await _forget(use, given)
+            return f"Forgot {counted(len(given), 'fact')}."
         case ["forget", id]:
-            await rt.store.transact(lambda tx: facts.delete(tx, [_changeable(use, tx, scope, id)["id"]]))
-            return f"Forgotten. If it came up in this conversation, {use.spelt('new')} clears that too."
+            await _forget(use, [await rt.store.transact(lambda tx: _changeable(use, tx, scope, id))])
+            return "Forgotten."
         case ["correct", id, _, *_]:
-            return await rt.store.transact(lambda tx: _correct(use, tx, scope, id))
+            return await _correct(use, scope, id)
     raise use.misuse()
 
 
@@ -79,25 +80,39 @@ def _changeable(use: Use, tx: Tx, scope: Scope, id: str) -> Row:
     raise Declined("There is no such fact that you can change here.")
 
 
-def _correct(use: Use, tx: Tx, scope: Scope, id: str) -> str:
-    stale, text = _changeable(use, tx, scope, id), use.text.split(maxsplit=2)[2]
+async def _forget(use: Use, rows: list[Row]) -> None:
+    copies = await facts.forgetting(use.rt.store, rows)
+
+    def run(tx: Tx) -> None:
+        copies.finish(tx)
+        facts.delete(tx, [row["id"] for row in rows])
+
+    await use.rt.store.transact(run)
+
+
+async def _correct(use: Use, scope: Scope, id: str) -> str:
+    store, text = use.rt.store, use.text.split(maxsplit=2)[2]
+    stale = await store.transact(lambda tx: _changeable(use, tx, scope, id))
     if len(text) > LONGEST_FACT:
         raise Declined(f"A fact takes at most {LONGEST_FACT} characters.")
-    facts.delete(tx, [stale["id"]])
+    copies = await facts.forgetting(store, [stale], instead=text)
     where = scope.saves_to if stale["scope"] in scope.own else stale["scope"]
-    id = facts.save(use.rt, tx, where, use.sender, text, expires=stale["expires"])
-    return f"Corrected. It is now fact {id}."
+
+    def run(tx: Tx) -> str:
+        _changeable(use, tx, scope, id)  # someone else may have come first
+        copies.finish(tx)
+        new = facts.save(use.rt, tx, where, use.sender, text, expires=stale["expires"])
+        facts.supersede(tx, [stale], new)
+        return new
+
+    return f"Corrected. It is now fact {await store.transact(run)}."
 
 
-def _forget_all(tx: Tx, scope: Scope) -> int:
+def _given(tx: Tx, scope: Scope) -> list[Row]:
     """What the sender gave: from a DM wherever they said it, and from a channel only there."""
     said = scope.accounts or (scope.person,)
-    rows = tx.run(
-        f"SELECT id, scope FROM facts WHERE person IN ({marks(said)}) AND scope != ?", *said, EVERYONE
-    )
-    ids = [id for id, where in rows if scope.accounts or where == scope.saves_to]
-    facts.delete(tx, ids)
-    return len(ids)
+    rows = tx.run(f"SELECT * FROM facts WHERE person IN ({marks(said)}) AND scope != ?", *said, EVERYONE)
+    return [row for row in rows if scope.accounts or row["scope"] == scope.saves_to]
 
 
 async def link(use: Use) -> str:

@@ -2,6 +2,8 @@
 
 import logging
 import time
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -10,9 +12,14 @@ from pydantic import Field, PositiveFloat
 
 from ..channel import Place
 from ..config import Table
+from ..journal import history, sources
+from ..journal.events import Asked, Ended, Noted
 from ..journal.tasks import IS_OPEN
+from ..memory.cutting import is_typed
+from ..memory.reach import batches
+from ..memory.removal import Removal
 from ..runtime import Runtime
-from ..store import Tx
+from ..store import Row, Tx
 from ..text import counted
 from . import disk, scrub
 
@@ -74,16 +81,45 @@ async def _prune(rt: Runtime, table: str, key: str, old: str, cutoff: float) -> 
 
 
 async def _erase_tasks(rt: Runtime, cutoff: float) -> int:
-    count, after = 0, (0.0, "")
-    while rows := await rt.store.read(
-        "SELECT created, id FROM tasks WHERE erased = 0 AND created < ? AND (created, id) > (?, ?)"
+    rows = await rt.store.read(
+        f"SELECT id FROM tasks WHERE erased = 0 AND created < ? AND NOT {IS_OPEN}"
         f" AND NOT EXISTS (SELECT 1 FROM tasks AS up WHERE up.id = tasks.parent AND up.{IS_OPEN})"
-        " ORDER BY created, id LIMIT ?",
-        *(cutoff, *after, scrub.BATCH),
-    ):
-        count += await rt.store.transact(partial(scrub.tasks, ids=[row["id"] for row in rows]))
-        after = tuple(rows[-1])
+        " ORDER BY created",
+        cutoff,
+    )
+    if not (ids := [id for (id,) in rows]):
+        return 0
+    # A newer task that only shared their window has an age of its own. One that fetched them has a copy.
+    copies = await Removal.begin(rt.store, windows=False)
+    copies.going = set(ids)
+    await copies.reach.from_tasks(ids)
+    attached: defaultdict[str, set[str]] = defaultdict(set)
+    for some in batches(copies.reach.tasks.values()):
+        await rt.store.transact(partial(_weigh, copies=copies, tasks=some, attached=attached))
+    await copies.sweep()
+    for conversation, names in attached.items():
+        await rt.store.transact(partial(scrub.unname, conversation=conversation, names=names))
+    count = 0
+    for some in batches(ids):
+        count += await rt.store.transact(partial(scrub.tasks, ids=some))
+    await rt.store.transact(copies.finish)
+    await rt.store.transact(partial(scrub.leftovers, ids=ids))
     return count
+
+
+def _weigh(tx: Tx, copies: Removal, tasks: Sequence[Row], attached: defaultdict[str, set[str]]) -> None:
+    """Note what was fetched of the old tasks, what was attached to them, and what was typed in newer ones."""
+    for task in tasks:
+        old = task["id"] in copies.going
+        holders = tx.run("SELECT task FROM sources WHERE source = ?", sources.of_task(task["id"]))
+        fetched = old and any(holder not in copies.going for (holder,) in holders)
+        for event in history(tx, task["id"]):
+            if old and isinstance(event, Noted) and event.about == "attachment":
+                attached[task["conversation"]].update(event.outside)
+            if fetched and isinstance(event, Asked | Ended):
+                copies.telltales.add(event.text)
+            elif not old and isinstance(event, Asked) and is_typed(event):
+                copies.telltales.spare(event.text, task["room"])
 
 
 async def _remove_files(rt: Runtime, room: str, cutoff: float) -> list[Path]:

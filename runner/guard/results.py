@@ -2,7 +2,9 @@
 
 import json
 import re
+from functools import partial
 
+from ..journal import sources
 from ..journal.tasks import Task
 from ..journal.transcript import SHRINK_ABOVE
 from ..runtime import Runtime
@@ -11,10 +13,14 @@ from ..tool import Context, Result, Tool, ToolError, tool
 
 PIECE = 300  # characters: a line, or that much of a long one
 PAGE = 12_000
+WITHHELD = "(Left out: it may hold words that were erased while the call ran.)"
 
 
 def shown(rt: Runtime, tx: Tx, task: Task, handle: str, result: Result, whole: bool = False) -> str:
     """Store a result, and return the part of it that goes into the prompt."""
+    if sources.was_outdated(tx, handle) or sources.any_gone(tx, result.sources):
+        return WITHHELD
+    sources.keep(tx, task.id, result.sources)
     limit = rt.config.limits.result_characters
     text = rt.redact(result.text[: limit + 1_000])  # a secret may lie across the cut
     if len(result.text) > limit:
@@ -56,17 +62,18 @@ def reader(store: Store) -> Tool:
     async def read_result(handle: str, ctx: Context, find: str = "", start: int = 0) -> Result:
         """Read more of a shortened result: the lines that best match `find`, or on from character `start`."""
         rows = await store.read(
-            "SELECT text, outside FROM results WHERE handle = ? AND conversation = ?",
+            "SELECT text, outside, task FROM results WHERE handle = ? AND conversation = ?",
             handle,
             ctx.conversation,
         )
         if not rows:
             raise ToolError(f"No stored result has the handle {handle!r}.")
         text, outside = rows[0]["text"], tuple(json.loads(rows[0]["outside"]))
+        part = partial(Result, outside=outside, sources=(sources.of_task(rows[0]["task"]),))
         if find:
-            return Result(_matches(text, find, 5 * PIECE, 0, len(text)) or "Nothing matches.", outside)
+            return part(_matches(text, find, 5 * PIECE, 0, len(text)) or "Nothing matches.")
         start = max(start, 0)
         more = f"\n[Continues at start={start + PAGE}]" if len(text) > start + PAGE else ""
-        return Result(text[start : start + PAGE] + more, outside)
+        return part(text[start : start + PAGE] + more)
 
     return tool(read_result, risk="read")

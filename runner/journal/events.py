@@ -220,6 +220,7 @@ class Shelved(Event):
     """Older tasks left the window. The summary, if any, stands in for them."""
 
     WORDS = {"summary", "record"}
+    afresh: bool = False  # by `new`: nothing that was over is carried on
     outside: tuple[str, ...] = ()
     summary: str = ""
     record: tuple[str, ...] = ()  # what they did or were denied, from the journal

@@ -1,5 +1,6 @@
 """Facts that outlast a conversation. Every query here is bounded by a scope."""
 
+import asyncio
 import json
 import time
 from collections.abc import Collection, Sequence
@@ -9,10 +10,13 @@ from pydantic import Field, PositiveInt
 
 from ..channel import Person
 from ..config import Table
+from ..journal import sources
 from ..runtime import Runtime
 from ..store import Row, Store, Tx, marks
-from . import links, passages, search
-from .scopes import Scope
+from . import passages, search
+from .reach import read_each
+from .removal import Removal
+from .scopes import EVERYONE, Scope
 
 LONGEST_FACT = 500  # characters
 EXPIRY = "facts:expiry"  # the timer
@@ -66,11 +70,46 @@ def changeable(rt: Runtime, tx: Tx, scope: Scope, by: Person, id: str) -> Row | 
 
 
 def delete(tx: Tx, ids: Collection[str]) -> None:
-    """With each goes the exchange in which it was saved, or recall would find it there."""
-    tasks = [tx.value("DELETE FROM facts WHERE id = ? RETURNING task", id) for id in ids]
-    passages.hide(tx, set(filter(None, tasks)))
+    """With each goes the exchange in which it was saved. Its copies are the caller's: see `forgetting`."""
+    facts = [fact for id in ids for fact in tx.run("DELETE FROM facts WHERE id = ? RETURNING *", id)]
+    for fact in facts:
+        holders = tx.run("DELETE FROM sources WHERE source = ? RETURNING task", sources.of_fact(fact["id"]))
+        # They may have put it in other words, which erasing its giver must still find.
+        for (task,) in holders if fact["task"] and fact["scope"] != EVERYONE else ():
+            sources.keep(tx, task, [sources.of_task(fact["task"])])
+    passages.hide(tx, {fact["task"] for fact in facts if fact["task"]})
     if ids:
         search.purge(tx, "facts")
+
+
+async def forgetting(store: Store, facts: Sequence[Row], instead: str = "") -> Removal:
+    """Cut facts out of what is over. `finish` does the rest, in the transaction that deletes them."""
+    removal = await Removal.begin(store)
+    await removal.reach.from_facts(facts)
+    removal.origins = {fact["task"] for fact in facts}
+    ids = {fact["id"] for fact in facts}
+    scopes = {EVERYONE, *(fact["scope"] for fact in facts)}
+    others = await read_each(store, "SELECT id, name, text FROM facts WHERE scope IN ({})", scopes)
+
+    def weigh() -> None:
+        for fact in facts:
+            removal.telltales.add(f"{fact['text']}\n{fact['id']}")
+        removal.telltales.spare(f"fact\n{instead}")
+        for id, name, text in others:
+            removal.telltales.spare(name if id in ids else f"{name}\n{text}")
+
+    await asyncio.to_thread(weigh)
+    await removal.sweep()
+    return removal
+
+
+def supersede(tx: Tx, stale: Sequence[Row], id: str) -> None:
+    """Delete stale facts. Their copies keep what they share with this newer one, and so become its copies."""
+    for fact in stale:
+        holders = tx.run("SELECT task FROM sources WHERE source = ?", sources.of_fact(fact["id"]))
+        for task in filter(None, [fact["task"], *(task for (task,) in holders)]):
+            sources.keep(tx, task, [sources.of_fact(id)])
+    delete(tx, [fact["id"] for fact in stale])
 
 
 async def find(store: Store, scopes: Sequence[str], query: str, count: int) -> list[Row]:
@@ -92,8 +131,12 @@ def outside(facts: Sequence[Row]) -> tuple[str, ...]:
 
 
 async def expire(rt: Runtime, key: str) -> None:
+    expired = await rt.store.read("SELECT * FROM facts WHERE expires <= ?", time.time())
+    copies = await forgetting(rt.store, expired)
+
     def run(tx: Tx) -> None:
-        delete(tx, [id for (id,) in tx.run("SELECT id FROM facts WHERE expires <= ?", time.time())])
+        copies.finish(tx)
+        delete(tx, [fact["id"] for fact in expired])
         _watch_expiry(tx)
 
     await rt.store.transact(run)
@@ -101,17 +144,3 @@ async def expire(rt: Runtime, key: str) -> None:
 
 def _watch_expiry(tx: Tx) -> None:
     tx.set_timer(EXPIRY, tx.value("SELECT MIN(expires) FROM facts WHERE expires IS NOT NULL"))
-
-
-def erase(tx: Tx, person: str) -> int:
-    """Delete an account's links, and the facts that it gave in any scope. Returns how many facts."""
-    facts = [id for (id,) in tx.run("SELECT id FROM facts WHERE person = ?", person)]
-    delete(tx, facts)
-    forget_tasks(tx, [id for (id,) in tx.run("SELECT id FROM tasks WHERE person = ?", person)])
-    links.remove(tx, person)
-    return len(facts)
-
-
-def forget_tasks(tx: Tx, task_ids: Collection[str]) -> None:
-    """Take tasks whose words were erased out of the search index. Facts that they saved are kept."""
-    passages.drop(tx, task_ids)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from functools import partial
 
 from ..endings import SILENCE
-from ..journal import history
+from ..journal import history, sources
 from ..journal.events import Asked, Ended, decode
 from ..store import Store, Tx, marks
 from ..tool import Result
@@ -32,15 +32,22 @@ async def find(store: Store, scope: Scope, conversation: str, query: str, count:
 
 def hide(tx: Tx, tasks: Collection[str]) -> None:
     """Keep tasks out of every search from now on."""
-    drop(tx, tasks)
+    indexed = drop(tx, tasks)
     for task in tasks:
         tx.insert("passages", task=task, scope="", terms="")
-
-
-def drop(tx: Tx, tasks: Collection[str]) -> None:
-    dropped = [tx.value("DELETE FROM passages WHERE task = ? RETURNING terms", task) for task in tasks]
-    if any(dropped):
+    if indexed:
         search.purge(tx, "passages")
+
+
+def drop(tx: Tx, tasks: Collection[str]) -> bool:
+    """Returns whether any had words, which stay in the index until it is purged."""
+    dropped = [tx.value("DELETE FROM passages WHERE task = ? RETURNING terms", task) for task in tasks]
+    return any(dropped)
+
+
+def index_again(tx: Tx, task: str) -> None:
+    """At the next search, unless it is hidden."""
+    tx.run("DELETE FROM passages WHERE task = ? AND scope != ''", task)
 
 
 async def _catch_up(store: Store, scope: Scope) -> None:
@@ -79,7 +86,7 @@ def _retold(tx: Tx, task: str, query: str) -> Result:
             lines.append(f"{day} {event.person.name or event.person.id}: {_excerpt(event.text, query)}")
         elif isinstance(event, Ended) and event.text:
             lines.append(f"  You: {_excerpt(event.text, query)}")
-    return Result("\n".join(lines), tuple(outside))
+    return Result("\n".join(lines), tuple(outside), sources=(sources.of_task(task),))
 
 
 def _excerpt(text: str, query: str) -> str:

@@ -27,6 +27,7 @@ _FILLER = (
     "me my of on or our please s so t that the their there they this to us was we were what when where "
     "which who why will with would you your"
 )
+FILLER = frozenset(_FILLER.split())
 
 
 def words(text: str) -> list[str]:
@@ -53,7 +54,7 @@ def _tag(scope: str) -> str:
 
 async def find(store: Store, table: Searchable, scopes: Sequence[str], query: str, count: int) -> list[Row]:
     """The best matches, and only from these scopes."""
-    wanted = set(words(query[:LONGEST_QUERY])).difference(_FILLER.split())
+    wanted = set(words(query[:LONGEST_QUERY])).difference(FILLER)
     longest = sorted(wanted, key=lambda word: (-len(word), word))[:MOST_QUERY_WORDS]
     tags = list(map(_tag, scopes))
     phrases = ["(" + " OR ".join(f'"{tag}{word}"' for tag in tags) + ")" for word in longest]

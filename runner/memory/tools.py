@@ -12,6 +12,7 @@ from typing import Annotated
 from pydantic import Field
 
 from .. import memory
+from ..journal import sources
 from ..runtime import Runtime
 from ..store import Row, Tx
 from ..tool import Context, Result, Tool, ToolError, tool
@@ -53,7 +54,7 @@ class _Memory:
         replaces: str = "",
         days: Annotated[float, Field(ge=0, le=36_500)] = 0,
         everyone: bool = False,
-    ) -> str:
+    ) -> Result:
         """Save one lasting fact for this person or channel. replaces: a stale fact's id. days: until it \
 expires. everyone: owners only."""
         rt, text = self.rt, " ".join(fact.split())
@@ -64,27 +65,42 @@ expires. everyone: owners only."""
         scope = await scopes.of_call(rt, ctx)
         where = EVERYONE if everyone else scope.saves_to
 
-        def run(tx: Tx) -> str:
-            if id := tx.value("SELECT id FROM facts WHERE call_id = ?", ctx.call_id):
-                return str(id)
-            if replaces:
-                stale = self._changeable(tx, scope, ctx, replaces)
-                if stale["scope"] == EVERYONE and not everyone:
-                    raise ToolError("That fact is everyone's. Set everyone to replace it.")
-                memory.delete(tx, [stale["id"]])
-            twins = tx.run("SELECT id FROM facts WHERE scope = ? AND text = ?", where, text)
-            memory.delete(tx, [id for (id,) in twins])
-            if tx.value("SELECT COUNT(*) FROM facts WHERE scope = ?", where) >= self.settings.facts:
+        def saved(tx: Tx) -> str | None:
+            id: str | None = tx.value("SELECT id FROM facts WHERE call_id = ?", ctx.call_id)
+            return id
+
+        def superseded(tx: Tx) -> list[Row]:
+            stale = [self._changeable(tx, scope, ctx, replaces)] if replaces else []
+            if stale and stale[0]["scope"] == EVERYONE and not everyone:
+                raise ToolError("That fact is everyone's. Set everyone to replace it.")
+            stale = _merged(stale, tx.run("SELECT * FROM facts WHERE scope = ? AND text = ?", where, text))
+            count = tx.value("SELECT COUNT(*) FROM facts WHERE scope = ?", where)
+            if count - sum(fact["scope"] == where for fact in stale) >= self.settings.facts:
                 raise ToolError(f"Memory here is at its limit of {self.settings.facts:,} facts. Forget some.")
-            expires = time.time() + days * DAY if days else None
+            return stale
+
+        copies = None
+        if replaces and (stale := await rt.store.transact(lambda tx: [] if saved(tx) else superseded(tx))):
+            copies = await memory.forgetting(rt.store, stale, instead=text)
+
+        def run(tx: Tx) -> str:
+            if id := saved(tx):
+                return id
+            stale, expires = superseded(tx), time.time() + days * DAY if days else None
+            if copies:
+                copies.finish(tx)
             origin = partial(memory.save, outside=ctx._host.outside, task=ctx.task_id, call_id=ctx.call_id)
-            return origin(rt, tx, where, ctx.person, text, expires=expires)
+            id = origin(rt, tx, where, ctx.person, text, expires=expires)
+            memory.supersede(tx, stale, id)
+            return id
 
         id = await rt.store.transact(run)
         found = await memory.find(rt.store, [where] if everyone else scope.own, text, SIMILAR + 1)
         similar = [row for row in found if row["id"] != id and not memory.outside([row])][:SIMILAR]
         hint = f" If one of these is now wrong, call again with replaces.\n{_lines(similar)}"
-        return f"Saved as fact {id}.{hint if similar and not replaces else ''}"
+        if replaces or not similar:
+            return Result(f"Saved as fact {id}.")
+        return Result(f"Saved as fact {id}.{hint}", sources=_sources(similar))
 
     async def recall(self, query: str, ctx: Context) -> Result:
         """Search saved facts and earlier conversation, by keywords."""
@@ -93,18 +109,25 @@ expires. everyone: owners only."""
         earlier = await passages.find(self.rt.store, scope, ctx.conversation, query, EXCHANGES)
         lines = [_lines(facts), *(["Earlier conversation:"] if earlier else []), *(e.text for e in earlier)]
         outside = (*memory.outside(facts), *(source for each in earlier for source in each.outside))
-        return Result("\n".join(lines).strip() or "Nothing matches.", tuple(dict.fromkeys(outside)))
+        shown = (*_sources(facts), *(source for each in earlier for source in each.sources))
+        text = "\n".join(lines).strip() or "Nothing matches."
+        return Result(text, tuple(dict.fromkeys(outside)), sources=shown)
 
     async def forget(self, id: str, ctx: Context) -> str:
         """Delete a saved fact from memory, by the id that recall shows."""
-        scope = await scopes.of_call(self.rt, ctx)
+        store, scope, done = self.rt.store, await scopes.of_call(self.rt, ctx), f"forgot {ctx.call_id}"
+        if await store.read("SELECT 1 FROM seen WHERE key = ?", done):
+            return "Forgotten."
+        fact = await store.transact(lambda tx: self._changeable(tx, scope, ctx, id))
+        copies = await memory.forgetting(store, [fact])
 
         def run(tx: Tx) -> None:
-            if tx.first_time(f"forgot {ctx.call_id}"):
-                memory.delete(tx, [self._changeable(tx, scope, ctx, id)["id"]])
-                passages.hide(tx, [ctx.task_id])  # the request to forget may well repeat the fact
+            tx.first_time(done)
+            copies.finish(tx)
+            memory.delete(tx, [fact["id"]])
+            passages.hide(tx, [ctx.task_id])  # the request to forget may well repeat the fact
 
-        await self.rt.store.transact(run)
+        await store.transact(run)
         return "Forgotten."
 
     async def brief(self, text: str, ctx: Context) -> Result | None:
@@ -131,7 +154,8 @@ expires. everyone: owners only."""
         ]
         known = set(re.findall(r"fact (\w+)", " ".join(window)))
         new = [fact for fact in facts if fact["id"] not in known]
-        return Result(f"[From memory]\n{_lines(new)}", memory.outside(new)) if new else None
+        text = f"[From memory]\n{_lines(new)}"
+        return Result(text, memory.outside(new), sources=_sources(new)) if new else None
 
     async def _find(self, readable: Sequence[str], query: str, count: int, patience: float) -> list[Row]:
         by_words = await memory.find(self.rt.store, readable, query, count)
@@ -147,6 +171,10 @@ expires. everyone: owners only."""
 def _merged(first: Sequence[Row], second: Sequence[Row]) -> list[Row]:
     """Two rankings, taking turns."""
     return list({row["id"]: row for pair in zip_longest(first, second) for row in pair if row}.values())
+
+
+def _sources(facts: Sequence[Row]) -> tuple[str, ...]:
+    return tuple(sources.of_fact(fact["id"]) for fact in facts)
 
 
 def _lines(facts: Sequence[Row]) -> str:

@@ -7,7 +7,7 @@ import logging
 from .. import limits
 from ..channel import Attachment, NotSent, Post, Refused
 from ..guard import host, results
-from ..journal import Journal
+from ..journal import Journal, sources
 from ..journal.events import Fetching, Noted
 from ..journal.state import State
 from ..journal.tasks import Task
@@ -77,4 +77,11 @@ async def recall(rt: Runtime, state: State, task: Task) -> None:
         return
     if result := await rt.hooks.recall(task.asked.text, host.context(rt, state, task)):
         note = Noted(task=task.id, about="recalled", text=rt.redact(result.text), outside=result.outside)
-        await rt.change(state, lambda j: j.append(note), task)
+        shown = result.sources
+
+        def record(j: Journal) -> None:
+            if not sources.any_gone(j.tx, shown):
+                sources.keep(j.tx, task.id, shown)
+                j.append(note)
+
+        await rt.change(state, record, task)

@@ -213,7 +213,7 @@ async def test_earlier_conversation_is_found_until_its_words_are_erased(bot):
     assert "tangerine" in await call(b.chat, 4, "recall", query="boiler")
     await b.rt.store.transact(lambda tx: tx.run("UPDATE events SET words = '{}' WHERE task = ?", told.task))
     assert "Nothing matches" in await call(b.chat, 4, "recall", query="boiler")
-    await b.rt.store.transact(lambda tx: memory.forget_tasks(tx, [told.task]))
+    await b.chat.command(1, "erase chat:4 confirm")
     assert not await b.rt.store.read("SELECT 1 FROM passages WHERE task = ?", told.task)
 
 
@@ -222,7 +222,7 @@ async def test_erasing_a_person_takes_their_facts_everywhere_and_no_others(bot):
     await remember(b.chat, 4, "Mine")
     await remember(b.chat, 4, "Ours", {"chat": 1})
     await remember(b.chat, 5, "Theirs", {"chat": 1})
-    await b.rt.store.transact(lambda tx: memory.erase(tx, "chat:4"))
+    await b.chat.command(1, "erase chat:4 confirm")
     assert [text for (text,) in await b.rt.store.read("SELECT text FROM facts")] == ["Theirs"]
 
 
@@ -232,7 +232,7 @@ async def test_a_repeated_call_saves_once_and_forgets_once(bot, tmp_path):
     ctx = replace(make_context(tmp_path), task_id=(await b.chat.ask(4, "hi")).task, person=Person("chat:4"))
     first, second = [await b.rt.tools["remember"].run({"fact": "New", "replaces": stale}, ctx) for _ in "12"]
     [(id,)] = await b.rt.store.read("SELECT id FROM facts")
-    assert first == second == f"Saved as fact {id}."
+    assert first.text == second.text == f"Saved as fact {id}."
     assert [await b.rt.tools["forget"].run({"id": id}, ctx) for _ in "12"] == ["Forgotten."] * 2
 
 

@@ -1,0 +1,46 @@
+"""Where a task's words came from, so that removal can follow them.
+
+Only what comes from beyond a task's window is recorded. The journal already says what was in that.
+"""
+
+from collections.abc import Iterable
+
+from ..store import Tx
+
+_STILL_THERE = {
+    "task": "SELECT 1 FROM tasks WHERE id = ? AND erased = 0",
+    "fact": "SELECT 1 FROM facts WHERE id = ?",
+    "schedule": "SELECT 1 FROM schedules WHERE id = ?",
+}
+
+
+def of_task(id: str) -> str:
+    return f"task {id}"
+
+
+def of_fact(id: str) -> str:
+    return f"fact {id}"
+
+
+def of_schedule(id: str) -> str:
+    return f"schedule {id}"
+
+
+def keep(tx: Tx, task: str, sources: Iterable[str]) -> None:
+    for source in sources:
+        tx.run("INSERT INTO sources VALUES (?, ?) ON CONFLICT DO NOTHING", source, task)
+
+
+def any_gone(tx: Tx, sources: Iterable[str]) -> bool:
+    """Whether one was removed between being read and now."""
+    return not all(tx.one(_STILL_THERE[kind], id) for kind, id in map(str.split, sources))
+
+
+def outdate(tx: Tx, work: str) -> None:
+    """Mark a task's model call, or a tool call, that is under way with words that have been removed."""
+    tx.set_note("outdated", work, "")
+
+
+def was_outdated(tx: Tx, work: str) -> bool:
+    """If so, what it brings back must not be kept."""
+    return bool(tx.run("DELETE FROM notes WHERE topic = 'outdated' AND key = ? RETURNING 1", work))

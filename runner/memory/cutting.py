@@ -1,0 +1,181 @@
+"""Rewrites stored events without some of their lines. What is left still folds."""
+
+import json
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..channel import Place, Post
+from ..intake import THREAD_ROOT
+from ..journal import record
+from ..journal.events import Asked, Decided, Event, Finished, Noted, Opened, Replied, Shelved, decode, encode
+from ..posts import outbox
+from ..store import Tx
+from .telltales import ERASED, Test, cut, cut_args, stems
+
+ERASED_SOURCE = "an erased source"
+WITHDRAWN = "Not run: these calls quoted words that have since been erased. Try again without them."
+
+
+def numbered(tx: Tx, where: str, *values: object) -> list[tuple[int, Event]]:
+    rows = tx.run(f"SELECT * FROM events WHERE {where} ORDER BY seq", *values)
+    return [(row["seq"], decode(row["kind"], row["facts"], row["words"])) for row in rows]
+
+
+def summaries(tx: Tx, conversation: str) -> list[tuple[int, Shelved]]:
+    found = numbered(tx, "conversation = ? AND kind = 'Shelved'", conversation)
+    return [(seq, event) for seq, event in found if isinstance(event, Shelved)]
+
+
+def rewrite(tx: Tx, conversation: str, seq: int, event: Event) -> None:
+    _, facts, words = encode(event)
+    tx.run(
+        "UPDATE events SET facts = ?, words = ? WHERE conversation = ? AND seq = ?",
+        *(facts, words, conversation, seq),
+    )
+
+
+def refresh(tx: Tx, conversation: str, keep_summary: bool = True) -> None:
+    """Have the loop read the window again."""
+    kept = Shelved()
+    for seq, latest in numbered(tx, "conversation = ? AND shelved = 0 AND kind = 'Shelved'", conversation):
+        assert isinstance(latest, Shelved)
+        if keep_summary:
+            kept = Shelved(summary=latest.summary, record=latest.record, outside=latest.outside)
+        rewrite(tx, conversation, seq, Shelved(at=latest.at, afresh=latest.afresh))
+        tx.run("UPDATE events SET shelved = 1 WHERE conversation = ? AND seq = ?", conversation, seq)
+    # As a new event, it also turns away a summary that is being written from the removed words.
+    record(tx, conversation, kept)
+
+
+def is_typed(event: Event) -> bool:
+    """Whether its words are as a person gave them, and passed through no model."""
+    match event:
+        case Asked():
+            return not event.parent and not is_scheduled(event)
+        case Noted():
+            overheard = event.about == "overheard" and not event.text.startswith(THREAD_ROOT)
+            return overheard or event.about == "attachment"
+    return isinstance(event, Decided)
+
+
+def is_scheduled(event: Event) -> bool:
+    return isinstance(event, Asked) and event.message.startswith("schedule:")
+
+
+def untyped(events: Sequence[Event]) -> Test:
+    """Finds the lines with a word that is not in the task's own message."""
+    own = {word for e in events if isinstance(e, Asked) and is_typed(e) for word in stems(e.text)}
+    own.update(stems(ERASED))
+    return lambda line: not own.issuperset(stems(line))
+
+
+def answered(events: Sequence[Event]) -> set[str]:
+    """The calls whose result is what a person typed on a card, or says that they were withdrawn."""
+    cards = {event.card for event in events if isinstance(event, Decided) and event.by and event.text}
+    return {event.call for event in events if isinstance(event, Opened) and event.card in cards} | {
+        event.call for event in events if isinstance(event, Finished) and event.text == WITHDRAWN
+    }
+
+
+def quotes(args: Any, repeats: Test) -> bool:
+    return bool(cut_args(args, repeats) != args)
+
+
+def unnamed(sources: Sequence[str], goes: Test) -> tuple[str, ...]:
+    """That there was outside text stays on record."""
+    return tuple(dict.fromkeys(ERASED_SOURCE if goes(source) else source for source in sources))
+
+
+def unnamed_json(sources: str, goes: Test) -> str:
+    return json.dumps(unnamed(json.loads(sources), goes))
+
+
+def without_names(event: Event, names: Collection[str]) -> Event:
+    """The event with these sources of outside text unnamed, also where a card warns of them."""
+    if isinstance(event, Opened):
+        why = event.why
+        for name in sorted(names, key=len, reverse=True):
+            listed = rf"(?<= ){re.escape(name)}(?=, |\.$)"
+            why = tuple(re.sub(listed, ERASED_SOURCE, each) for each in why)
+        return event.model_copy(update={"why": why})
+    if outside := getattr(event, "outside", ()):
+        return event.model_copy(update={"outside": unnamed(outside, names.__contains__)})
+    return event
+
+
+@dataclass(frozen=True)
+class Cutter:
+    """Which lines go, from each part of an event."""
+
+    repeats: Test  # from what a schedule asked
+    prose: Test  # from what was answered, returned or recalled
+    deeds: Test  # from calls, their cards and their state, and from a child's brief
+    typed: bool = False  # from the person's own message too
+    spared: Collection[str] = ()  # calls whose result stays
+
+    def __call__(self, event: Event) -> Event:
+        changes: dict[str, Any] = {}
+        match event:
+            case Asked(lineage=[_, *_]):
+                changes = {"text": cut(event.text, self.deeds), "state": cut_args(event.state, self.deeds)}
+            case Asked() if self.typed or is_scheduled(event):
+                changes = {"text": cut(event.text, self.repeats)}
+            case Opened(kind="budget"):
+                pass
+            case Finished() if event.call in self.spared:
+                pass
+            case _ if not is_typed(event):
+                changes = {name: self._words(event, name) for name in event.WORDS}
+        if all(value == getattr(event, name) for name, value in changes.items()):
+            return event
+        match event:  # these hold the same in a form that cannot be cut
+            case Replied():
+                changes["native"] = ""
+            case Finished():
+                changes["images"] = ()
+            case Opened():
+                changes["why"] = cut(event.why, self.repeats)
+        return event.model_copy(update=changes)
+
+    def _words(self, event: Event, name: str) -> Any:
+        value = getattr(event, name)
+        match name:
+            case "calls":
+                return tuple(replace(call, args=cut_args(call.args, self.deeds)) for call in value)
+            case "args" | "state":
+                return cut_args(value, self.deeds)
+            case "native":  # it may hold the model's hidden reasoning
+                return "" if self.prose(value) else value
+            case "images":
+                return value
+        return cut(value, self.deeds if isinstance(event, Opened) else self.prose)
+
+
+def results(tx: Tx, task: str, prose: Test, named: Test) -> None:
+    """Those that were too long for their events. An attachment is as its sender gave it."""
+    for handle, *stored in tx.run("SELECT handle, text, outside FROM results WHERE task = ?", task):
+        text, outside = stored
+        if not handle.startswith(f"{task}-file"):
+            after = [cut(text, prose), unnamed_json(outside, named)]
+            if after != stored:
+                tx.run("UPDATE results SET text = ?, outside = ? WHERE handle = ?", *after, handle)
+
+
+def set_aside(tx: Tx, test_of: Callable[[str, Post], Test | None]) -> None:
+    """Posts that could not be delivered, and that an owner may send again."""
+    for id, place, parts in tx.run("SELECT id, place, parts FROM outbox WHERE refusal IS NOT NULL"):
+        before = outbox.decode(parts)
+        after = [
+            replace(
+                post,
+                text=cut(post.text, goes),
+                data=post.data and tuple(cut_args(row, goes) for row in post.data),
+            )
+            if (goes := test_of(Place.parse(place).room, post))
+            else post
+            for post in before
+        ]
+        if after != before:
+            tx.run("UPDATE outbox SET parts = ? WHERE id = ?", outbox.encode(after), id)
