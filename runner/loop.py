@@ -43,7 +43,7 @@ async def _step(rt: Runtime, state: State, task: Task) -> None:
     elif reason := limits.reached(rt, task):
         await rt.change(state, lambda j: endings.end(j, task, *reason), task)
     elif returned := next((action for action in task.unfinished if action.children), None):
-        await rt.change(state, lambda j: delegation.collect(rt, j, task, returned), task)
+        await rt.act_on(state, lambda j: delegation.collect(rt, j, task, returned), task)
     elif task.unfinished:
         await guard.step(rt, state, task)
     elif _followers(state, task):

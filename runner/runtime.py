@@ -97,6 +97,16 @@ class Runtime:
             of.stale = True  # it may hold events that were not kept
             return await self.keep(of.conversation, body, task)
 
+    async def act_on(self, state: State, body: Callable[[Journal], T], task: Task) -> T:
+        """As `change`, for a step that passes the window's words on: none may have been removed since."""
+
+        def run(journal: Journal) -> T:
+            if journal.state.stale:
+                raise TaskOver  # for this step alone: the loop reads the window again
+            return body(journal)
+
+        return await self.change(state, run, task)
+
     def spawn(self, key: str, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         """Start work that `cancel(key)` or a shutdown will end. A task's work has its id as the key."""
 

@@ -39,6 +39,7 @@ class Result:
     reveals: tuple[str, ...] = ()  # deferred tools to offer from now on
     public: bool = False  # anyone could read it, so its words may be sent out and its links followed
     hits: tuple[str, ...] = ()  # the URLs that a search found
+    sources: tuple[str, ...] = ()  # the stored tasks, facts and schedules that the text repeats
 
 
 @dataclass(frozen=True)

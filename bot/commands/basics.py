@@ -51,7 +51,7 @@ async def stop(use: Use) -> str:
 
 async def new(use: Use) -> str:
     def run(j: Journal) -> int:
-        j.shelve([task.id for task in compaction.shelvable(j.state)], Shelved(), j.state.seq)
+        j.shelve([task.id for task in compaction.shelvable(j.state)], Shelved(afresh=True), j.state.seq)
         j.tx.run("DELETE FROM overheard WHERE conversation = ?", j.state.conversation)
         return len(j.state.open_tasks)
 

@@ -35,10 +35,10 @@ async def step(rt: Runtime, state: State, task: Task) -> None:
     if not rt.people.admits(task.person):
         text = "I stopped, because the person who asked is no longer admitted."
         return await rt.change(state, lambda j: endings.end(j, task, "stopped", text), task)
-    match await rt.change(state, lambda j: _admit(rt, j, task), task):
+    match await rt.act_on(state, lambda j: _admit(rt, j, task), task):
         case _Ruling() as ruling:
             preview = await _preview(rt, state, task, ruling)
-            await rt.change(state, lambda j: _ask(rt, j, task, ruling, preview), task)
+            await rt.act_on(state, lambda j: _ask(rt, j, task, ruling, preview), task)
         case budget.Shortfall():
             await asyncio.sleep(budget.POLL)
         case list() as started:

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from functools import partial
 
 from ..endings import SILENCE
-from ..journal import history
-from ..journal.events import Asked, Ended, decode
+from ..journal import history, read, sources
+from ..journal.events import Asked, Ended
 from ..store import Store, Tx, marks
 from ..tool import Result
 from . import search
@@ -32,15 +32,22 @@ async def find(store: Store, scope: Scope, conversation: str, query: str, count:
 
 def hide(tx: Tx, tasks: Collection[str]) -> None:
     """Keep tasks out of every search from now on."""
-    drop(tx, tasks)
+    indexed = drop(tx, tasks)
     for task in tasks:
         tx.insert("passages", task=task, scope="", terms="")
-
-
-def drop(tx: Tx, tasks: Collection[str]) -> None:
-    dropped = [tx.value("DELETE FROM passages WHERE task = ? RETURNING terms", task) for task in tasks]
-    if any(dropped):
+    if indexed:
         search.purge(tx, "passages")
+
+
+def drop(tx: Tx, tasks: Collection[str]) -> bool:
+    """Returns whether any had words, which stay in the index until it is purged."""
+    dropped = [tx.value("DELETE FROM passages WHERE task = ? RETURNING terms", task) for task in tasks]
+    return any(dropped)
+
+
+def index_again(tx: Tx, task: str) -> None:
+    """At the next search, unless it is hidden."""
+    tx.run("DELETE FROM passages WHERE task = ? AND scope != ''", task)
 
 
 async def _catch_up(store: Store, scope: Scope) -> None:
@@ -58,10 +65,8 @@ async def _catch_up(store: Store, scope: Scope) -> None:
 
 def _index(tx: Tx, tasks: list[tuple[str, str]]) -> None:
     for task, scope in tasks:
-        rows = tx.run(
-            "SELECT kind, facts, words FROM events WHERE task = ? AND kind IN ('Asked', 'Ended')", task
-        )
-        texts = [getattr(decode(*row), "text", "")[:LONGEST_INDEXED] for row in rows]
+        rows = tx.run("SELECT * FROM events WHERE task = ? AND kind IN ('Asked', 'Ended')", task)
+        texts = [getattr(read(row), "text", "")[:LONGEST_INDEXED] for row in rows]
         terms = "" if SILENCE in texts else search.terms(scope, " ".join(texts))
         tx.run(
             "INSERT INTO passages (task, scope, terms) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
@@ -79,7 +84,7 @@ def _retold(tx: Tx, task: str, query: str) -> Result:
             lines.append(f"{day} {event.person.name or event.person.id}: {_excerpt(event.text, query)}")
         elif isinstance(event, Ended) and event.text:
             lines.append(f"  You: {_excerpt(event.text, query)}")
-    return Result("\n".join(lines), tuple(outside))
+    return Result("\n".join(lines), tuple(outside), sources=(sources.of_task(task),))
 
 
 def _excerpt(text: str, query: str) -> str:

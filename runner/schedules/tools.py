@@ -2,6 +2,7 @@
 
 from .. import memory, schedules
 from ..channel import Place
+from ..journal import sources
 from ..memory import scopes
 from ..runtime import Runtime
 from ..store import Row, Tx
@@ -30,7 +31,8 @@ local time: "2027-03-01 09:00", "in 20m", "every 2h" or cron "0 9 * * 1". Tell t
         """List the reminders and scheduled jobs, with their ids."""
         rows = await here(ctx)
         lines = [f"{r['id']}: {r['kind']}, {r['timing']}. {schedules.status(r)} {r['text']}" for r in rows]
-        return Result("\n".join(lines) or "There are none.", memory.outside(rows))
+        shown = tuple(sources.of_schedule(row["id"]) for row in rows)
+        return Result("\n".join(lines) or "There are none.", memory.outside(rows), sources=shown)
 
     @tool(own_space="run", idempotent=True, deferred=True)
     async def unschedule(id: str, ctx: Context) -> str:

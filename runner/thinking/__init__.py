@@ -11,7 +11,7 @@ from .. import budget, endings, holds, limits
 from ..control import StepPlan, steps_of
 from ..errors import SetupError
 from ..guard import gate
-from ..journal import Journal
+from ..journal import Journal, sources
 from ..journal.events import ModelFailed, Prompted, Replied
 from ..journal.state import State
 from ..journal.tasks import Task
@@ -33,7 +33,7 @@ async def step(rt: Runtime, state: State, task: Task) -> None:
         return await compaction.compact(rt, state.conversation, urgent=True)
 
     plan = (rt.hooks.prepare_step and rt.hooks.prepare_step(steps_of(task))) or StepPlan()
-    ready = await rt.change(state, lambda j: _reserve(rt, j, task, plan), task)
+    ready = await rt.act_on(state, lambda j: _reserve(rt, j, task, plan), task)
     if not ready:
         return await asyncio.sleep(budget.POLL)
     model, request, reserved = ready
@@ -123,6 +123,9 @@ def _replied(
     assert task.prompted
     usd = budget.close(rt, j.tx, task.prompted.charge, model.name, reply.usage)
     outages.answered(rt, j.tx, model.name)
+    if sources.was_outdated(j.tx, f"charge {task.prompted.charge}"):
+        reason = "Words in its prompt were erased, so it is asked again."
+        return j.append(ModelFailed(task=task.id, kind="outdated", reason=reason))
     calls = tuple(
         _storable(rt, call, f"{task.id}-{n}") for n, call in enumerate(reply.calls, len(task.actions) + 1)
     )
