@@ -57,6 +57,16 @@ async def live(bot, tools):
     with patch("sayso.bot.web.tokens._fresh", lambda: TOKEN):
         await bot.reaches("done", await bot.submit("from a program", await bot.token(4), key="once"))
 
+    # A request that a cap held, and a damaged record.
+    await chat.command(1, "budget person 0 today")
+    await chat.say(6, "after the cap", chat=5)
+    await chat.sees("I am holding your request")
+    await chat.command(1, "budget person reset today")
+    held = await chat.sees("Heard: Person 6: after the cap")
+    garble = "UPDATE events SET facts = '{' WHERE kind = 'Prompted' AND task = ?"
+    await bot.rt.store.transact(lambda tx: tx.run(garble, chat.posts[held.id].task))
+    await chat.command(1, "damage")
+
     # Open cards: half of a quorum, a question under a grant, and a call that a crash cut off.
     await chat.ask(4, "hello", chat=7)
     await chat.say(5, "what a day", chat=7, mention=False)
