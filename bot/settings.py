@@ -1,6 +1,5 @@
 """Everything that an owner sets: the environment, `.env` and `sayso.toml`."""
 
-import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -14,7 +13,7 @@ from ..runner.config import Config
 from ..runner.erasure.retention import RetentionSettings
 from ..runner.errors import SetupError
 from ..runner.memory import MemorySettings
-from ..runner.redact import SECRET_NAME, secrets_in
+from ..runner.redact import SECRET_NAME, SHORTEST_SECRET, is_plain, secrets_in
 from ..runner.schedules import ScheduleSettings
 from ..tools.browser import BrowserSettings
 from ..tools.coding import CodingAgent
@@ -56,6 +55,11 @@ class Toml(Config):
     skills: SkillSettings = Field(default_factory=SkillSettings)
     attachments: AttachmentSettings = Field(default_factory=AttachmentSettings)
 
+    @property
+    def other_files(self) -> list[Path]:
+        """Further files of settings, which may hold secrets."""
+        return [self.mcp_json] if self.mcp_json else []
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -78,14 +82,12 @@ def load(toml: Path = Path("sayso.toml")) -> Settings:
         key: value if key.lower() in SHOWN_TO_OTHERS else _filled(value, f"{toml}: {key}", variables, secrets)
         for key, value in data.items()
     }
-    secrets.update(re.findall(r"://[^:/@]*:([^@]+)@", env.sayso_database_url or ""))
     config = validated(Toml, data, toml, secrets)
     if config.mcp_json:
         servers = read_mcp_servers(config.mcp_json, variables)
         config = config.model_copy(update={"mcp": servers | config.mcp})
     for server in config.mcp.values():
-        given = {name: value.get_secret_value() for name, value in (server.env | server.headers).items()}
-        secrets |= {value.split()[-1] for value in secrets_in(given) if value.strip()}
+        secrets |= server.secrets
     return Settings(env, config, variables, frozenset(secrets))
 
 
@@ -101,11 +103,15 @@ def _filled(value: Any, where: str, variables: Mapping[str, str], secrets: set[s
     def look_up(match: re.Match[str]) -> str:
         if match[1] not in variables:
             raise SetupError(f"{where} needs {match[1]}, which is not set in the environment or .env.")
-        if not os.path.isabs(variables[match[1]]):
-            secrets.add(variables[match[1]])
-        return variables[match[1]]
+        found = variables[match[1]]
+        if is_plain(match[1], found) or is_plain(where, found):
+            plain.add(found)
+        elif len(found) >= SHORTEST_SECRET:  # there was a reason to keep it out of the file
+            secrets.add(found)
+        return found
 
-    filled = re.sub(r"\$\{(\w+)\}", look_up, value)
-    if SECRET_NAME.search(where):
-        secrets.add(filled)
+    plain: set[str] = set()
+    key, filled = where.rpartition(".")[2], re.sub(r"\$\{(\w+)\}", look_up, value)
+    if filled not in plain or SECRET_NAME.search(key) or "://" in filled:
+        secrets.update(secrets_in({key: filled}))
     return filled

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Self
 
+from ..runner.redact import Redactor
+
 KEPT_BYTES = 16_384
 SHOWN_CHARACTERS = 500
-SHORTEST_SECRET = 6  # hiding the "1" of DEBUG=1 would only garble the text
 
 
 class StderrTail:
@@ -30,10 +31,8 @@ class StderrTail:
     def explain(self, fault: str, secrets: Iterable[str]) -> str:
         """The fault, then the end of what the child wrote, on one line and without the secrets."""
         self._drain()
-        words = self._kept.decode(errors="replace")
-        for secret in sorted(secrets, key=len, reverse=True):
-            if len(secret) >= SHORTEST_SECRET:
-                fault, words = fault.replace(secret, "[secret]"), words.replace(secret, "[secret]")
+        redact = Redactor(secrets)
+        fault, words = redact(fault), redact(self._kept.decode(errors="replace"))
         words = " ".join(words.split())[-SHOWN_CHARACTERS:]
         return f"{fault}. It wrote: {words}" if words else fault
 
