@@ -1,8 +1,10 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t sayso .
-FROM python:3.12-slim AS build
+FROM python:3.12 AS build
 # Comma-separated, as in documents,google,local
 ARG EXTRAS=documents
 COPY . /source
+# Of .git only the index is here. This makes it readable, for setup.py.
+RUN git init -q /source
 RUN python -m venv /opt/sayso && /opt/sayso/bin/pip install --no-cache-dir "/source[$EXTRAS]"
 
 FROM python:3.12-slim
