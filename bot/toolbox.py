@@ -15,6 +15,7 @@ from ..tools.files.attachments import attachment_reader
 from ..tools.finder import finder_tools
 from ..tools.mcp import mcp_tools
 from ..tools.python import python_tools
+from ..tools.sandbox import Premises
 from ..tools.shell import shell_tools
 from ..tools.skills import skill_tools
 from ..tools.web import web_tools
@@ -24,15 +25,16 @@ from .settings import Toml
 
 @asynccontextmanager
 async def equipped(rt: Runtime, toml: Toml) -> AsyncIterator[None]:
+    premises = Premises(rt.home, toml.other_files)
     async with browser_tools(toml.browser, toml.web) as browser:
         built_in = [
             *file_tools(),
-            *shell_tools(toml.shell, private=[rt.home]),
+            *shell_tools(toml.shell, premises.private),
             *python_tools(toml.python),
             *web_tools(toml.web),
             *browser,
             *skill_tools(toml.skills),
-            *coding_tools(toml.coding),
+            *coding_tools(toml.coding, premises),
             *ask_tools(),
             *delegate_tools(toml.squad),
             *memory_tools(rt, toml.memory),
@@ -44,5 +46,5 @@ async def equipped(rt: Runtime, toml: Toml) -> AsyncIterator[None]:
         rt.tools.update({tool.name: tool for tool in built_in if tool.name not in rt.tools})
         rt.hooks.read_attachment = attachment_reader(toml.attachments)
         completion.install(rt, toml.check)
-        async with mcp_tools(toml.mcp, rt.tools):
+        async with mcp_tools(toml.mcp, rt.tools, premises):
             yield

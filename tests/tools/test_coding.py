@@ -5,12 +5,12 @@ import signal
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
 from fakes.acp_agent import COMMAND, task
 from fakes.context import call, make_context
 from fakes.platform import until
+from fakes.sandboxes import running_in, use_sandbox
 from sayso.runner.errors import SetupError
 from sayso.runner.tool import OutcomeUnknown, ToolError
 from sayso.tools.coding import CodingAgent, coding_tools
@@ -33,15 +33,14 @@ def coder(folder, **settings):
 
 
 async def spawned(folder):
-    await until((folder / "pids").exists)
-    return json.loads((folder / "pids").read_text())
+    await until((folder / "pids").exists, 100)
+    await until(lambda: ["sleep", "600"] in [each.info["cmdline"] for each in running_in(folder)])
 
 
-def running(pids):
-    processes = psutil.process_iter(["status"])
-    return [
-        each.pid for each in processes if each.pid in pids and each.info["status"] != psutil.STATUS_ZOMBIE
-    ]
+@pytest.fixture(params=["bubblewrap", "Landlock"])
+def sandbox(request, monkeypatch):
+    use_sandbox(monkeypatch, request.param)
+    return request.param
 
 
 def test_it_is_a_gated_background_tool_with_its_own_time_limit(tmp_path):
@@ -149,7 +148,7 @@ async def test_a_lasting_choice_is_never_made(tmp_path):
 @pytest.mark.parametrize(
     ("step", "fault"),
     [
-        (("fail", "Bad key agent-secret"), r"failed: Bad key \[secret\]"),
+        (("fail", "Bad key agent-secret"), r"failed: Bad key \[redacted\]"),
         (("stop", "max_tokens"), "limit of tokens"),
     ],
 )
@@ -188,17 +187,16 @@ async def test_a_crash_is_unknown_and_withdraws_the_open_question(tmp_path):
     assert withdrawn == ["code_app to edit a file"]
 
 
-async def test_cancelling_ends_the_whole_tree_and_frees_the_folder(tmp_path):
+async def test_cancelling_ends_the_whole_tree_and_frees_the_folder(sandbox, tmp_path):
     code, context = coder(tmp_path), make_context(tmp_path)
     work = asyncio.create_task(call(code, context, task=task(("spawn", "pids"), FOREVER)))
-    pids = await spawned(tmp_path)
-    assert len(running(pids)) == 3
+    await spawned(tmp_path)
     with pytest.raises(ToolError, match="already at work"):
         await call(code, context, task=task())
     work.cancel()
     with pytest.raises(asyncio.CancelledError):
         await work
-    assert running(pids) == []
+    assert running_in(tmp_path) == []
     assert "Free." in await call(code, context, task=task(("say", "Free.")))
 
 
@@ -215,25 +213,33 @@ async def test_cancelling_first_tells_the_agent_and_answers_its_open_requests(tm
 
 
 BOT = """
-import asyncio, sys
+import asyncio, pytest, sys
+from fakes.sandboxes import use_sandbox
 from fakes.acp_agent import COMMAND
 from fakes.context import call, make_context
 from sayso.tools.coding import CodingAgent, coding_tools
-folder, task = sys.argv[1:]
+folder, task, sandbox = sys.argv[1:]
+use_sandbox(pytest.MonkeyPatch(), sandbox)
 (code,) = coding_tools({"app": CodingAgent(folder=folder, command=COMMAND)})
 asyncio.run(call(code, make_context(folder), task=task))
 """
 
 
-async def test_nothing_outlives_a_killed_bot(tmp_path):
+async def test_nothing_outlives_a_killed_bot(sandbox, tmp_path):
     script = task(("spawn", "pids"), FOREVER)
     bot = await asyncio.create_subprocess_exec(
-        sys.executable, "-c", BOT, tmp_path, script, cwd=Path(__file__).parents[1], start_new_session=True
+        sys.executable,
+        "-c",
+        BOT,
+        tmp_path,
+        script,
+        sandbox,
+        cwd=Path(__file__).parents[1],
+        start_new_session=True,
     )
     try:
-        pids = await spawned(tmp_path)
-        assert len(running(pids)) == 3
+        await spawned(tmp_path)
     finally:
         os.killpg(bot.pid, signal.SIGKILL)
         await bot.wait()
-    await until(lambda: not running(pids))
+    await until(lambda: not running_in(tmp_path))

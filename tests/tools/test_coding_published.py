@@ -4,14 +4,20 @@ import pytest
 
 from fakes.context import call, make_context
 from fakes.real_agent import BUG, FIX, FIXED, RUN_TEST, real_agent
+from fakes.sandboxes import use_sandbox
 from sayso.runner.tool import ToolError
 from sayso.tools.coding import CodingAgent, coding_tools
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(300)]
 
 
+@pytest.fixture(params=["bubblewrap", "Landlock 6"])
+def sandbox(request, monkeypatch):
+    use_sandbox(monkeypatch, request.param)
+
+
 @pytest.fixture(params=["claude", "codex", "opencode"])
-async def agent(request, tmp_path):
+async def agent(request, tmp_path, sandbox):
     async with real_agent(tmp_path, request.param) as agent:
         yield agent
 

@@ -1,13 +1,10 @@
 import asyncio
 import base64
 import json
-import os
-import signal
 import socket
 import subprocess
 import sys
 
-import psutil
 import pytest
 import uvicorn
 from mcp.server.mcpserver import Context, MCPServer
@@ -15,6 +12,7 @@ from mcp.server.mcpserver import Context, MCPServer
 from fakes.context import call, make_context
 from fakes.mcp_server import HttpServer, command, heard, listed
 from fakes.platform import until
+from fakes.sandboxes import running_in
 from sayso.runner.errors import SetupError
 from sayso.runner.model import Image
 from sayso.runner.tool import OutcomeUnknown, ToolError, tool
@@ -60,23 +58,28 @@ asyncio.run(main())
     assert subprocess.check_output([sys.executable, "-P", "-c", script], text=True) == "set()\n"
 
 
-async def test_a_server_gets_only_its_own_settings_and_ends_with_us(serving, toolbox, ctx, monkeypatch):
+async def test_a_server_gets_only_its_own_settings_and_ends_with_us(
+    serving, toolbox, ctx, monkeypatch, tmp_path
+):
     monkeypatch.setenv("TELEGRAM_BOT_TOKEN", "bot-secret")
-    async with serving(env={"SHOP_KEY": "shop-secret"}):
+    async with serving(env={"SHOP_KEY": "shop-secret"}, cwd=tmp_path):
+        assert running_in(tmp_path)
         assert await told(toolbox["shop_act"], ctx, item="café") == ["act", {"item": "café"}]
         server = await told(toolbox["shop_act"], ctx, do="tell")
     assert server["env"]["SHOP_KEY"] == "shop-secret"
     assert "bot-secret" not in server["env"].values()
     assert toolbox == {}
-    assert not psutil.pid_exists(server["pid"])
+    assert not running_in(tmp_path)
 
 
 @pytest.mark.slow
 async def test_a_server_that_outstays_its_input_is_ended(tmp_path, toolbox):
-    lingering = ["sh", "-c", 'echo $$ > pid; "$@"; exec sleep 600', "sh", *command(tmp_path, [listed("act")])]
-    async with mcp_tools({"shop": McpServer(command=lingering, cwd=tmp_path)}, toolbox):
+    lingering = ["sh", "-c", '"$@"; exec sleep 600', "sh", *command(tmp_path, [listed("act")])]
+    async with mcp_tools(
+        {"shop": McpServer(command=lingering, cwd=tmp_path, read_only=[sys.prefix])}, toolbox
+    ):
         assert list(toolbox) == ["shop_act"]
-    assert not psutil.pid_exists(int((tmp_path / "pid").read_text()))
+    assert not running_in(tmp_path)
 
 
 @pytest.mark.parametrize(("trusted", "look"), [(False, "write"), (True, "read")])
@@ -235,11 +238,14 @@ async def test_a_crash_in_mid_call_is_unknown_and_is_not_repeated(serving, toolb
     assert (tmp_path / "tools.calls").read_text() == "pay\nlook\n"
 
 
-async def test_a_server_that_died_between_calls_is_restarted_unnoticed(serving, toolbox, ctx):
-    async with serving():
-        first = (await told(toolbox["shop_act"], ctx, do="tell"))["pid"]
-        os.kill(first, signal.SIGKILL)
-        assert (await told(toolbox["shop_act"], ctx, do="tell"))["pid"] != first
+async def test_a_server_that_died_between_calls_is_restarted_unnoticed(serving, toolbox, ctx, tmp_path):
+    async with serving(cwd=tmp_path):
+        for process in running_in(tmp_path):
+            if "-P" in process.info["cmdline"][:3]:  # the server itself, and not what confines it
+                process.kill()
+        await until(lambda: len(heard(tmp_path, "initialize")) == 2 or not running_in(tmp_path))
+        assert await told(toolbox["shop_act"], ctx) == ["act", {}]
+    assert len(heard(tmp_path, "initialize")) == 2
 
 
 async def test_a_cancelled_call_is_withdrawn_and_the_connection_stays(serving, toolbox, ctx, tmp_path):
@@ -281,7 +287,7 @@ async def test_failing_servers_are_explained_and_take_nothing_down(http, toolbox
     async with mcp_tools(servers, toolbox):
         assert list(toolbox) == ["good_act"]
         assert await told(toolbox["good_act"], ctx) == ["act", {}]
-    for told_why in ("no-such-program", "bad key [secret]", "server silent", "locked: HTTP 401"):
+    for told_why in ("no-such-program", "bad key [redacted]", "server silent", "locked: HTTP 401"):
         assert told_why in caplog.text
     assert "old: HTTP 405 Method Not Allowed. Check its url; the older SSE transport" in caplog.text
     assert "shop-secret" not in caplog.text

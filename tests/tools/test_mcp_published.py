@@ -7,6 +7,7 @@ import pytest
 
 from fakes.context import call, make_context
 from fakes.offline import NAMESPACE
+from fakes.sandboxes import use_sandbox, wrapped_in
 from sayso.runner.tool import ToolError
 from sayso.tools.finder import finder_tools
 from sayso.tools.mcp import McpServer, mcp_tools, read_mcp_servers
@@ -14,9 +15,16 @@ from sayso.tools.mcp import McpServer, mcp_tools, read_mcp_servers
 pytestmark = pytest.mark.slow
 
 
+@pytest.fixture(autouse=True, params=["bubblewrap", "Landlock 6"])
+def sandbox(request, monkeypatch):
+    use_sandbox(monkeypatch, request.param)
+    with wrapped_in(NAMESPACE):
+        yield
+
+
 async def test_the_filesystem_server_from_a_json_file(tmp_path):
     context, toolbox = make_context(tmp_path), {}
-    program, *args = *NAMESPACE, "mcp-server-filesystem", str(context.workspace)
+    program, *args = "mcp-server-filesystem", str(context.workspace)
     entry = {"command": program, "args": args, "trust_annotations": True, "connect_seconds": 90}
     (tmp_path / "mcp.json").write_text(json.dumps({"mcpServers": {"files": entry}}))
     note = str(context.workspace / "note.txt")
@@ -43,7 +51,7 @@ async def test_the_git_server(tmp_path):
     repo = str(context.workspace)
     subprocess.run(["git", "init", "--quiet", repo], check=True)
     (context.workspace / "note.txt").write_text("hello")
-    server = McpServer(command=[*NAMESPACE, "mcp-server-git", "--repository", repo], connect_seconds=90)
+    server = McpServer(command=["mcp-server-git", "--repository", repo], connect_seconds=90)
 
     async with mcp_tools({"repo": server}, toolbox):
         assert (toolbox["repo_git_status"].risk, toolbox["repo_git_reset"].risk) == ("write", "critical")

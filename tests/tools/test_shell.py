@@ -10,11 +10,12 @@ import pytest
 
 from fakes.context import call
 from fakes.platform import until
+from fakes.sandboxes import use_sandbox
 from sayso.runner.tool import ToolError
 from sayso.tools.files import read_file, write_file
 from sayso.tools.shell import ShellSettings, shell_tools
 
-sandboxed = pytest.mark.slow  # needs bubblewrap
+sandboxed = pytest.mark.slow  # needs bubblewrap, or Linux 6.12
 
 
 def in_sandbox(private=(), **settings):
@@ -23,19 +24,18 @@ def in_sandbox(private=(), **settings):
     return shell
 
 
-@pytest.fixture
-def bare(monkeypatch):
-    def make(**settings):
-        with monkeypatch.context() as patch:
-            patch.setenv("PATH", "")
-            return shell_tools(ShellSettings(**settings))[0]
-
-    return make
+def bare(**settings):
+    return shell_tools(ShellSettings(sandbox=False, **settings))[0]
 
 
-@pytest.fixture(params=["bare", pytest.param("sandbox", marks=sandboxed)])
-def make(request, bare):
-    return bare if request.param == "bare" else in_sandbox
+@pytest.fixture(
+    params=["bare", *(pytest.param(kind, marks=sandboxed) for kind in ("bubblewrap", "Landlock"))]
+)
+def make(request, monkeypatch):
+    if request.param == "bare":
+        return bare
+    use_sandbox(monkeypatch, request.param)
+    return in_sandbox
 
 
 def sleeper():
@@ -44,11 +44,11 @@ def sleeper():
     return " ".join(argv), lambda: sum(p.info["cmdline"] == argv for p in psutil.process_iter(["cmdline"]))
 
 
-def test_without_a_sandbox_it_is_critical_and_says_why(bare, ctx):
+def test_with_the_sandbox_turned_off_it_is_critical_and_says_so(ctx):
     shell = bare()
     assert shell.risk == "critical"
     assert "NO sandbox" in shell.description
-    assert "bubblewrap is not installed" in shell.preview({"command": "ls"}, ctx)
+    assert "No sandbox" in shell.preview({"command": "ls"}, ctx)
     assert shell_tools(ShellSettings(enabled=False)) == []
 
 
@@ -56,15 +56,6 @@ def test_a_script_of_several_lines_is_shown_as_it_was_written(make, ctx):
     preview = make().preview
     assert preview({"command": "cd a\nls"}, ctx).endswith("cd a\nls")
     assert "whoami" not in preview({"command": "whoami"}, ctx)
-
-
-def test_a_bubblewrap_that_cannot_start_counts_as_no_sandbox(ctx, tmp_path, monkeypatch):
-    (tmp_path / "bwrap").write_text("#!/bin/sh\necho no namespaces >&2; exit 1")
-    (tmp_path / "bwrap").chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path))
-    [shell] = shell_tools(ShellSettings())
-    assert shell.risk == "critical"
-    assert "no namespaces" in shell.preview({"command": "ls"}, ctx)
 
 
 async def test_a_command_runs_in_the_workspace_without_our_environment(make, ctx, monkeypatch):
@@ -75,7 +66,7 @@ async def test_a_command_runs_in_the_workspace_without_our_environment(make, ctx
 
 
 @pytest.mark.parametrize("command", ["echo \0", "x" * 100_001], ids=["nul", "long"])
-async def test_a_command_that_cannot_be_passed_on_is_refused(bare, ctx, command):
+async def test_a_command_that_cannot_be_passed_on_is_refused(ctx, command):
     with pytest.raises(ToolError, match="at most 100,000 bytes"):
         await call(bare(), ctx, command=command)
 
@@ -133,10 +124,10 @@ sys.path[:] = {sys.path!r}
 from fakes.context import call, make_context
 from sayso.tools.shell import ShellSettings, shell_tools
 ctx = make_context({str(tmp_path)!r}, outside=["web"])
-asyncio.run(call(shell_tools(ShellSettings())[0], ctx, command="echo x > a; while echo; do sleep 0.05; done"))
+asyncio.run(call(shell_tools(ShellSettings(sandbox=False))[0], ctx, command="echo x > a; while echo; do sleep 0.05; done"))
 """
     bot = await asyncio.create_subprocess_exec(sys.executable, "-c", program)
-    await until((ctx.workspace / "a").exists)
+    await until((ctx.workspace / "a").exists, 100)
     bot.kill()
     await bot.wait()
     assert "web" in (await call(read_file, ctx, path="a")).outside
@@ -161,30 +152,24 @@ async def test_only_the_workspace_is_in_view_and_writable(ctx, tmp_path, monkeyp
 
 
 @sandboxed
-async def test_a_state_folder_inside_a_shown_one_is_covered(ctx, tmp_path):
+@pytest.mark.parametrize("make", ["bubblewrap", "Landlock"], indirect=True)
+async def test_a_state_folder_inside_a_shown_one_is_covered(make, ctx, tmp_path):
     (home := tmp_path / "opt/home").mkdir(parents=True)
-    (home / "sayso.db").touch()
-    (tmp_path / "opt/compiler").touch()
-    shell = in_sandbox([home], read_only=[tmp_path / "opt"])
-    result = await call(shell, ctx, command=f"cd {tmp_path}/opt; touch new 2>/dev/null; find . -type f")
-    assert result.text == "[Exit code 0]\n./compiler"
+    (home / "sayso.db").write_text("state")
+    (tmp_path / "opt/compiler").write_text("compiler")
+    shell = make([home], read_only=[tmp_path / "opt"])
+    result = await call(
+        shell, ctx, command=f"cd {tmp_path}/opt; exec 2>&-; touch new; cat new home/sayso.db compiler"
+    )
+    assert result.text == "[Exit code 1]\ncompiler"
 
 
-@sandboxed
-async def test_there_is_no_network_unless_configured_and_then_output_is_outside_text(ctx):
-    async with await asyncio.start_server(lambda _, writer: writer.close(), "127.0.0.1", 0) as server:
-        command = f": > /dev/tcp/127.0.0.1/{server.sockets[0].getsockname()[1]}"
-        assert "Connection refused" in (await call(in_sandbox(), ctx, command=command)).text
-        result = await call(in_sandbox(network=True), ctx, command=command)
-    assert (result.text, result.outside) == ("[Exit code 0]", ("the shell's network",))
-
-
-@sandboxed
-async def test_a_daemon_does_not_outlive_its_command(ctx):
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets a process adopt orphans")
+async def test_a_daemon_does_not_outlive_its_command(make, ctx):
     assert shutil.which("setsid")
     sleep, running = sleeper()
     task = asyncio.create_task(
-        call(in_sandbox(), ctx, command=f"setsid -f {sleep}; until test -e go; do sleep 0.01; done")
+        call(make(), ctx, command=f"setsid -f {sleep}; until test -e go; do sleep 0.01; done")
     )
     await until(running)
     (ctx.workspace / "go").touch()

@@ -12,20 +12,21 @@ from pydantic import Field
 
 from ...runner.errors import SetupError, import_extra
 from ...runner.tool import Context, Tool, ToolError, tool
+from ..sandbox import Premises
 from .settings import CodingAgent
 
 __all__ = ["CodingAgent", "coding_tools"]
 
 
-def coding_tools(agents: Mapping[str, CodingAgent]) -> list[Tool]:
+def coding_tools(agents: Mapping[str, CodingAgent], premises: Premises | None = None) -> list[Tool]:
     """One tool, `code_NAME`, for each `[coding.NAME]`."""
     if agents and not find_spec("acp"):  # importing would slow every start
         import_extra("acp", "coding")
     busy: set[Path] = set()
-    return [_coding_tool(name, settings, busy) for name, settings in agents.items()]
+    return [_coding_tool(name, settings, premises or Premises(), busy) for name, settings in agents.items()]
 
 
-def _coding_tool(name: str, settings: CodingAgent, busy: set[Path]) -> Tool:
+def _coding_tool(name: str, settings: CodingAgent, premises: Premises, busy: set[Path]) -> Tool:
     if not re.fullmatch(r"[A-Za-z0-9_-]{1,59}", name):
         raise SetupError(f"[coding.{name}]: the name may have up to 59 letters, digits, - and _.")
     launch = settings.launch(f"[coding.{name}]")
@@ -41,7 +42,7 @@ def _coding_tool(name: str, settings: CodingAgent, busy: set[Path]) -> Tool:
             await asyncio.to_thread(import_extra, "acp", "coding")  # slow enough to stall every chat
             from .session import Session
 
-            return await Session(f"code_{name}", launch, ctx._host).run(task)
+            return await Session(f"code_{name}", launch, premises, ctx._host).run(task)
         finally:
             busy.discard(launch.folder)
 

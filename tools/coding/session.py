@@ -2,13 +2,10 @@
 
 import asyncio
 import logging
-import os
-import sys
 import textwrap
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any, cast
 
 import acp
@@ -16,11 +13,11 @@ from acp import schema
 from pydantic import ValidationError
 
 from ...runner.tool import Host, OutcomeUnknown, ToolError
+from ..sandbox import Premises, program
 from ..stderr_tail import StderrTail
 from . import card
 from .settings import Launch
 
-TETHER = Path(__file__).with_name("tether.py")
 START_SECONDS = 120
 CANCEL_SECONDS = 1
 END_SECONDS = 15
@@ -43,8 +40,8 @@ logging.getLogger("acp.connection").addFilter(
 class Session:
     """Offers the agent no files and no terminal of ours: it only gets to report and to ask."""
 
-    def __init__(self, name: str, launch: Launch, host: Host) -> None:
-        self._name, self._launch, self._host = name, launch, host
+    def __init__(self, name: str, launch: Launch, premises: Premises, host: Host) -> None:
+        self._name, self._launch, self._premises, self._host = name, launch, premises, host
         self._steps: dict[str, schema.ToolCallUpdate] = {}
         self._decisions: dict[str, str] = {}
         self._words: list[str] = []  # what it has said since its last step
@@ -58,7 +55,7 @@ class Session:
         with StderrTail() as stderr:
             try:
                 async with (
-                    _tethered(self._launch, stderr) as process,
+                    _started(self._name, self._launch, self._premises, stderr) as process,
                     acp.connect_to_agent(cast(acp.Client, self), process.stdin, process.stdout) as agent,
                 ):
                     async with asyncio.timeout(START_SECONDS):
@@ -203,26 +200,27 @@ def _title(step: schema.ToolCallUpdate) -> str:
 
 
 @asynccontextmanager
-async def _tethered(launch: Launch, stderr: StderrTail) -> AsyncIterator[asyncio.subprocess.Process]:
+async def _started(
+    name: str, launch: Launch, premises: Premises, stderr: StderrTail
+) -> AsyncIterator[asyncio.subprocess.Process]:
     """A process whose whole tree ends with this block, or with the bot."""
-    lifeline, held = os.pipe()
-    process = None
-    try:
+    with program(
+        name, launch.settings, premises, launch.command, launch.env, launch.folder, launch.state
+    ) as start:
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", str(TETHER), str(lifeline), *launch.command),
+            *start.command,
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=stderr.file,
-            cwd=launch.folder,
-            env=launch.env,
-            pass_fds=[lifeline],
+            cwd=start.folder,
+            env=start.env,
             start_new_session=True,  # a signal to the bot's process group must leave the tether to its work
         )
-        yield process
-    finally:
-        os.close(held)
-        os.close(lifeline)
-        if process:
+        try:
+            yield process
+        finally:
+            with suppress(ProcessLookupError):
+                process.terminate()
             with suppress(TimeoutError):
                 async with asyncio.timeout(END_SECONDS):
                     await process.communicate(b"")

@@ -10,8 +10,9 @@ from typing import Literal, Self
 
 from pydantic import Field, SecretStr, model_validator
 
-from ...runner.config import Table
 from ...runner.errors import SetupError
+from ...runner.redact import secrets_in
+from ..sandbox import ProgramSettings
 
 INHERITED = ("HOME", "LANG", "LOGNAME", "PATH", "SHELL", "TERM", "USER")
 
@@ -24,6 +25,7 @@ class Preset:
     package: str = ""
     mode: str = ""
     env: Mapping[str, str] = field(default_factory=dict)
+    state: tuple[str, ...] = ()  # where in the home folder it keeps its log-in and its sessions
 
 
 # opencode asks for nothing by default, and a project's own settings or plugins could undo these.
@@ -34,11 +36,16 @@ OPENCODE_ENV = {
         | dict.fromkeys(("read", "glob", "grep", "list", "todowrite"), "allow")
     ),
 }
+OPENCODE_STATE = (".config/opencode", ".local/share/opencode", ".local/state/opencode")
 CODEX_ENV = {"DEFAULT_AUTH_REQUEST": '{"methodId": "api-key"}'}  # used only when nobody is logged in
 PRESETS = {
-    "claude": Preset(("claude-agent-acp",), "@agentclientprotocol/claude-agent-acp", mode="default"),
-    "codex": Preset(("codex-acp",), "@agentclientprotocol/codex-acp", mode="read-only", env=CODEX_ENV),
-    "opencode": Preset(("opencode", "acp"), "opencode-ai", env=OPENCODE_ENV),
+    "claude": Preset(
+        ("claude-agent-acp",), "@agentclientprotocol/claude-agent-acp", mode="default", state=(".claude",)
+    ),
+    "codex": Preset(
+        ("codex-acp",), "@agentclientprotocol/codex-acp", mode="read-only", env=CODEX_ENV, state=(".codex",)
+    ),
+    "opencode": Preset(("opencode", "acp"), "opencode-ai", env=OPENCODE_ENV, state=OPENCODE_STATE),
 }
 
 
@@ -48,10 +55,12 @@ class Launch:
     folder: Path
     mode: str
     env: dict[str, str] = field(repr=False)
-    secrets: list[str] = field(repr=False)
+    secrets: set[str] = field(repr=False)
+    state: list[Path]
+    settings: ProgramSettings = field(repr=False)
 
 
-class CodingAgent(Table):
+class CodingAgent(ProgramSettings):
     folder: Path
     agent: Literal["claude", "codex", "opencode"] | None = None
     command: tuple[str, ...] = ()
@@ -79,4 +88,8 @@ class CodingAgent(Table):
             fix = "Correct its command." if self.command else f"Run: npm install -g {preset.package}"
             raise SetupError(f"{where}: {program} is not installed. {fix}")
         mode = preset.mode if self.mode is None else self.mode
-        return Launch([os.path.abspath(found), *args], folder, mode, env, list(given.values()))
+        home = Path(env.get("HOME") or Path.home())
+        if self.agent == "claude" and self.sandbox:  # or it would write ~/.claude.json, outside its folder
+            env.setdefault("CLAUDE_CONFIG_DIR", str(home / ".claude"))
+        state = [home / name for name in preset.state]
+        return Launch([os.path.abspath(found), *args], folder, mode, env, secrets_in(given), state, self)

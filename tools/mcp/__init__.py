@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from ...runner.errors import SetupError
 from ...runner.tool import Tool, ToolError
+from ..sandbox import Premises
 from .settings import McpServer, read_mcp_servers
 
 __all__ = ["McpServer", "count_tools", "mcp_tools", "read_mcp_servers"]
@@ -13,7 +14,7 @@ __all__ = ["McpServer", "count_tools", "mcp_tools", "read_mcp_servers"]
 
 @asynccontextmanager
 async def mcp_tools(
-    servers: Mapping[str, McpServer], toolbox: MutableMapping[str, Tool]
+    servers: Mapping[str, McpServer], toolbox: MutableMapping[str, Tool], premises: Premises | None = None
 ) -> AsyncIterator[None]:
     """Enter it after the other tools are in the toolbox, so that it can keep clear of their names."""
     if not servers:
@@ -22,7 +23,9 @@ async def mcp_tools(
     from .shelf import Shelf  # the SDK takes seconds to import
 
     async with AsyncExitStack() as stack:
-        shelves = [stack.enter_context(Shelf(name, servers, toolbox)) for name in servers]
+        shelves = [
+            stack.enter_context(Shelf(name, servers, toolbox, premises or Premises())) for name in servers
+        ]
         connections = [shelf.connection for shelf in shelves]
         try:
             await asyncio.gather(*(connection.open() for connection in connections))
@@ -31,12 +34,12 @@ async def mcp_tools(
             await asyncio.gather(*(connection.close() for connection in connections))
 
 
-async def count_tools(name: str, server: McpServer) -> int:
+async def count_tools(name: str, server: McpServer, premises: Premises | None = None) -> int:
     """Try a server once. Raises SetupError with the reason if it lists nothing."""
     from .connection import Connection
 
     counts: list[int] = []
-    connection = Connection(name, server, lambda tools: counts.append(len(tools)))
+    connection = Connection(name, server, premises or Premises(), lambda tools: counts.append(len(tools)))
     try:
         await connection.ready()
     except ToolError:

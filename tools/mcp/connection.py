@@ -10,11 +10,13 @@ from importlib.metadata import version
 import anyio
 import httpx2
 from mcp import Client, MCPError, StdioServerParameters, stdio_client, types
+from mcp.client.stdio import get_default_environment
 from mcp.client.streamable_http import streamable_http_client
 from mcp.client.subscriptions import ListenNotSupportedError, SubscriptionLost
 from mcp.shared.exceptions import ConnectionClosedError
 
 from ...runner.tool import Args, OutcomeUnknown, ToolError
+from ..sandbox import Premises, program
 from ..stderr_tail import StderrTail
 from .settings import McpServer
 
@@ -51,8 +53,10 @@ class Connection:
     The listing before a call shows that the server is alive, so that only a loss in mid-call is unknown.
     """
 
-    def __init__(self, name: str, server: McpServer, on_listing: Callable[[list[types.Tool]], None]) -> None:
-        self._name, self._server, self._on_listing = name, server, on_listing
+    def __init__(
+        self, name: str, server: McpServer, premises: Premises, on_listing: Callable[[list[types.Tool]], None]
+    ) -> None:
+        self._name, self._server, self._premises, self._on_listing = name, server, premises, on_listing
         self._wake = asyncio.Event()
         self._waiting: set[asyncio.Future[Client | None]] = set()
         self._scope = anyio.CancelScope()  # unlike Task.cancel, it lets the SDK finish ending a child
@@ -167,12 +171,15 @@ class Connection:
                 keep_open_on_network_error=True,
             )
         else:
-            # The SDK adds only HOME, LOGNAME, PATH, SHELL, TERM and USER to this environment.
+            # Of our environment, that is only HOME, LOGNAME, PATH, SHELL, TERM and USER.
+            env = get_default_environment() | {
+                key: value.get_secret_value() for key, value in server.env.items()
+            }
+            start = stack.enter_context(
+                program(f"mcp-{self._name}", server, self._premises, server.command, env, server.cwd)
+            )
             process = StdioServerParameters(
-                command=server.command[0],
-                args=list(server.command[1:]),
-                env={name: value.get_secret_value() for name, value in server.env.items()},
-                cwd=server.cwd and server.cwd.expanduser(),
+                command=start.command[0], args=start.command[1:], env=start.env, cwd=start.folder
             )
             transport = stdio_client(process, stderr.file)
         client = Client(

@@ -3,19 +3,21 @@
 import json
 import re
 from collections.abc import Mapping
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import Field, SecretStr, ValidationError, model_validator
 
-from ...runner.config import Table
 from ...runner.errors import SetupError
+from ...runner.redact import secrets_in
+from ..sandbox import ProgramSettings
 
 VARIABLE = re.compile(r"\$\{(?:env:)?([^}]*?)(?::-([^}]*))?\}")
 OTHER_URL_KEYS = ("serverUrl", "httpUrl")
 
 
-class McpServer(Table):
+class McpServer(ProgramSettings):
     command: tuple[str, ...] = Field((), repr=False)
     env: dict[str, SecretStr] = Field(default_factory=dict)
     cwd: Path | None = None
@@ -35,6 +37,8 @@ class McpServer(Table):
             raise ValueError("url must start with http:// or https://")
         if self.url and (self.env or self.cwd):
             raise ValueError("env and cwd need a command; a url takes headers")
+        if self.url and (self.read_only or self.writable):
+            raise ValueError("read_only and writable need a command")
         if self.command and self.headers:
             raise ValueError("headers need a url; a command takes env")
         for name, value in self.headers.items():
@@ -43,11 +47,19 @@ class McpServer(Table):
         return self
 
     @property
-    def secrets(self) -> list[str]:
-        """The values of `env` and `headers`, and the token in a header such as "Bearer TOKEN"."""
-        headers = [value.get_secret_value() for value in self.headers.values()]
-        tokens = [header.split()[-1] for header in headers]
-        return [*(value.get_secret_value() for value in self.env.values()), *headers, *tokens]
+    def secrets(self) -> set[str]:
+        """Those in its `env`, `headers`, address and arguments."""
+        found = secrets_in(
+            {name: value.get_secret_value() for name, value in (self.env | self.headers).items()}
+        )
+        found |= secrets_in({"url": self.url})
+        for before, word in pairwise(self.command):
+            flag, equals, value = word.partition("=")
+            if equals and word.startswith("-"):
+                found |= secrets_in({flag: value})
+            elif before.startswith("-") or "://" in word:
+                found |= secrets_in({before if before.startswith("-") else "url": word})
+        return found
 
 
 def read_mcp_servers(path: Path, environ: Mapping[str, str]) -> dict[str, McpServer]:

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from ...runner.tool import Args, Context, Result, Tool, ToolError, tool
 from ..files.workspace import Stamps, Workspace
+from ..sandbox import NoSandbox, mechanism
 from .process import run
-from .sandbox import bubblewrap, sandbox_fault
 from .settings import ShellSettings
 
-__all__ = ["ShellSettings", "sandbox_fault", "shell_tools"]
+__all__ = ["ShellSettings", "shell_tools"]
 
 MAX_COMMAND_BYTES = 100_000  # Linux takes 128 KB in one argument
 SPARE_SECONDS = 30  # to end a command and record what it changed
@@ -28,35 +28,48 @@ def shell_tools(settings: ShellSettings, private: Sequence[Path] = ()) -> list[T
     if not settings.enabled or not Path("/bin/bash").exists():
         return []
     private = [*private, Path.cwd(), Path.home()]
-    fault = sandbox_fault(settings, private)
-    online = settings.network or bool(fault)
+    by, refusal = None, None
+    try:
+        by = mechanism() if settings.sandbox else None
+    except NoSandbox as error:
+        refusal = str(error)
+        log.warning("The shell refuses every command: %s. %s", error.reason, error.fix)
+    online = settings.network or not settings.sandbox
 
     async def shell(command: str, ctx: Context) -> Result:
+        if refusal:  # it was approved before a restart, while there was a sandbox
+            raise ToolError(refusal)
         if "\0" in command or len(command.encode()) > MAX_COMMAND_BYTES:
             raise ToolError(f"A command has no NUL and at most {MAX_COMMAND_BYTES:,} bytes. Use a file.")
-        folder = ctx.workspace.absolute()
-        sandbox = [] if fault else bubblewrap(settings, [*private, ctx._host.sidecar], folder)
         given = [*ctx._host.outside, *(["the shell's network"] if online else [])]
         async with _marking(Workspace(ctx), given, settings.seconds + SPARE_SECONDS) as sources:
-            text = await run(command, settings, folder, sandbox)
+            text = await run(command, settings, ctx.workspace.absolute(), by, [*private, ctx._host.sidecar])
         return Result(text, tuple(sorted(sources)))
 
     def preview(args: Args, ctx: Context) -> str:
-        warning = fault and f"No sandbox: {fault}. This command can do all that the bot's account can."
+        warning = (
+            "" if settings.sandbox else "No sandbox: this command can do all that the bot's account can."
+        )
         script = args["command"] if "\n" in args["command"] else ""  # hard to read as JSON
         return "\n\n".join(filter(None, [warning, script]))
 
-    if fault:
-        log.warning("The shell has no sandbox, so every command is critical: %s.", fault)
-        where = "on the host, with NO sandbox"
-    else:
-        where = f"in the workspace: sandboxed, {'with' if online else 'no'} network"
+    def refuse(args: Args) -> Args:
+        raise ToolError(refusal)
+
     made = tool(
         shell,
-        risk="critical" if fault else "write",
+        risk="write" if settings.sandbox else "critical",
         timeout=settings.seconds + SPARE_SECONDS,
         preview=preview,
     )
+    if refusal:  # when its arguments are checked, so that nobody is asked in vain
+        return [
+            replace(made, description="Run bash. Not set up yet: a call says what is needed.", check=refuse)
+        ]
+    where = "on the host, with NO sandbox"
+    if by:
+        where = f"in the workspace: sandboxed, {'with' if online else 'no'} network"
+        where += ", $TMPDIR for /tmp" if by == "Landlock" else ""
     returns = f"Ends within {settings.seconds:g} s. Returns exit code and output."
     return [replace(made, description=f"Run bash {where}. {returns}")]
 

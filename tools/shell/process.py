@@ -10,25 +10,46 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..files.workspace import MOUNT
+from ..sandbox import SYSTEM, Mechanism, Reach, Start, confined
 from .settings import ShellSettings
 
 KEPT_BYTES = 200_000  # of each end of the output
 FLOOD_BYTES = 50 * 2**20
+ETC = ("alternatives", "fonts", "ld.so.cache", "localtime", "ssl/certs", "pki/tls/certs", "pki/ca-trust")
+ETC_FOR_NETWORK = ("hosts", "nsswitch.conf", "resolv.conf")
 
 
-async def run(command: str, settings: ShellSettings, folder: Path, sandbox: Sequence[str]) -> str:
+async def run(
+    command: str, settings: ShellSettings, folder: Path, by: Mechanism | None, private: Sequence[Path]
+) -> str:
     """A command's output and how it ended. Nothing that it started is left, even when cancelled."""
     limits = f"ulimit -c 0 -f {settings.file_mb * 1024}; ulimit -d {settings.memory_mb * 1024} 2>/dev/null"
-    if sandbox:  # elsewhere, this would count the user's other processes; it counts threads too
+    if by == "bubblewrap":  # elsewhere, this would count the user's other processes; it counts threads too
         limits += f"; ulimit -u {settings.processes * 8} 2>/dev/null"
+    etc = ETC + ETC_FOR_NETWORK if settings.network else ETC
+    reach = Reach(
+        folder,
+        readable=[*SYSTEM, *(Path("/etc", name) for name in etc), *settings.read_only],
+        writable=[folder],
+        private=private,
+        network=settings.network,
+        alias=MOUNT,
+        scratch_mb=settings.memory_mb,
+    )
+    bash = ["/bin/bash", "-c", f'{limits}; /bin/bash -c -- "$1"; exit', "bash", command]
+    env = {"PATH": settings.path, "HOME": str(MOUNT if by == "bubblewrap" else folder), "LANG": "C.UTF-8"}
+    with confined(by, reach, bash, env) as start:
+        return await _watch(start, settings)
+
+
+async def _watch(start: Start, settings: ShellSettings) -> str:
     transport, output = await asyncio.get_running_loop().subprocess_exec(
         _Output,
-        *sandbox,
-        *("/bin/bash", "-c", f'{limits}; /bin/bash -c -- "$1"; exit', "bash", command),
+        *start.command,
         stdin=subprocess.DEVNULL,
         stderr=subprocess.STDOUT,
-        cwd=folder,
-        env={"PATH": settings.path, "HOME": str(MOUNT if sandbox else folder), "LANG": "C.UTF-8"},
+        cwd=start.folder,
+        env=start.env,
         start_new_session=True,
     )
     pid, deadline, passed = transport.get_pid(), time.monotonic() + settings.seconds, None

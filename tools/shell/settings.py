@@ -7,6 +7,7 @@ from ...runner.config import Table
 
 class ShellSettings(Table):
     enabled: bool = True
+    sandbox: bool = True
     network: bool = False
     seconds: float = Field(default=120, gt=0)
     memory_mb: int = Field(default=1024, ge=16)
