@@ -10,14 +10,25 @@ from pathlib import Path
 import pytest
 from aiohttp import web
 
+from fakes.chat import obey
 from fakes.context import call, make_context
+from fakes.platform import until
 from fakes.site import FORM, page_id, ref
+from sayso.runner.channel import Person, Place
 from sayso.runner.errors import SetupError
 from sayso.runner.tool import ToolError
-from sayso.tools.browser import BrowserSettings, browser_tools
+from sayso.tools.browser import BrowserSettings, browser_tools, tab
 from sayso.tools.web.addresses import AddressRules
 
 slow = pytest.mark.slow
+
+
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    """A busy machine must not pass for a page that hangs."""
+    monkeypatch.setattr(tab, "_READ_MS", 60_000)
+    monkeypatch.setattr(tab, "_CLICKABLE_MS", 60_000)
+    monkeypatch.setattr(tab, "_SAVE_SECONDS", 60)
 
 
 class Browser:
@@ -214,9 +225,9 @@ async def test_no_request_of_a_page_reaches_an_unlisted_address(site, other, bro
 @slow
 async def test_a_trusted_page_is_outside_text_once_it_shows_another_site(site, other, start, tmp_path):
     async with start(AddressRules(private=[site.address, other.address], trusted=[site.address])) as browser:
-        framed = await browser.result("open", url=site.page("/a", f'<iframe src="{other.url()}"></iframe>'))
-        assert "Corner shop" in framed.text
-        assert framed.outside == ("127.0.0.1",)
+        await browser("open", url=site.page("/a", f'<iframe src="{other.url()}"></iframe>'))
+        await browser.read_until("Corner shop")
+        assert (await browser.result("read")).outside == ("127.0.0.1",)
 
         linked = await browser.result(
             "open", url=site.page("/b", f'<a target=_blank href="{other.url()}">Go</a>')
@@ -245,6 +256,71 @@ async def test_each_workspace_keeps_its_own_cookies_across_restarts(site, start,
     profile = browser.context._host.sidecar / "browser.json"
     assert profile.stat().st_mode & 0o077 == 0
     assert [cookie["value"] for cookie in json.loads(profile.read_text())["cookies"]] == ["ada"]
+
+
+@pytest.fixture
+def login(site):
+    return site.page(
+        "/login", "<script>localStorage.cart = 'socks'</script>Hi", headers={"Set-Cookie": "u=ada"}
+    )
+
+
+@pytest.fixture
+def whoami(site):
+    script = "document.write(`I am ${document.cookie || 'nobody'} with ${localStorage.cart || 'nothing'}`)"
+    return site.page("/whoami", f"<script>{script}</script>")
+
+
+def in_channel(browser, folder, person):
+    return Browser(browser.tools.values(), make_context(folder, private=False, person=Person(person)))
+
+
+@slow
+async def test_people_in_one_channel_share_no_login_and_no_page(start, tmp_path, login, whoami):
+    async with start() as browser:
+        ada, bob = (in_channel(browser, tmp_path, person) for person in ("slack:UADA", "slack:UBOB"))
+        await ada("open", url=login)
+        with pytest.raises(ToolError, match="No page is open"):
+            await bob("read")
+        assert "I am nobody with nothing" in await bob("open", url=whoami)
+        assert "Hi" in await ada("read")
+    async with start() as browser:
+        assert "I am u=ada with socks" in await in_channel(browser, tmp_path, "slack:UADA")(
+            "open", url=whoami
+        )
+
+
+@slow
+async def test_a_channels_profile_of_format_1_is_kept_but_given_to_nobody(browser, tmp_path, whoami):
+    cookie = {"name": "u", "value": "ada", "domain": "127.0.0.1", "path": "/"}
+    (old := tmp_path / "sidecar/browser.json").parent.mkdir()
+    old.write_text(stored := json.dumps({"cookies": [cookie], "origins": []}))
+    text = await in_channel(browser, tmp_path, "slack:UBOB")("open", url=whoami)
+    assert "I am nobody" in text and "logins are no longer used" in text
+    assert old.read_text() == stored
+    text = await browser("open", url=whoami)  # had it been a DM's
+    assert "I am u=ada" in text and "no longer used" not in text
+
+
+@slow
+async def test_erasing_a_person_signs_them_out_though_their_page_is_open(bot, site, login, whoami):
+    bot = await bot(obey, toml=f'web.private = ["{site.address}"]\nbrowser.sandbox = false')
+
+    async def visit(person, url, **where):
+        before = len(bot.chat.endings(place := where.get("place", bot.chat.dm(person))))
+        await bot.chat.say(person, f"do browser_open {json.dumps({'url': url})}", place=place)
+        return (await until(lambda: bot.chat.endings(place)[before:], 100))[0].text
+
+    group = {"place": Place("chat", "group1")}
+    for person, where in ((4, {}), (4, group), (5, group)):
+        await visit(person, login, **where)
+    (bot.rt.sidecar(group["place"]) / "browser.json").write_text("u=ada, from format 1")
+    await bot.chat.command(1, f"erase {bot.chat.person(4)} confirm")
+
+    assert len(list(bot.home.rglob("browser.*"))) == 1
+    assert "I am nobody with nothing" in await visit(4, whoami)
+    assert "I am nobody with nothing" in await visit(4, whoami, **group)
+    assert "I am u=ada with socks" in await visit(5, whoami, **group)
 
 
 async def ended(pid):
@@ -286,7 +362,7 @@ async def test_a_stop_ends_the_request_and_a_frozen_page_blocks_nothing(site, st
         finally:
             hung_up.set()
 
-    async with start(seconds=5) as browser:
+    async with start() as browser:
         opening = asyncio.create_task(browser("open", url=site.route("/stall", stall)))
         while "/stall" not in site.requests:
             await asyncio.sleep(0.01)

@@ -4,14 +4,16 @@ import json
 import shutil
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import aclosing, asynccontextmanager, suppress
+from dataclasses import replace
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
 
 from ...runner.channel import File, Post
 from ...runner.errors import SetupError
-from ...runner.tool import Args, Context, Result, Tool, ToolError, tool
+from ...runner.tool import Args, Context, Result, Tool, ToolError, personal_folder, tool
 from ..web.addresses import AddressRules, parse_url
 from .settings import BrowserSettings
 from .tab import Tab
@@ -21,6 +23,11 @@ from .view import View
 __all__ = ["BrowserSettings", "browser_tools"]
 
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome")
+_PROFILE = "browser.json"  # cookies and local storage
+_ONCE_SHARED = (
+    "This chat's shared browser logins are no longer used, since each person now has their own. "
+    "If a site asks for a login, tell the person that.\n"
+)
 _REVEALED = ("browser_read", "browser_screenshot", "browser_click", "browser_type")
 
 
@@ -52,7 +59,7 @@ def _tools(tabs: Tabs, rules: AddressRules, timeout: float) -> list[Tool]:
 
     def card(describe: Callable[[View, Args], Iterable[str]]) -> Callable[[Args, Context], str]:
         def preview(args: Args, ctx: Context) -> str:
-            view = tabs.view(ctx._host.sidecar)
+            view = tabs.view(_profile(ctx))
             if view and view.id == args["page"]:
                 with suppress(ToolError):  # no such element
                     filled = view.filled()
@@ -66,20 +73,22 @@ def _tools(tabs: Tabs, rules: AddressRules, timeout: float) -> list[Tool]:
     async def browser_open(url: str, ctx: Context) -> Result:
         """Open a URL in a browser, for scripts or forms. Returns its elements, and tools to act on them."""
         target = parse_url(url)
-        async with tabs.use(ctx._host.sidecar, create=True) as tab:
+        once_shared = not ctx.private and (ctx._host.sidecar / _PROFILE).exists()
+        async with tabs.use(_profile(ctx), create=True) as tab:
             await tab.open(target)
-            return await shown(tab)
+            result = await shown(tab)
+        return replace(result, text=_ONCE_SHARED + result.text) if once_shared else result
 
     @tool(risk="read", deferred=True, timeout=timeout)
     async def browser_read(ctx: Context) -> Result:
         """Read the open browser page again: its id, URL and elements, each with a [ref]."""
-        async with tabs.use(ctx._host.sidecar) as tab:
+        async with tabs.use(_profile(ctx)) as tab:
             return await shown(tab)
 
     @tool(risk="read", deferred=True, timeout=timeout)
     async def browser_screenshot(ctx: Context) -> str:
         """Post a picture of the open browser page to this chat. You do not see it."""
-        async with tabs.use(ctx._host.sidecar) as tab:
+        async with tabs.use(_profile(ctx)) as tab:
             picture = await tab.screenshot()
         await ctx._host.post(Post(file=File("screenshot.png", picture)))
         return "Posted screenshot.png."
@@ -88,7 +97,7 @@ def _tools(tabs: Tabs, rules: AddressRules, timeout: float) -> list[Tool]:
     async def browser_click(page: str, ref: str, ctx: Context) -> Result:
         """Click an element of the browser page; may submit a form. `page` is the latest Page id, good for
         one action. Refuses if the page has changed. Returns the new page."""
-        async with tabs.use(ctx._host.sidecar) as tab:
+        async with tabs.use(_profile(ctx)) as tab:
             await tab.click(page, ref)
             return await shown(tab, "Clicked.\n")
 
@@ -98,11 +107,17 @@ def _tools(tabs: Tabs, rules: AddressRules, timeout: float) -> list[Tool]:
     ) -> Result:
         """Fill browser fields, as {ref: text or option}; `enter` then presses Enter. `page` is the latest
         Page id, good for one action. Refuses if the page has changed. Returns the new page."""
-        async with tabs.use(ctx._host.sidecar) as tab:
+        async with tabs.use(_profile(ctx)) as tab:
             await tab.type(page, fields, enter)
             return await shown(tab, "Typed.\n")
 
     return [browser_open, browser_read, browser_screenshot, browser_click, browser_type]
+
+
+def _profile(ctx: Context) -> Path:
+    """A person has one in each chat, so that no login of their DM shows its pages to a channel."""
+    sidecar = ctx._host.sidecar
+    return (sidecar if ctx.private else personal_folder(sidecar, ctx.person.id)) / _PROFILE
 
 
 def _clicking(view: View, args: Args) -> Iterable[str]:

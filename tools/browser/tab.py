@@ -1,4 +1,4 @@
-"""One workspace's page in the browser, and what can be done to it."""
+"""One person's page in the browser, and what can be done to it."""
 
 import asyncio
 import json
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _REACTION_SECONDS = 0.3  # for scripts to respond to an action
 _SETTLE_MS = 3_000  # for a page's requests to finish
+_CLICKABLE_MS = 6_000  # for an element to be shown, enabled and still
 _READ_MS = 6_000  # a frame that never loads is waited for this long, then left out
 _SAVE_SECONDS = 5
 _PRESSED = ("checkbox", "radio", "button")  # editable, to Playwright
@@ -44,8 +45,6 @@ def explained(what: str, kind: type[Exception] = ToolError) -> Iterator[None]:
 
 
 class Tab:
-    PROFILE = "browser.json"  # cookies and local storage
-
     def __init__(self, context: "BrowserContext", profile: Path, proxy: Proxy, stack: AsyncExitStack) -> None:
         self.proxy = proxy
         self.view: View | None = None  # the page as last read, until it is acted on or navigates
@@ -60,17 +59,24 @@ class Tab:
         context.on("page", lambda page: page.on("framenavigated", self._navigated))
 
     @classmethod
-    async def start(cls, browser: "Browser", sidecar: Path, proxy: Proxy, seconds: float) -> "Tab":
-        profile = sidecar / cls.PROFILE
+    async def start(cls, browser: "Browser", profile: Path, proxy: Proxy, seconds: float) -> "Tab":
+        if not profile.exists():
+            profile.parent.mkdir(parents=True, exist_ok=True)
+            _write(profile, {})
         async with AsyncExitStack() as stack:
             context = await browser.new_context(
                 proxy={"server": await stack.enter_async_context(proxy.serving()), "bypass": "<-loopback>"},
-                storage_state=profile if profile.exists() else None,
+                storage_state=profile,
                 accept_downloads=False,
                 service_workers="block",
             )
             context.set_default_timeout(seconds * 1000)
             return cls(context, profile, proxy, stack.pop_all())
+
+    @property
+    def erased(self) -> bool:
+        """Deleting the profile, from whatever process, signs its person out."""
+        return not self._profile.exists()
 
     async def close(self) -> None:
         with suppress(ToolError), explained("Chromium has crashed"):
@@ -118,7 +124,7 @@ class Tab:
         await self._verify(view_id, [ref])
         element = self._page.locator(f"aria-ref={ref}")
         with explained("Nothing was clicked. The element is disabled, hidden or covered"):
-            await element.click(trial=True, timeout=_SETTLE_MS)
+            await element.click(trial=True, timeout=_CLICKABLE_MS)
         async with self._acting():
             await element.click()
 
@@ -185,11 +191,8 @@ class Tab:
         with suppress(ToolError, OSError), explained("The last saved profile stays"):
             async with asyncio.timeout(_SAVE_SECONDS):
                 state = await self._context.storage_state()
-            self._profile.parent.mkdir(parents=True, exist_ok=True)
-            draft = self._profile.with_suffix(".new")
-            draft.touch(mode=0o600)
-            draft.write_text(json.dumps(state))
-            draft.replace(self._profile)
+            if not self.erased:
+                _write(self._profile, state)
 
     def _requested(self, request: "Request") -> None:
         if request.is_navigation_request() and request.url.startswith("http"):
@@ -198,3 +201,10 @@ class Tab:
     def _navigated(self, frame: "Frame") -> None:
         if frame.parent_frame is None:
             self.view = None
+
+
+def _write(profile: Path, state: object) -> None:
+    draft = profile.with_suffix(".new")
+    draft.touch(mode=0o600)
+    draft.write_text(json.dumps(state))
+    draft.replace(profile)

@@ -1,4 +1,4 @@
-"""One Chromium, and in it a tab with its own profile for each workspace that is browsing."""
+"""One Chromium, and in it a tab for each profile that is browsing."""
 
 import asyncio
 import logging
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+_SWEEP_SECONDS = 5
 _ENVIRONMENT = ("PATH", "HOME", "LANG", "TZ", "TMPDIR", "SYSTEMROOT")
 _FLAGS = (
     "--disable-background-networking",
@@ -40,27 +41,29 @@ class Tabs:
         self._program = program
         self._settings = settings
         self._rules = rules
-        self._tabs: dict[Path, Tab] = {}  # by the workspace's sidecar
+        self._tabs: dict[Path, Tab] = {}  # by profile
         self._lock = asyncio.Lock()  # held to open or close a tab, or Chromium
         self._browser: Browser | None = None
         self._running = AsyncExitStack()
         self._sweeper: asyncio.Task[None] | None = None
 
-    def view(self, sidecar: Path) -> View | None:
-        tab = self._tabs.get(sidecar)
-        return tab.view if tab else None
+    def view(self, profile: Path) -> View | None:
+        tab = self._tabs.get(profile)
+        return tab.view if tab and not tab.erased else None
 
     @asynccontextmanager
-    async def use(self, sidecar: Path, create: bool = False) -> AsyncIterator[Tab]:
-        """A workspace's tab, for one call at a time."""
+    async def use(self, profile: Path, create: bool = False) -> AsyncIterator[Tab]:
+        """A profile's tab, for one call at a time."""
         async with self._lock:
             if self._browser and not self._browser.is_connected():
                 await self._close_all()
-            if sidecar not in self._tabs:
+            if profile in self._tabs and self._tabs[profile].erased:
+                await self._tabs.pop(profile).close()
+            if profile not in self._tabs:
                 if not create:
                     raise ToolError(NO_PAGE)
-                await self._add(sidecar)
-            tab = self._tabs[sidecar]
+                await self._add(profile)
+            tab = self._tabs[profile]
             tab.users += 1
         try:
             async with tab.turn():
@@ -75,17 +78,17 @@ class Tabs:
                 self._sweeper.cancel()
             await self._close_all()
 
-    async def _add(self, sidecar: Path) -> None:
+    async def _add(self, profile: Path) -> None:
         if len(self._tabs) >= self._settings.max_open:
             if not (unused := self._unused()):
-                raise ToolError("The browser is busy with other conversations. Try again shortly.")
+                raise ToolError("The browser is busy with other people. Try again shortly.")
             await self._tabs.pop(unused[0]).close()
         if not self._sweeper:
             self._sweeper = asyncio.create_task(self._sweep())
         self._browser = self._browser or await self._launch()
-        with explained(f"The browser could not load its profile, {Tab.PROFILE}"):
-            self._tabs[sidecar] = await Tab.start(
-                self._browser, sidecar, Proxy(self._rules), self._settings.seconds
+        with explained(f"The browser could not load its profile, {profile.name}"):
+            self._tabs[profile] = await Tab.start(
+                self._browser, profile, Proxy(self._rules), self._settings.seconds
             )
 
     async def _launch(self) -> "Browser":
@@ -112,17 +115,18 @@ class Tabs:
 
     def _unused(self) -> list[Path]:
         """Longest idle first."""
-        unused = (sidecar for sidecar, tab in self._tabs.items() if not tab.users)
-        return sorted(unused, key=lambda sidecar: self._tabs[sidecar].last_used)
+        unused = (profile for profile, tab in self._tabs.items() if not tab.users)
+        return sorted(unused, key=lambda profile: self._tabs[profile].last_used)
 
     async def _sweep(self) -> None:
         idle = self._settings.idle_seconds
         while True:
-            await asyncio.sleep(idle / 10)
+            await asyncio.sleep(min(idle / 10, _SWEEP_SECONDS))
             async with self._lock:
-                for sidecar in self._unused():
-                    if time.monotonic() - self._tabs[sidecar].last_used >= idle:
-                        await self._tabs.pop(sidecar).close()
+                for profile in self._unused():
+                    tab = self._tabs[profile]
+                    if tab.erased or time.monotonic() - tab.last_used >= idle:
+                        await self._tabs.pop(profile).close()
                 if not self._tabs:
                     await self._close_all()
                     self._sweeper = None
