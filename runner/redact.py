@@ -11,14 +11,14 @@ SHORTEST_SECRET = 8  # anything shorter may be found in ordinary text, so it tak
 
 SECRET_NAME = re.compile(
     r"(?:key|token|secret|passw(?:or)?d|passphrase|credential|authorization)s?(?![a-z])"
-    r"|(?<![a-z])(?:pass|pwd?|auth|pat|pin|dsn|salt|cookie|sig|signature|(?:web)?hook)(?![a-z])",
+    r"|(?<!by)(?<!com)pass(?![a-z])|(?<![a-z])(?:pwd?|auth|pat|pin|dsn|salt|cookie|sig|signature|(?:web)?hook)(?![a-z])",
     re.IGNORECASE,
 )
 # The last word of a name whose value is about a secret at most, as in STRIPE_KEY_ID or TOKEN_FILE.
 _PLAIN_NAME = re.compile(
     r"(?:^|[\W_])(?:id|sid|sha|commit|name|user|username|file|path|dir|folder|sheet|doc|host|domain|region"
-    r"|model|models\.\w+|zone|timezone|tz|type|method|mode|scheme|scope|provider|header|prefix|version"
-    r"|limit|seconds|ttl|expiry|(?:public|publishable|sort|partition|primary|project)[\W_]key)s?$",
+    r"|model|models\.\w+|zone|timezone|tz|type|method|mode|scheme|scope|provider|prefix|version"
+    r"|limit|seconds|ttl|expiry|(?:public|publishable|sort|partition)[\W_]key)s?$",
     re.IGNORECASE,
 )
 _PLAIN_VALUE = re.compile(
@@ -28,6 +28,7 @@ _PLAIN_VALUE = re.compile(
 _SWITCH = re.compile(r"true|false|yes|no|on|off|none|null|\d{0,3}", re.IGNORECASE)
 _PLACEHOLDERS = ("postgres", "password", "changeme", "disabled", "required")  # also ordinary words
 _RANDOM = re.compile(r"(?<![A-Za-z\d])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{20}")
+_UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
 _ADDRESS = re.compile(r"[a-z][\w+.:-]*://", re.IGNORECASE)
 # A password ends at the host, unless someone left a / in it unescaped.
 _LOGINS = (r"://([^\s:/]*):([^\s/]+)@", r"://([^\s:/]*):(?!\d+/)(\S+)@")
@@ -62,7 +63,11 @@ def _secrets(name: str, value: object) -> Iterator[str]:
         yield from (secret for inner in value for secret in _secrets(name, inner))
     elif isinstance(value, str) and not _SWITCH.fullmatch(value := value.strip()):
         plain = bool(_PLAIN_NAME.search(_words(name)))
-        called_secret = not plain and bool(SECRET_NAME.search(_words(name)))
+        # API_KEY_MODEL may hold the key for a model, and Vault's SECRET_ID is a password.
+        doubtful = (_RANDOM.search(value) or _UUID.fullmatch(value)) and not re.search(
+            r"(?i)key[\W_]?s?id$", name
+        )
+        called_secret = SECRET_NAME.search(_words(name)) and (doubtful or not plain)
         yield from _inside(value)
         if _ADDRESS.match(value):
             yield from _of_address(name, value)
@@ -97,9 +102,9 @@ def _of_address(name: str, address: str) -> Iterator[str]:
     if _RANDOM.search(login) or (login and SECRET_NAME.search(_words(name))):
         yield login
     if not re.search(r"sheet|doc|folder|repo", name, re.IGNORECASE):
-        yield from filter(_RANDOM.search, path.split("/"))
-    if "hook" in f"{name} {address}".lower() and not re.fullmatch(r"[a-z/_.-]*", path):
-        yield path.strip("/")
+        yield from (part for part in path.split("/") if _RANDOM.search(part) or _UUID.fullmatch(part))
+    if "hook" in f"{name} {address}".lower() and path.strip("/"):
+        yield address if re.fullmatch(r"[a-z/_.-]*", path) else path.strip("/")  # plain words stay elsewhere
 
 
 def _words(name: str) -> str:

@@ -117,6 +117,10 @@ everywhere = pytest.mark.parametrize("place", [".env", "environment", "sayso.tom
         ("WAREHOUSE", "Server=db;Uid=app;Pwd=tiger;", "tiger"),
         ("ACCOUNT", '{"type": "service", "private_key": "open-sesame"}', "sesame"),
         ("MAILER", f"key-{RANDOM}", RANDOM),
+        ("SMTPPASS", "open-sesame", "sesame"),
+        ("AUTH_HEADER", "Bearer open-sesame", "sesame"),
+        ("VAULT_SECRET_ID", "6a174c20-f6de-a53c-74d2-6018fcceff64", "f6de"),
+        ("ALERT_WEBHOOK", "https://example.com/our-topic", "our-topic"),
         ("AWS_SECRET_ACCESS_KEY", "/starts+like/a-path", "like"),
     ],
 )
@@ -137,6 +141,7 @@ def test_a_secret_is_known_by_any_part_of_its_name_or_by_its_value(redactor, pla
         ("SSH_KEY", sys.executable),
         ("TOKEN_FILE", "secrets/token.json"),
         ("SPREADSHEET_ID", RANDOM),
+        ("AWS_ACCESS_KEY_ID", RANDOM),
         ("TOKEN_LIMIT", "100000000"),
         ("TOKEN_URL", "https://example.com/oauth/token"),
         ("AUTH_USER", "reporting"),
