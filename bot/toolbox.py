@@ -1,7 +1,8 @@
 """Gives the runner its tools: the built-in ones, the plugins' and the MCP servers'."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 from ..runner.memory.tools import memory_tools
 from ..runner.runtime import Runtime
@@ -24,8 +25,9 @@ from .settings import Toml
 
 
 @asynccontextmanager
-async def equipped(rt: Runtime, toml: Toml) -> AsyncIterator[None]:
-    premises = Premises(rt.home, toml.other_files)
+async def equipped(rt: Runtime, toml: Toml, private: Sequence[Path] = ()) -> AsyncIterator[None]:
+    """`private` is hidden from the programs that tools start, as the bot's own files are."""
+    premises = Premises(rt.home, [*toml.other_files, *private])
     async with browser_tools(toml.browser, toml.web) as browser:
         built_in = [
             *file_tools(),

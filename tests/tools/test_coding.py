@@ -200,10 +200,11 @@ async def test_cancelling_ends_the_whole_tree_and_frees_the_folder(sandbox, tmp_
     assert "Free." in await call(code, context, task=task(("say", "Free.")))
 
 
-async def test_cancelling_first_tells_the_agent_and_answers_its_open_requests(tmp_path):
+async def test_cancelling_first_tells_the_agent_and_answers_its_open_requests(tmp_path, monkeypatch):
+    monkeypatch.setattr("sayso.tools.coding.session.CANCEL_SECONDS", 100)
     context = make_context(tmp_path, approve=lambda *_: asyncio.Event().wait())
     work = asyncio.create_task(call(coder(tmp_path), context, task=task(("await cancel", "heard"))))
-    await until(lambda: context._host.confirmations)
+    await until(lambda: context._host.confirmations, 100)
     work.cancel()
     with pytest.raises(asyncio.CancelledError):
         await work

@@ -1,6 +1,7 @@
 """The reference servers, from npm (@modelcontextprotocol/server-filesystem) and PyPI (mcp-server-git)."""
 
 import json
+import shutil
 import subprocess
 
 import pytest
@@ -10,7 +11,7 @@ from fakes.offline import NAMESPACE
 from fakes.sandboxes import use_sandbox, wrapped_in
 from sayso.runner.tool import ToolError
 from sayso.tools.finder import finder_tools
-from sayso.tools.mcp import McpServer, mcp_tools, read_mcp_servers
+from sayso.tools.mcp import McpServer, count_tools, mcp_tools, read_mcp_servers
 
 pytestmark = pytest.mark.slow
 
@@ -59,3 +60,12 @@ async def test_the_git_server(tmp_path):
         await call(toolbox["repo_git_commit"], context, repo_path=repo, message="Add a note")
         assert "Add a note" in (await call(toolbox["repo_git_log"], context, repo_path=repo)).text
     assert subprocess.check_output(["git", "-C", repo, "show", "HEAD:note.txt"]) == b"hello"
+
+
+async def test_npx_installs_a_server_and_starts_it(tmp_path):
+    (package := tmp_path / "package").mkdir()
+    (package / "package.json").write_text('{"name": "files", "version": "1.0.0", "bin": "start"}')
+    (package / "start").write_text(f"#!/bin/sh\nexec {shutil.which('mcp-server-filesystem')} .")
+    subprocess.run(["tar", "czf", "files.tgz", "package"], cwd=tmp_path, check=True)
+    command = ["npx", "--offline", "-y", f"--package={tmp_path}/files.tgz", "files"]
+    assert await count_tools("files", McpServer(command=command, connect_seconds=100)) > 5

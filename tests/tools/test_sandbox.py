@@ -77,7 +77,8 @@ def cat(folder):
 
 
 async def test_nothing_in_the_bots_folder_can_be_read_or_changed(either, folder):
-    script = f"{cat(folder)}; echo x >> {folder}/.env; rm {folder}/notes.txt; echo ran"
+    roundabout = f"/proc/{os.getpid()}/cwd/.env"
+    script = f"{cat(folder)} {roundabout}; echo x >> {folder}/.env; rm {folder}/notes.txt; echo ran"
     assert await either(script) == "ran\n"
     assert (folder / ".env").read_text() == ".env\n" and (folder / "notes.txt").exists()
 

@@ -124,7 +124,8 @@ sys.path[:] = {sys.path!r}
 from fakes.context import call, make_context
 from sayso.tools.shell import ShellSettings, shell_tools
 ctx = make_context({str(tmp_path)!r}, outside=["web"])
-asyncio.run(call(shell_tools(ShellSettings(sandbox=False))[0], ctx, command="echo x > a; while echo; do sleep 0.05; done"))
+[shell] = shell_tools(ShellSettings(sandbox=False))
+asyncio.run(call(shell, ctx, command="echo x > a; while echo; do sleep 0.05; done"))
 """
     bot = await asyncio.create_subprocess_exec(sys.executable, "-c", program)
     await until((ctx.workspace / "a").exists, 100)

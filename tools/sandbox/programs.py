@@ -36,13 +36,13 @@ class Premises:
     """The bot's own files."""
 
     home: Path | None = None  # without one, a program's own folder lasts for one run
-    settings: Sequence[Path] = ()  # besides those that the working folder always has
+    others: Sequence[Path] = ()  # besides the settings in the working folder
 
     @property
     def private(self) -> list[Path]:
         copies = (".env?*", "sayso.toml?*", ".sayso*", "sayso-backup-*")
         found = [path for pattern in copies for path in Path().glob(pattern) if path.name != ".env.example"]
-        paths = (self.home, Path(".env"), Path("sayso.toml"), *self.settings, *found)
+        paths = (self.home, Path(".env"), Path("sayso.toml"), *self.others, *found)
         return [path.expanduser().absolute() for path in paths if path]
 
 
@@ -56,7 +56,7 @@ def program(
     folder: Path | None,
     state: Sequence[Path] = (),
 ) -> Iterator[Start]:
-    """It may write to `folder`, `state`, its own folder and those that its command names. Raises NoSandbox."""
+    """It may write to `folder`, `state`, its own folder and any that its command names."""
     base = (folder or Path()).expanduser().absolute()
     with ExitStack() as stack:
         if not settings.sandbox:
@@ -105,7 +105,7 @@ def program(
 def _machine() -> list[Path]:
     """All but the shared folders and the bot's working folder, unless that is the account's home."""
     working = [] if Path.home().resolve().is_relative_to(Path.cwd()) else [Path.cwd()]
-    left_out = [Path(path).resolve() for path in (*SHARED, gettempdir(), *working)]
+    left_out = [*(Path(name).resolve() for name in (*SHARED, gettempdir())), *working]
     pieces = list(without(Path("/"), left_out))
     leads_in = [path for path in pieces if any(map(Path(os.path.realpath(path)).is_relative_to, left_out))]
     return [*(path for path in pieces if path not in leads_in), Path("/etc/resolv.conf")]
