@@ -20,6 +20,12 @@ from sayso.tools.finder import finder_tools
 from sayso.tools.mcp import McpServer, count_tools, mcp_tools
 
 
+@pytest.fixture(autouse=True)
+def on_any_machine(monkeypatch):
+    """These are about the protocol. The sandbox has tests of its own."""
+    monkeypatch.setattr("sayso.tools.sandbox.programs.mechanism", lambda: None)
+
+
 @pytest.fixture
 def toolbox():
     return {}
@@ -75,9 +81,7 @@ async def test_a_server_gets_only_its_own_settings_and_ends_with_us(
 @pytest.mark.slow
 async def test_a_server_that_outstays_its_input_is_ended(tmp_path, toolbox):
     lingering = ["sh", "-c", '"$@"; exec sleep 600', "sh", *command(tmp_path, [listed("act")])]
-    async with mcp_tools(
-        {"shop": McpServer(command=lingering, cwd=tmp_path, read_only=[sys.prefix])}, toolbox
-    ):
+    async with mcp_tools({"shop": McpServer(command=lingering, cwd=tmp_path)}, toolbox):
         assert list(toolbox) == ["shop_act"]
     assert not running_in(tmp_path)
 
