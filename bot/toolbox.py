@@ -1,8 +1,9 @@
 """Gives the runner its tools: the built-in ones, the plugins' and the MCP servers'."""
 
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from pathlib import Path
 
 from ..runner.memory.tools import memory_tools
 from ..runner.runtime import Runtime
@@ -17,6 +18,7 @@ from ..tools.files.attachments import attachment_reader
 from ..tools.finder import finder_tools
 from ..tools.mcp import mcp_tools
 from ..tools.python import python_tools
+from ..tools.sandbox import Premises
 from ..tools.shell import shell_tools
 from ..tools.skills import skill_tools
 from ..tools.web import web_tools
@@ -25,16 +27,20 @@ from .settings import Toml
 
 
 @asynccontextmanager
-async def equipped(rt: Runtime, toml: Toml) -> AsyncIterator[None]:
+async def equipped(rt: Runtime, toml: Toml, private: Sequence[Path] = ()) -> AsyncIterator[None]:
+    """`private` is hidden from the programs that tools start, as the bot's own files are."""
+    premises = Premises(rt.home, [*toml.other_files, *private])
     async with browser_tools(toml.browser, toml.web) as browser:
         built_in = [
             *_local(file_tools()),
-            *_local(shell_tools(toml.shell, private=[rt.home]), unless=toml.shell.network),
+            *_local(
+                shell_tools(toml.shell, premises.private), unless=toml.shell.network or not toml.shell.sandbox
+            ),
             *_local(python_tools(toml.python)),
             *web_tools(toml.web),
             *browser,
             *_local(skill_tools(toml.skills)),
-            *coding_tools(toml.coding),
+            *coding_tools(toml.coding, premises),
             *_local(ask_tools()),
             *_local(delegate_tools(toml.squad)),
             *_local(memory_tools(rt, toml.memory)),
@@ -47,7 +53,7 @@ async def equipped(rt: Runtime, toml: Toml) -> AsyncIterator[None]:
         rt.tools.update({tool.name: tool for tool in built_in if tool.name not in rt.tools})
         rt.hooks.read_attachment = attachment_reader(toml.attachments)
         completion.install(rt, toml.check)
-        async with mcp_tools(toml.mcp, rt.tools):
+        async with mcp_tools(toml.mcp, rt.tools, premises):
             yield
 
 

@@ -10,6 +10,7 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypedDict, Unpack, get_args, get_type_hints, overload
+from urllib.parse import quote
 
 from pydantic import ConfigDict, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
@@ -88,6 +89,11 @@ class Host(Protocol):
 
     async def confirm(self, action: str, text: str) -> bool:
         """Put a card to the call's approvers, and wait. For background tools."""
+
+
+def personal_folder(sidecar: Path, person: str) -> Path:
+    """The part of a channel's sidecar that is one person's alone, and is erased with them."""
+    return sidecar / "people" / quote(person, safe="")
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ class Stage:
                 owners=[*settings.env.sayso_owners, OWNER, *OTHER_OWNERS],
                 secrets=settings.secrets,
             ) as rt,
-            equipped(rt, toml),
+            equipped(rt, toml, private=[settings.home]),
         ):
             rt.policy.validate(rt.tools)
             self.rt, self.tools = rt, rt.tools | props.stand_ins(trial.stand_ins)

@@ -21,7 +21,7 @@ from ...runner.redact import Redactor
 from ...runner.runner import open_home
 from ...runner.text import counted, like
 from ...tools.mcp import McpServer, count_tools
-from ...tools.shell import sandbox_fault
+from ...tools.sandbox import NoSandbox, Premises, mechanism
 from ..environment import FILE, TOKENS
 from ..settings import Settings, load
 from ..toolbox import equipped
@@ -69,7 +69,7 @@ async def _examine(settings: Settings) -> list[Finding]:
         checks[id] = _model(settings, id, setting, name)
     checks["tools"] = _tools(settings)
     checks["sandbox"] = asyncio.to_thread(_sandbox, settings)
-    checks |= {f"mcp {name}": _mcp(name, server) for name, server in toml.mcp.items()}
+    checks |= {f"mcp {name}": _mcp(settings, name, server) for name, server in toml.mcp.items()}
     checks["database"] = asyncio.to_thread(list, home_checks.check(settings))
     return await live_checks.together(checks)
 
@@ -131,19 +131,31 @@ def _idle_rules(rules: Sequence[Rule], tools: Sequence[str]) -> Iterator[Finding
 
 
 def _sandbox(settings: Settings) -> list[Finding]:
-    if not settings.toml.shell.enabled:
-        return [Finding("sandbox", "ok", "The shell is off, so none is needed.")]
-    if fault := sandbox_fault(settings.toml.shell, [settings.home]):
-        detail = f"There is none, so every shell command is critical: {fault}."
-        fix = "Install bubblewrap and allow user namespaces, or set enabled = false."
-        return [Finding("sandbox", "warning", detail, "[shell] in sayso.toml", fix)]
-    return [Finding("sandbox", "ok", "Shell commands run in bubblewrap.")]
+    toml = settings.toml
+    wanted = {"[shell]": toml.shell.sandbox} if toml.shell.enabled else {}
+    wanted |= {f"[mcp.{name}]": server.sandbox for name, server in toml.mcp.items() if server.command}
+    wanted |= {f"[coding.{name}]": agent.sandbox for name, agent in toml.coding.items()}
+    if not wanted:
+        return [Finding("sandbox", "ok", "The bot starts no programs, so none is needed.")]
+    findings = []
+    if confined := ", ".join(table for table in wanted if wanted[table]):
+        try:
+            findings.append(Finding("sandbox", "ok", f"{mechanism()} confines {confined}."))
+        except NoSandbox as error:
+            detail = f"There is none, so {confined} will not run: {error.reason}."
+            findings.append(Finding("sandbox", "warning", detail, "This machine", error.fix))
+    if free := ", ".join(table for table in wanted if not wanted[table]):
+        detail = f"{free} can reach all that the bot can, its keys included."
+        findings.append(Finding("no sandbox", "warning", detail, "sayso.toml", "Remove sandbox = false."))
+    return findings
 
 
-async def _mcp(name: str, server: McpServer) -> list[Finding]:
+async def _mcp(settings: Settings, name: str, server: McpServer) -> list[Finding]:
+    premises = Premises(settings.home if settings.home.is_dir() else None, settings.toml.other_files)
     try:
-        count = await count_tools(name, server)
+        count = await count_tools(name, server, premises)
     except SetupError as error:
-        fix = f"Check its {'url and headers' if server.url else 'command and env'}, or raise connect_seconds."
+        settings_used = "url and headers" if server.url else "command, env and writable"
+        fix = f"Check its {settings_used}, or raise connect_seconds."
         return [Finding(f"mcp {name}", "fault", str(error), f"[mcp.{name}] in sayso.toml", fix)]
     return [Finding(f"mcp {name}", "ok", f"It lists {counted(count, 'tool')}.")]

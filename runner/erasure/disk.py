@@ -4,12 +4,13 @@ import asyncio
 import shutil
 import sqlite3
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from ..channel import Place
 from ..runtime import Runtime
 from ..store.home import DATABASE
+from ..tool import personal_folder
 
 WAIT_FOR_READERS = 3  # seconds, for a backup or an export to let go of the log
 
@@ -20,6 +21,20 @@ async def remove_files(rt: Runtime, room: str) -> list[Path]:
     for folder in filter(Path.exists, folders):
         await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
     return list(filter(Path.exists, folders))
+
+
+async def remove_personal_files(rt: Runtime, person: str) -> list[Path]:
+    """Delete what tools keep of a person in the chats that they share. Returns what would not go."""
+    left: list[Path] = []
+    for (room,) in await rt.store.read("SELECT DISTINCT room FROM tasks WHERE person = ?", person):
+        sidecar = rt.sidecar(Place.parse(room))
+        # In format 1 a chat had one browser profile. Nothing tells whose logins it holds.
+        folder, shared = personal_folder(sidecar, person), sidecar / "browser.json"
+        await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
+        with suppress(OSError):
+            shared.unlink()
+        left += filter(Path.exists, (folder, shared))
+    return left
 
 
 async def empty_log(rt: Runtime) -> list[Path]:

@@ -8,7 +8,6 @@ import json
 import os
 import re
 import secrets
-import shutil
 import stat
 from bisect import bisect
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -143,7 +142,7 @@ class Traces:
         return (begun := bisect(starts, at)) > 0 and at <= ends[begun - 1]
 
     def _clear_sidecar(self, moved: Mapping[str, str | None]) -> None:
-        """A record in JSON loses its mentions. A folder, such as a browser's profile, can only go whole."""
+        """A record in JSON loses its mentions."""
 
         def unnamed(value: Any) -> Any:
             if isinstance(value, dict):
@@ -159,11 +158,6 @@ class Traces:
                     draft = record.with_suffix(".draft")
                     draft.write_text(json.dumps(after))
                     draft.replace(record)
-        if self.deeds:
-            since = min(deed.start for deed in self.deeds) - CLOCK_LAG
-            for folder in filter(Path.is_dir, self.sidecar.glob("*")):
-                if any(path.lstat().st_mtime >= since for path in folder.rglob("*")):
-                    shutil.rmtree(folder)
 
 
 def _write(folder: int, name: str, data: bytes, mode: int) -> None:

@@ -91,6 +91,7 @@ async def erase_person(rt: Runtime, by: Person, person: str) -> Erased:
         )
     await rt.store.transact(partial(_the_rest, rt, survey))
     left = [folder for room in survey.dms for folder in await disk.remove_files(rt, room)]
+    left += await disk.remove_personal_files(rt, person)
     return Erased(count, _losses(survey, removal.changed, files), left + await disk.empty_log(rt))
 
 

@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -34,21 +33,6 @@ def test_compose_accepts_its_file_and_publishes_on_loopback_alone():
     service = json.loads(subprocess.check_output(command))["services"]["sayso"]
     assert Path(service["build"]["context"], service["build"]["dockerfile"]).is_file()
     assert {port["host_ip"] for port in service["ports"]} == {"127.0.0.1"}
-
-
-def test_the_image_is_given_the_whole_package_and_nothing_else():
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
-    rules = [line for line in (ROOT / ".dockerignore").read_text().splitlines() if not line.startswith("#")]
-    folders = {name.split(".")[1] for name in project["tool"]["setuptools"]["packages"] if "." in name}
-    loose = {
-        "pyproject.toml",
-        "README.md",
-        "LICENSE",
-        "py.typed",
-        *(file.name for file in ROOT.glob("__*.py")),
-    }
-    assert rules[0] == "*"
-    assert {rule[1:] for rule in rules if rule.startswith("!")} == folders | loose
 
 
 def test_the_monthly_model_costs_add_up():

@@ -24,6 +24,7 @@ from fakes.email_servers import BOT, PASSWORD, SERVER, FakeEmail
 from fakes.inspectable import InspectableDiscord, InspectableSlack, InspectableTelegram
 from fakes.platform import until
 from fakes.provider import KEY, FakeProvider, Fault
+from fakes.sandboxes import use_sandbox
 from harness import Process
 from sayso.bot.env_file import read_env, update_env
 from sayso.bot.setup.doctor import doctor
@@ -205,7 +206,7 @@ async def test_doctor_finds_what_is_wrong_behind_good_tokens(world, examine, mon
     world.discord.content_intent = world.discord.members_intent = False
     world.discord.servers, world.discord.interactions_url = 0, "https://example.com/hook"
     world.provider.script = lambda request: "It is sunny."
-    monkeypatch.setenv("PATH", "")
+    use_sandbox(monkeypatch, "none")
     trouble = await examine('plugins = ["gone.py"] #sandbox', SAYSO_OWNERS="", SAYSO_USERS="discord:role:1")
     assert settings_named(trouble).keys() == {
         *("telegram webhook", "slack scopes", "discord intent", "discord roles", "discord buttons"),

@@ -20,7 +20,7 @@ def command(folder, tools):
     """Starts a server that lists what is in tools.json, and notes each call in tools.calls."""
     folder.mkdir(exist_ok=True)
     (folder / "tools.json").write_text(json.dumps(tools))
-    return [sys.executable, "-S", "-P", __file__, str(folder / "tools.json")]
+    return [sys.executable, "-S", "-P", __file__, str(folder)]
 
 
 def heard(folder, method):
@@ -139,4 +139,4 @@ class HttpServer:
 
 
 if __name__ == "__main__":
-    serve_stdio(Path(sys.argv[1]))
+    serve_stdio(Path(sys.argv[1], "tools.json"))

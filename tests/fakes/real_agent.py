@@ -17,6 +17,7 @@ from pathlib import Path
 
 from fakes.offline import offline
 from fakes.provider import KEY, FakeProvider
+from fakes.sandboxes import wrapped_in
 from sayso.runner.model import Call, CallResult
 from sayso.tools.coding.settings import PRESETS
 
@@ -53,11 +54,12 @@ async def real_agent(tmp_path, agent="claude"):
     ):
         settings = {
             "agent": agent,
-            "command": [*prefix, *preset.command],
+            "read_only": [str(home), sys.prefix],
             "folder": str(folder),
             "env": {"HOME": str(home), f"{wire.upper()}_API_KEY": KEY, **_set_up(agent, provider, home)},
         }
-        yield RealAgent(folder, settings, provider)
+        with wrapped_in(prefix):
+            yield RealAgent(folder, settings, provider)
 
 
 def _repository(folder):
@@ -71,11 +73,12 @@ def _repository(folder):
 def _set_up(agent, provider, home):
     """Points the agent at the model, and returns what that adds to its environment."""
     if agent == "codex":
-        (home / "config.toml").write_text(
+        (home / ".codex").mkdir()
+        (home / ".codex/config.toml").write_text(
             'model = "gpt-5.4"\nmodel_provider = "fake"\n[model_providers.fake]\n'
             f'name = "fake"\nbase_url = "{provider.url}"\nrequires_openai_auth = true\n'
         )
-        return {"CODEX_HOME": str(home)}
+        return {}
     if agent == "claude":
         return {"ANTHROPIC_BASE_URL": provider.origin, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
     config = {

@@ -1,22 +1,31 @@
 """The reference servers, from npm (@modelcontextprotocol/server-filesystem) and PyPI (mcp-server-git)."""
 
 import json
+import shutil
 import subprocess
 
 import pytest
 
 from fakes.context import call, make_context
 from fakes.offline import NAMESPACE
+from fakes.sandboxes import use_sandbox, wrapped_in
 from sayso.runner.tool import ToolError
 from sayso.tools.finder import finder_tools
-from sayso.tools.mcp import McpServer, mcp_tools, read_mcp_servers
+from sayso.tools.mcp import McpServer, count_tools, mcp_tools, read_mcp_servers
 
 pytestmark = pytest.mark.slow
 
 
+@pytest.fixture(autouse=True, params=["bubblewrap", "Landlock 6"])
+def sandbox(request, monkeypatch):
+    use_sandbox(monkeypatch, request.param)
+    with wrapped_in(NAMESPACE):
+        yield
+
+
 async def test_the_filesystem_server_from_a_json_file(tmp_path):
     context, toolbox = make_context(tmp_path), {}
-    program, *args = *NAMESPACE, "mcp-server-filesystem", str(context.workspace)
+    program, *args = "mcp-server-filesystem", str(context.workspace)
     entry = {"command": program, "args": args, "trust_annotations": True, "connect_seconds": 90}
     (tmp_path / "mcp.json").write_text(json.dumps({"mcpServers": {"files": entry}}))
     note = str(context.workspace / "note.txt")
@@ -43,7 +52,7 @@ async def test_the_git_server(tmp_path):
     repo = str(context.workspace)
     subprocess.run(["git", "init", "--quiet", repo], check=True)
     (context.workspace / "note.txt").write_text("hello")
-    server = McpServer(command=[*NAMESPACE, "mcp-server-git", "--repository", repo], connect_seconds=90)
+    server = McpServer(command=["mcp-server-git", "--repository", repo], connect_seconds=90)
 
     async with mcp_tools({"repo": server}, toolbox):
         assert (toolbox["repo_git_status"].risk, toolbox["repo_git_reset"].risk) == ("write", "critical")
@@ -51,3 +60,12 @@ async def test_the_git_server(tmp_path):
         await call(toolbox["repo_git_commit"], context, repo_path=repo, message="Add a note")
         assert "Add a note" in (await call(toolbox["repo_git_log"], context, repo_path=repo)).text
     assert subprocess.check_output(["git", "-C", repo, "show", "HEAD:note.txt"]) == b"hello"
+
+
+async def test_npx_installs_a_server_and_starts_it(tmp_path):
+    (package := tmp_path / "package").mkdir()
+    (package / "package.json").write_text('{"name": "files", "version": "1.0.0", "bin": "start"}')
+    (package / "start").write_text(f"#!/bin/sh\nexec {shutil.which('mcp-server-filesystem')} .")
+    subprocess.run(["tar", "czf", "files.tgz", "package"], cwd=tmp_path, check=True)
+    command = ["npx", "--offline", "-y", f"--package={tmp_path}/files.tgz", "files"]
+    assert await count_tools("files", McpServer(command=command, connect_seconds=100)) > 5

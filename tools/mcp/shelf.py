@@ -12,6 +12,7 @@ from jsonschema import SchemaError
 from mcp import types
 
 from ...runner.tool import Args, Context, Result, Risk, Tool, ToolError
+from ..sandbox import Premises
 from .arguments import checker
 from .connection import Connection
 from .results import result_of
@@ -28,7 +29,11 @@ class Shelf:
     """One server's part of the toolbox. Its tools stay while it is down, so that calls get a clear error."""
 
     def __init__(
-        self, name: str, servers: Mapping[str, McpServer], toolbox: MutableMapping[str, Tool]
+        self,
+        name: str,
+        servers: Mapping[str, McpServer],
+        toolbox: MutableMapping[str, Tool],
+        premises: Premises,
     ) -> None:
         self._name, self._server, self._toolbox = name, servers[name], toolbox
         self._share = PROMPT_BYTES // len(servers)
@@ -38,7 +43,7 @@ class Shelf:
         self._rivals = tuple(prefix for prefix in others if prefix.startswith(self._prefix))
         self._listing: dict[str, types.Tool] = {}
         self._ours: list[Tool] = []
-        self.connection = Connection(name, self._server, self._stock)
+        self.connection = Connection(name, self._server, premises, self._stock)
 
     def __enter__(self) -> Self:
         return self
