@@ -112,9 +112,9 @@ def test_the_python_references_have_each_export_argument_and_field():
     assert names("python.md", "`agent.run`") == arguments(Agent.run)
     assert names("plugins.md", "`Context`") == sorted(f.name for f in fields(Context) if f.name[0] != "_")
     rows = sections(DOCS / "plugins.md")["Options of `@tool`"]
-    assert {code(name)[0]: ast.literal_eval(code(default)[0]) for name, default, _ in rows} == {
-        field.name: field.default for field in fields(Tool) if field.name in Options.__annotations__
-    }
+    assert {code(name)[0]: [*map(ast.literal_eval, code(default))] for name, default, _ in rows} == {
+        field.name: [field.default] for field in fields(Tool) if field.name in Options.__annotations__
+    } | {"service": []}  # worked out for each tool
 
 
 @every_page

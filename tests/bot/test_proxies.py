@@ -41,6 +41,7 @@ async def socks5():
         server.close()
 
 
+@pytest.mark.slow
 @every_wire
 async def test_a_model_is_reached_through_a_socks_proxy(wire, monkeypatch):
     async with socks5() as (port, asked):

@@ -15,6 +15,7 @@ async def test_a_lookup_is_free_a_small_refund_needs_one_owner_and_a_large_one_t
     async with FakeTelegram() as telegram, FakeSlack() as slack, FakeDiscord() as discord:
         owners = f"{telegram.person(1)},{slack.person(2)},{discord.person(3)}"
         toml = (EXAMPLE / "sayso.toml").read_text()
+        toml += "\n[people]\n" + "\n".join(f'owner{n} = ["{id}"]' for n, id in enumerate(owners.split(",")))
         sayso = await bot(platforms=[telegram, slack, discord], toml=toml, env={"SAYSO_OWNERS": owners})
 
         await telegram.say(4, 'do look_up_order {"order": "1042"}')

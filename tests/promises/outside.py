@@ -9,7 +9,7 @@ from sayso.runner.model import Call, ModelError, Reply, Usage
 from sayso.runner.tool import Context, OutcomeUnknown, ToolError, tool
 
 # What the model does for `please VERB`: the tools that it calls at each step.
-TOKENS_A_SECOND = 250
+TOKENS_A_SECOND = 2_500  # so that a long reply fits in a simulated task's time
 PLANS = {
     "answer": [],
     "look": [("look", "look")],

@@ -12,7 +12,7 @@ import time_machine
 
 from promises import checks
 from promises.machinery import Disk, Fate, JumpingLoop
-from promises.outside import MODEL_FAULTS, SEND_FAULTS, TOOL_FAULTS, Chat, Model, Tools
+from promises.outside import MODEL_FAULTS, SEND_FAULTS, TOKENS_A_SECOND, TOOL_FAULTS, Chat, Model, Tools
 from sayso.runner import runner
 from sayso.runner.channel import Message, Person, Place, Press
 from sayso.runner.config import Config
@@ -80,6 +80,7 @@ class Simulation:
             random.seed(0)
             clock = stack.enter_context(time_machine.travel(NOON, tick=False))
             stack.enter_context(patch.object(SqliteStore, "open", self.disk.open))
+            stack.enter_context(patch("sayso.runner.thinking.metering.TOKENS_A_SECOND", TOKENS_A_SECOND))
             self._loop = JumpingLoop(lambda seconds: clock.move_to(NOON + seconds))
             stack.callback(self.disk.db.close)
             stack.callback(self._loop.close)

@@ -156,8 +156,9 @@ async def test_a_quorum_counts_each_human_once_and_never_the_requester(team, sho
     copy = await other.card(place=other.dm(2))
     assert "other than the requester" in await bot.chat.press(1, card, "Approve")
     assert "other than the requester" in await other.press(1, copy, "Approve")
-    for platform, shown in [(bot.chat, card), (bot.chat, card), (other, copy)]:
-        assert await platform.press(2, shown, "Approve") == "Your approval is counted: 1 of 2."
+    for _ in range(2):
+        assert await bot.chat.press(2, card, "Approve") == "Your approval is counted: 1 of 2."
+    assert "Still 1 of 2" in await other.press(2, copy, "Approve")
     await until(lambda: "So far: Person 2" in copy.text)
     assert not shop.ran
     await other.press(3, copy, "Approve")
@@ -165,7 +166,7 @@ async def test_a_quorum_counts_each_human_once_and_never_the_requester(team, sho
 
 
 async def test_a_quorum_that_this_requester_leaves_out_of_reach_is_refused(team):
-    bot = await team(toml=TWO_OTHERS, env={"SAYSO_OWNERS": "chat:1"})
+    bot = await team(toml=TWO_OTHERS, env={"SAYSO_OWNERS": "chat:1,chat:2"})
     assert "there are not that many" in (await bot.chat.ask(1, 'do refund {"cents": 20000}')).text
 
 

@@ -261,11 +261,9 @@ async def test_files_that_cannot_be_cut_go_whole_and_no_link_is_followed(bot, tm
     place = await bot.chat.say(4, "zebra", chat=7)
     await bot.chat.ask(5, do("stash", text="SEEN", packed=True), chat=7)
     await approved(bot, 5, do("write_file", path="SEEN.txt", text="milk"), chat=7)
-    folder, profile = bot.workspace(place), bot.rt.sidecar(place) / "profile"
+    folder = bot.workspace(place)
     (outside := tmp_path / "outside.txt").write_text("zebra")
     (folder / "link.txt").symlink_to(outside)
-    profile.mkdir()
-    (profile / "history").write_text("zebra")
 
     await erase(bot)
 

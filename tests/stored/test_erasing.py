@@ -77,7 +77,7 @@ async def test_erasing_takes_a_persons_words_off_the_disk_and_keeps_the_record(b
     await chat.ask(5, "otter")
     await settled(bot)
     before = await record(bot)
-    assert "zebra.txt" in on_disk(bot, "zebra") and sum(row[-1] for row in before[0]) > 0
+    assert "zebra.txt" in on_disk(bot, "zebra") and sum(row[-1] for row in before[1]) > 0
 
     await erase(bot, 4)
 

@@ -8,6 +8,7 @@ import json
 
 import aiohttp
 
+from fakes.platform import until
 from harness import Bot
 from sayso.bot import app
 from sayso.bot.web import server, tokens
@@ -26,6 +27,7 @@ class ServedBot(Bot):
                 server.serving(self.runner, loaded),
                 aiohttp.ClientSession() as self.http,
             ):
+                await until(lambda: not any(each.fault for each in self.runner.connections.values()))
                 self._ready.set()
                 await self._stop.wait()
 
