@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sayso.bot.agent import Agent, Approval, RunResult
-    from sayso.runner.channel import Person
-    from sayso.runner.control import Step, StepCall, StepPlan, spent, step_count, tool_called
-    from sayso.runner.errors import SetupError
-    from sayso.runner.model import (
+    from sayso.runner.contracts.channel import Person
+    from sayso.runner.contracts.control import Step, StepCall, StepPlan, spent, step_count, tool_called
+    from sayso.runner.contracts.errors import SetupError
+    from sayso.runner.contracts.model import (
         Call,
         CallResult,
         Image,
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
         ToolSpec,
         Usage,
     )
-    from sayso.runner.tool import Context, OutcomeUnknown, Tool, ToolError, tool
+    from sayso.runner.contracts.tool import Context, OutcomeUnknown, Tool, ToolError, tool
 
 __all__ = [
     "Agent",
@@ -55,7 +55,10 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     """Imports on first use, so that the command line starts quickly."""
     if name in __all__:
-        for module in ("runner.errors", "runner.model", "runner.tool", "runner.control", "bot.agent"):
+        for module in (
+            *(f"runner.contracts.{m}" for m in ("errors", "model", "tool", "control")),
+            "bot.agent",
+        ):
             if found := getattr(import_module(f"sayso.{module}"), name, None):
                 return found
     raise AttributeError(f"module 'sayso' has no attribute {name!r}")

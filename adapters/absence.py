@@ -3,7 +3,7 @@
 import logging
 import time
 
-from ..runner.channel import Inbox
+from ..runner.contracts.channel import Inbox
 
 log = logging.getLogger(__name__)
 

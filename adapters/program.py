@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..runner.channel import Attachment, Inbox, Message, Place, Post, Refused
+from ..runner.contracts.channel import Attachment, Inbox, Message, Place, Post, Refused
 
 
 class ProgramChannel:

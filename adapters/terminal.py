@@ -22,7 +22,7 @@ from typing import Any
 
 from aiohttp import WSMsgType, web
 
-from ..runner.channel import (
+from ..runner.contracts.channel import (
     Attachment,
     Button,
     Command,
@@ -36,7 +36,7 @@ from ..runner.channel import (
     Press,
     Refused,
 )
-from ..runner.errors import SetupError
+from ..runner.contracts.errors import SetupError
 
 log = logging.getLogger(__name__)
 

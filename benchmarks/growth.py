@@ -21,7 +21,7 @@ from fakes.platform import until
 from fakes.provider import FakeProvider
 from fakes.telegram import FakeTelegram
 from harness import Process
-from sayso.runner.model import Call
+from sayso.runner.contracts.model import Call
 
 from .rivals.bots import sayso
 from .rivals.world import World, running

@@ -11,9 +11,9 @@ import statistics
 import sys
 import time
 
-from sayso.runner.model import Request, Said, ToolSpec
+from sayso.runner.contracts.model import Request, Said, ToolSpec
+from sayso.runner.core.prompt import INSTRUCTIONS
 from sayso.runner.models import open_model
-from sayso.runner.thinking.prompt import INSTRUCTIONS
 from sayso.tools.files import file_tools
 from sayso.tools.web import WebSettings, web_tools
 

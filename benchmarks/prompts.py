@@ -16,7 +16,7 @@ import time
 from fakes.provider import FakeProvider
 from harness import Bot
 from sayso import Call, CallResult, tool
-from sayso.runner.thinking import prompt
+from sayso.runner.core import prompt
 
 UNLIMITED = "[limits]\nmessages_per_minute = 100_000\nsteps = 40\ntask_usd = 10\n"
 

@@ -16,13 +16,13 @@ import time
 from functools import partial
 from pathlib import Path
 
-from sayso.runner import intake, memory
-from sayso.runner.channel import Message, Person, Place
-from sayso.runner.config import Config
-from sayso.runner.guard import host
+from sayso.runner import memory
+from sayso.runner.contracts.channel import Message, Person, Place
+from sayso.runner.contracts.config import Config
+from sayso.runner.core import contexts, intake
 from sayso.runner.journal import Journal
 from sayso.runner.memory.tools import memory_tools
-from sayso.runner.runner import open_home
+from sayso.runner.service import open_home
 
 PERSON, PLACE = Person("bench:1", "Bench"), Place("bench", "dm")
 QUERIES = 200
@@ -38,7 +38,7 @@ def save(rt, facts, tx):
 def context(rt, tx):
     task = intake.submit(rt, tx, Message(PLACE, "1", PERSON, "hi", private=True))
     state = Journal(tx, str(PLACE)).state
-    return host.context(rt, state, state.tasks[task])
+    return contexts.context(rt, state, state.tasks[task])
 
 
 def spread(seconds):

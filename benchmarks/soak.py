@@ -21,7 +21,7 @@ import psutil
 from fakes.provider import FakeProvider
 from fakes.telegram import FakeTelegram
 from harness import Process
-from sayso.runner.model import Call, Said
+from sayso.runner.contracts.model import Call, Said
 
 CALLS = {"list": Call("list_files", {}), "write": Call("write_file", {"path": "note.txt", "text": "A note"})}
 KINDS = ("chat", "chat", "list", "write")  # writing asks first

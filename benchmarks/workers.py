@@ -19,7 +19,7 @@ from fakes.platform import until
 from fakes.postgres import Postgres
 from fakes.provider import FakeProvider
 from fakes.telegram import FakeTelegram
-from sayso.runner.text import counted
+from sayso.runner.contracts.text import counted
 
 from .chaos.processes import Forked
 

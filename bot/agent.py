@@ -16,22 +16,24 @@ from weakref import WeakKeyDictionary
 from pydantic import TypeAdapter, ValidationError
 
 from ..adapters.program import ProgramChannel
-from ..runner import budget, damage, decisions, intake
-from ..runner.channel import Message, Person, Place
-from ..runner.config import Config
-from ..runner.control import PrepareStep, Step, StopCondition, steps_of
-from ..runner.errors import Declined, SetupError
+from ..runner import damage
+from ..runner.approvals import budget, decisions
+from ..runner.contracts.channel import Message, Person, Place
+from ..runner.contracts.config import Config
+from ..runner.contracts.control import PrepareStep, Step, StopCondition
+from ..runner.contracts.errors import Declined, SetupError
+from ..runner.contracts.model import Model
+from ..runner.contracts.redact import secrets_in
+from ..runner.contracts.tool import Tool
+from ..runner.core import intake
 from ..runner.journal import replay
 from ..runner.journal.events import Ending
-from ..runner.journal.tasks import Card, Task
-from ..runner.model import Model
+from ..runner.journal.tasks import Card, Task, steps_of
 from ..runner.models import open_model
 from ..runner.models.roles import check_names
-from ..runner.redact import secrets_in
-from ..runner.runner import Runner, open_home
 from ..runner.runtime import Runtime
+from ..runner.service import Runner, open_home
 from ..runner.store import Tx
-from ..runner.tool import Tool
 from ..tools.delegate import delegate_tools
 from .files import validated
 from .plugins import add_tools, require_own_tools

@@ -9,10 +9,10 @@ from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from ..adapters.email import EmailChannel
 from ..adapters.terminal import TerminalChannel
 from ..runner import damage, schedules
-from ..runner.channel import Channel
+from ..runner.contracts.channel import Channel
 from ..runner.erasure import retention
 from ..runner.models import open_model
-from ..runner.runner import Runner, open_home
+from ..runner.service import Runner, open_home
 from ..runner.store.home import Seat
 from . import observe
 from .commands.dispatch import Commands

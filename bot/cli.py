@@ -59,8 +59,8 @@ def main() -> None:
 
     import asyncio
 
-    from ..runner import proxies
-    from ..runner.errors import SetupError
+    from ..runner.contracts import proxies
+    from ..runner.contracts.errors import SetupError
 
     own = argparse.ArgumentParser(prog=f"sayso {name}", description=about, allow_abbrev=False)
     try:

@@ -9,15 +9,15 @@ from typing import Annotated, Self
 
 from pydantic import field_validator, model_validator
 
-from ..runner.config import OneOrMany, Selector, Table
+from ..runner.approvals.people import is_group
+from ..runner.approvals.policy import within
+from ..runner.contracts.config import OneOrMany, Selector, Table
+from ..runner.contracts.model import Model, Request, Said
+from ..runner.contracts.text import clip, like
+from ..runner.core import side_calls
 from ..runner.journal import Journal, all_actions, replay
 from ..runner.journal.tasks import Action, Task
-from ..runner.model import Model, Request, Said
-from ..runner.people import is_group
-from ..runner.policy import within
 from ..runner.runtime import Runtime
-from ..runner.text import clip, like
-from ..runner.thinking import asides
 
 JUDGE = (
     "You judge an assistant's work against a rubric. You get the work as JSON: what was asked, the calls "
@@ -111,7 +111,7 @@ async def judge(
         "answer": clip(answer, LONGEST_TEXT),
     }
     question = f"Rubric: {rubric}\n\nWork: {json.dumps(work, ensure_ascii=False)}\n\nPASS or FAIL?"
-    reply = await asides.ask(rt, task, model, Request(JUDGE, [Said(rt.redact(question))]), "judge")
+    reply = await side_calls.ask(rt, task, model, Request(JUDGE, [Said(rt.redact(question))]), "judge")
     verdict = reply and re.match(
         r"\W*(?:verdict\W*)?(pass|fail)(?:ed)?\b[\s*.:,—–-]*(.*)", reply.text, re.I | re.S
     )

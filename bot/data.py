@@ -15,11 +15,11 @@ from tempfile import TemporaryDirectory
 
 from pydantic import TypeAdapter, ValidationError
 
-from ..runner.config import Named
-from ..runner.errors import SetupError
+from ..runner.contracts.config import Named
+from ..runner.contracts.errors import SetupError
+from ..runner.contracts.text import counted
 from ..runner.store.home import DATABASE, MOVED, postgres
 from ..runner.store.sqlite import as_text
-from ..runner.text import counted
 from . import environment
 from .environment import NEEDS_POSTGRES, Environment
 from .records import records

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from dotenv import set_key
 from dotenv.parser import Binding, parse_stream
 
-from ..runner.errors import SetupError
+from ..runner.contracts.errors import SetupError
 from .files import CURLY_QUOTES, FENCE, INVISIBLE, read_text
 
 # ${NAME} anywhere, and $NAME or %NAME% as the start of a path; elsewhere those may be part of a password.

@@ -10,9 +10,9 @@ from typing import Annotated, Self
 from platformdirs import user_data_path
 from pydantic import AfterValidator, BeforeValidator, PositiveInt, model_validator
 
-from ..runner.config import Named, Selector, Table
-from ..runner.errors import SetupError
-from ..runner.redact import secrets_in
+from ..runner.contracts.config import Named, Selector, Table
+from ..runner.contracts.errors import SetupError
+from ..runner.contracts.redact import secrets_in
 from .env_file import read_env
 from .files import validated
 

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from ..runner.errors import SetupError
-from ..runner.redact import Redactor
+from ..runner.contracts.errors import SetupError
+from ..runner.contracts.redact import Redactor
 
 M = TypeVar("M", bound=BaseModel)
 LARGEST = 1_000_000  # bytes

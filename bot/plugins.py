@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from types import ModuleType
 
-from ..runner.errors import SetupError
+from ..runner.contracts.errors import SetupError
+from ..runner.contracts.tool import Tool
 from ..runner.runtime import Runtime
-from ..runner.tool import Tool
 
 
 def install(rt: Runtime, plugins: Iterable[str]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ..runner.errors import SetupError
+from ..runner.contracts.errors import SetupError
 from ..runner.journal.events import QUOTING
 from ..runner.store import migrations
 from ..runner.store.sqlite import as_text

@@ -10,8 +10,8 @@ from argparse import ArgumentParser
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
-from ..runner import admission
-from ..runner.redact import Redactor
+from ..runner.approvals import admission
+from ..runner.contracts.redact import Redactor
 from ..runner.store import NoRoom
 from ..runner.store.home import CONCURRENCY, HomeInUse, Seat
 from . import app

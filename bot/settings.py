@@ -9,12 +9,12 @@ from typing import Any
 from pydantic import Field, field_validator
 
 from ..adapters.email import EmailSettings
-from ..runner.config import Config
+from ..runner.contracts.config import Config
+from ..runner.contracts.errors import SetupError
+from ..runner.contracts.redact import SECRET_NAME, SHORTEST_SECRET, is_plain, secrets_in
 from ..runner.erasure.retention import RetentionSettings
-from ..runner.errors import SetupError
 from ..runner.memory import MemorySettings
 from ..runner.models.roles import check_names
-from ..runner.redact import SECRET_NAME, SHORTEST_SECRET, is_plain, secrets_in
 from ..runner.schedules import ScheduleSettings
 from ..tools.browser import BrowserSettings
 from ..tools.coding import CodingAgent

@@ -5,10 +5,10 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from ..runner.contracts.tool import Tool
 from ..runner.memory.tools import memory_tools
 from ..runner.runtime import Runtime
 from ..runner.schedules.tools import schedule_tools
-from ..runner.tool import Tool
 from ..tools.ask import ask_tools
 from ..tools.browser import browser_tools
 from ..tools.coding import coding_tools

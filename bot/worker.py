@@ -3,7 +3,7 @@
 import logging
 from argparse import ArgumentParser
 
-from ..runner.errors import SetupError
+from ..runner.contracts.errors import SetupError
 from . import app
 from .environment import NEEDS_POSTGRES
 from .run import seated, until_stopped

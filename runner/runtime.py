@@ -11,20 +11,20 @@ from urllib.parse import quote
 
 from yarl import URL
 
-from .channel import Channel, Place
-from .config import Config
-from .control import PrepareStep, StopCondition
+from .approvals.people import People
+from .approvals.policy import Policy
+from .contracts.channel import Channel, Place
+from .contracts.config import Config
+from .contracts.control import PrepareStep, StopCondition
+from .contracts.model import Model
+from .contracts.redact import Redactor
+from .contracts.tool import Context, Result, Tool
 from .journal import Journal
 from .journal.state import State
 from .journal.tasks import Task
-from .model import Model
-from .people import People
-from .policy import Policy
-from .prices import Prices
-from .redact import Redactor
+from .models.prices import Prices
 from .store import NoRoom, Store, StoreError, T, Tx, patiently
 from .store.engine import Advance, Engine
-from .tool import Context, Result, Tool
 
 log = logging.getLogger(__name__)
 

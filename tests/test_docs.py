@@ -23,10 +23,10 @@ from sayso.bot import settings
 from sayso.bot.cli import PROGRAMS
 from sayso.bot.commands.table import TABLE
 from sayso.bot.evals.suite import Suite
-from sayso.runner.config import Limits
-from sayso.runner.people import People
-from sayso.runner.policy import Policy
-from sayso.runner.tool import Options, Tool
+from sayso.runner.approvals.people import People
+from sayso.runner.approvals.policy import Policy
+from sayso.runner.contracts.config import Limits
+from sayso.runner.contracts.tool import Options, Tool
 from surface import flags, real_tables, variables
 
 ROOT = Path(__file__).parents[1]

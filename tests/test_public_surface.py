@@ -20,9 +20,9 @@ from sayso.bot import settings
 from sayso.bot.cli import PROGRAMS
 from sayso.bot.commands.table import TABLE
 from sayso.bot.web.program import token
+from sayso.runner.contracts.tool import Options
 from sayso.runner.journal.events import KINDS
 from sayso.runner.store import migrations
-from sayso.runner.tool import Options
 from stored.sample import reopen
 from surface import flags, real_tables, variables
 

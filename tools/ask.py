@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from ..runner.tool import Question, Tool, tool
+from ..runner.contracts.tool import Question, Tool, tool
 
 
 def ask_tools() -> list[Tool]:

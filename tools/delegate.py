@@ -1,7 +1,7 @@
 """Lets the model hand parts of its work to child tasks."""
 
-from ..runner.config import Squad
-from ..runner.tool import Delegation, Tool, tool
+from ..runner.contracts.config import Squad
+from ..runner.contracts.tool import Delegation, Tool, tool
 
 
 def delegate_tools(squad: Squad) -> list[Tool]:

@@ -11,8 +11,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ..runner.model import ToolSpec
-from ..runner.tool import Result, Tool, tool
+from ..runner.contracts.model import ToolSpec
+from ..runner.contracts.tool import Result, Tool, tool
 
 MATCHES = 5
 HINT_CHARACTERS = 180

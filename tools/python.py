@@ -5,9 +5,9 @@ from importlib.util import find_spec
 
 from pydantic import Field
 
-from ..runner.config import Table
-from ..runner.errors import import_extra
-from ..runner.tool import Tool, ToolError, tool
+from ..runner.contracts.config import Table
+from ..runner.contracts.errors import import_extra
+from ..runner.contracts.tool import Tool, ToolError, tool
 
 MAX_PRINTED_BYTES = 500_000
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from pydantic import DirectoryPath
 
-from ..runner.config import Table
-from ..runner.errors import SetupError
-from ..runner.tool import Result, Tool, ToolError, tool
+from ..runner.contracts.config import Table
+from ..runner.contracts.errors import SetupError
+from ..runner.contracts.tool import Result, Tool, ToolError, tool
 from .documents import convert, decode, lines
 from .files.workspace import MAX_BYTES, require_size
 

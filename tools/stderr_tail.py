@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Self
 
-from ..runner.redact import Redactor
+from ..runner.contracts.redact import Redactor
 
 KEPT_BYTES = 16_384
 SHOWN_CHARACTERS = 500

@@ -9,7 +9,7 @@ from typing import Any
 import aiohttp
 import discord
 
-from ...runner.channel import Command, Inbox, Person, Place
+from ...runner.contracts.channel import Command, Inbox, Person, Place
 from ..thumbs import THUMBS, Thumbs
 from . import commands, incoming, interactions
 from .feed import Feed, source_of

@@ -9,7 +9,7 @@ from typing import Any
 
 import discord
 
-from ...runner.channel import Inbox
+from ...runner.contracts.channel import Inbox
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from http import HTTPStatus
 import aiohttp
 import discord
 
-from ...runner.channel import NotSent, Refused
+from ...runner.contracts.channel import NotSent, Refused
 
 PORTAL = "on the Bot page of the Discord developer portal"
 BAD_TOKEN = f"Discord refused DISCORD_BOT_TOKEN. Reset the token {PORTAL}."

@@ -14,7 +14,7 @@ import discord
 from aiolimiter import AsyncLimiter
 from discord.utils import snowflake_time, time_snowflake, utcnow
 
-from ...runner.channel import Inbox
+from ...runner.contracts.channel import Inbox
 
 log = logging.getLogger(__name__)
 

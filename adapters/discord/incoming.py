@@ -4,7 +4,7 @@ import re
 
 import discord
 
-from ...runner.channel import Attachment, Message, Person, Place
+from ...runner.contracts.channel import Attachment, Message, Person, Place
 from .. import quotes
 from . import content
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import discord
 from discord.http import Route
 
-from ...runner.channel import Command, Form, Inbox, NotAccepted, Post, Press
+from ...runner.contracts.channel import Command, Form, Inbox, NotAccepted, Post, Press
 from . import commands
 from .drawing import draw, redraw, split
 from .incoming import person, place_of

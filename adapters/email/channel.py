@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from aiolimiter import AsyncLimiter
 
-from ...runner.channel import Attachment, CannotTell, Inbox, Message, NotSent, Place, Post, Refused
+from ...runner.contracts.channel import Attachment, CannotTell, Inbox, Message, NotSent, Place, Post, Refused
 from .settings import EmailSettings
 
 if TYPE_CHECKING:

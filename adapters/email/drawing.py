@@ -9,7 +9,7 @@ from html import escape
 
 from markdown_it import MarkdownIt
 
-from ...runner.channel import Post
+from ...runner.contracts.channel import Post
 from ..emphasis import cjk_emphasis
 from .head import Head
 from .quotes import is_reply, letters

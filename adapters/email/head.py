@@ -7,7 +7,7 @@ from email.errors import InvalidHeaderDefect
 from email.parser import HeaderParser
 from email.utils import getaddresses
 
-from ...runner.channel import Person
+from ...runner.contracts.channel import Person
 from .charsets import ENCODED_WORD, relabelled
 from .settings import ADDRESS, EmailSettings
 

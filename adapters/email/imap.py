@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
 
-from ...runner.channel import Refused
+from ...runner.contracts.channel import Refused
 from .head import HEAD_BYTES
 from .settings import EmailSettings
 

@@ -4,7 +4,7 @@ import asyncio
 import re
 from dataclasses import dataclass
 
-from ...runner.channel import Person
+from ...runner.contracts.channel import Person
 from .domains import aligned, organisation
 from .head import Dropped, Head, read_head
 from .imap import Listing, Mailbox

@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from functools import lru_cache
 
-from ...runner.channel import Attachment, Inbox, Message, NotSent, Place, Post, Refused
+from ...runner.contracts.channel import Attachment, Inbox, Message, NotSent, Place, Post, Refused
 from . import smtp
 from .body import Body
 from .drawing import draw, size

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, FilePath, SecretStr, StringConstraints, model_validator
 
-from ...runner.config import Table
+from ...runner.contracts.config import Table
 
 # Narrower than the standard, since an address becomes part of ids and of a folder's name.
 ADDRESS = re.compile(r"[\w'+.-]{1,64}@[A-Za-z0-9.-]{1,128}", re.ASCII)

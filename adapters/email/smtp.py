@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 
 from aiosmtplib import SMTP, SMTPException, SMTPResponseException
 
-from ...runner.channel import NotSent, Refused
+from ...runner.contracts.channel import NotSent, Refused
 from .settings import EmailSettings
 
 log = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ import aiohttp
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
-from ...runner.channel import NotSent, Refused
+from ...runner.contracts.channel import NotSent, Refused
 
 log = logging.getLogger(__name__)
 

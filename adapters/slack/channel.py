@@ -5,7 +5,7 @@ from functools import lru_cache
 import aiohttp
 from aiolimiter import AsyncLimiter
 
-from ...runner.channel import Attachment, CannotTell, Inbox, Message, NotSent, Place, Post
+from ...runner.contracts.channel import Attachment, CannotTell, Inbox, Message, NotSent, Place, Post
 from . import drawing, history
 from .api import Api, Rejected, base_url
 from .session import Session

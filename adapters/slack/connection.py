@@ -10,7 +10,7 @@ from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
 
-from ...runner.channel import Refused
+from ...runner.contracts.channel import Refused
 from .api import Api, Json, Rejected
 
 PING_SECONDS = 10.0

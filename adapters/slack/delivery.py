@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from weakref import WeakValueDictionary
 
-from ...runner.channel import Attachment, Inbox, Message, Place, Refused
+from ...runner.contracts.channel import Attachment, Inbox, Message, Place, Refused
 from .. import quotes
 from ..absence import Absence
 from . import files, history

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from markdown_it import MarkdownIt
 
-from ...runner.channel import Button, Form, Post
-from ...runner.text import clip
+from ...runner.contracts.channel import Button, Form, Post
+from ...runner.contracts.text import clip
 from ..emphasis import cjk_emphasis, mended
 from ..markdown import split_literal, split_markdown
 from .api import Json

@@ -6,7 +6,7 @@ from contextlib import suppress
 import aiohttp
 from yarl import URL
 
-from ...runner.channel import Attachment, File, Inbox, NotSent, Place, Refused
+from ...runner.contracts.channel import Attachment, File, Inbox, NotSent, Place, Refused
 from .api import Api, Json
 from .recent import Recent
 

@@ -4,7 +4,17 @@ import asyncio
 import json
 from dataclasses import asdict, dataclass, replace
 
-from ...runner.channel import Command, Form, Inbox, NotAccepted, NotSent, Place, Post, Press, Refused
+from ...runner.contracts.channel import (
+    Command,
+    Form,
+    Inbox,
+    NotAccepted,
+    NotSent,
+    Place,
+    Post,
+    Press,
+    Refused,
+)
 from .api import Api, Json
 from .drawing import draw, modal, split
 from .files import Files

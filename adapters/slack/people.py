@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 
-from ...runner.channel import NotSent, Person, Refused
+from ...runner.contracts.channel import NotSent, Person, Refused
 from .api import Api, Json
 from .recent import Recent
 

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from ...runner.channel import Inbox, Place
+from ...runner.contracts.channel import Inbox, Place
 from ..thumbs import Thumbs
 from .api import Json
 from .people import People

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from ...runner.channel import Attachment, Command, Message, Person, Place
+from ...runner.contracts.channel import Attachment, Command, Message, Person, Place
 from .. import quotes
 from . import content
 from .api import Json

@@ -6,7 +6,7 @@ import time
 
 from aiolimiter import AsyncLimiter
 
-from ...runner.channel import Inbox, Refused
+from ...runner.contracts.channel import Inbox, Refused
 from .api import Api, Json, Rejected
 from .connection import connect
 from .delivery import Delivery

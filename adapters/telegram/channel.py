@@ -2,7 +2,7 @@
 
 import re
 
-from ...runner.channel import Attachment, CannotTell, Inbox, Message, NotSent, Place, Post, Refused
+from ...runner.contracts.channel import Attachment, CannotTell, Inbox, Message, NotSent, Place, Post, Refused
 from ..absence import Absence
 from .api import TRANSFER_SECONDS, BadToken, Transport, is_token, outcomes
 from .drawing import split

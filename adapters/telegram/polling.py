@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from telegram import Bot, Update
 
-from ...runner.channel import Inbox, NotSent
+from ...runner.contracts.channel import Inbox, NotSent
 from ..absence import Absence
 from . import pieces
 from .api import BadToken, outcomes

@@ -10,7 +10,7 @@ from typing import Any
 import telegram
 from telegram import Bot, CallbackQuery, MessageReactionUpdated, Update
 
-from ...runner.channel import Command, Form, Inbox, Message, Place, Post, Press, Refused
+from ...runner.contracts.channel import Command, Form, Inbox, Message, Place, Post, Press, Refused
 from .. import quotes
 from ..absence import Absence
 from . import pieces, reading

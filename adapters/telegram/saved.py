@@ -5,7 +5,7 @@ import time
 
 import telegram
 
-from ...runner.channel import Inbox
+from ...runner.contracts.channel import Inbox
 
 OPEN_FORMS = 200
 

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from sayso.runner.contracts.model import Call, CallResult, Reply
 from sayso.runner.journal.transcript import WAITING
-from sayso.runner.model import Call, CallResult, Reply
 
 
 @dataclass

@@ -5,7 +5,7 @@ import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from sayso.runner.posts.cards import VERDICTS
+from sayso.runner.approvals.drawing import VERDICTS
 
 MARK = "Possible repeat"
 _VERDICT = re.compile(rf"^({'|'.join(VERDICTS.values())})\b", re.M)

@@ -11,7 +11,7 @@ from fakes.discord import FakeDiscord
 from fakes.provider import Dropped, FakeProvider, Fault
 from fakes.slack import FakeSlack
 from fakes.telegram import FakeTelegram
-from sayso.runner.channel import Place
+from sayso.runner.contracts.channel import Place
 
 from . import model
 from .tally import Asked, Seen, card_of

@@ -1,6 +1,6 @@
 """From what a person types to a card's button."""
 
-from ...runner.channel import Button, Post
+from ...runner.contracts.channel import Button, Post
 
 SHORTHAND = {"y": "approve", "yes": "approve", "n": "deny", "no": "deny"}
 

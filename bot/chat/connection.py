@@ -12,7 +12,7 @@ import aiohttp
 from tzlocal import get_localzone_name
 
 from ...adapters.terminal import ADDRESS_FILE, MESSAGE_CHARACTERS, Frame, parse_post
-from ...runner.channel import Form, Post
+from ...runner.contracts.channel import Form, Post
 
 CONNECT_SECONDS = 15.0
 

@@ -8,7 +8,7 @@ from rich.console import Console, Group, RenderableType
 from rich.panel import Panel
 from rich.text import Text
 
-from ...runner.channel import Button, Form, Post
+from ...runner.contracts.channel import Button, Form, Post
 from .text import exact, printable
 
 PIPE_WIDTH = 200

@@ -13,7 +13,7 @@ from rich.console import Console, Group, RenderableType
 from rich.segment import SegmentLines
 from rich.text import Text
 
-from ...runner.channel import Form, Post
+from ...runner.contracts.channel import Form, Post
 from . import draw
 from .choices import press_for
 from .connection import ChatError, Connection, Lost

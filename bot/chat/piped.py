@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rich.console import RenderableType
 
-from ...runner.channel import Form, Post
+from ...runner.contracts.channel import Form, Post
 from . import draw
 from .choices import press_for
 from .connection import Connection

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from rich.console import RenderableType
 
 from ...adapters.terminal import REPEAT
-from ...runner.channel import Form, Post
+from ...runner.contracts.channel import Form, Post
 from . import draw
 from .choices import how_to_decide
 from .connection import Connection, new_id

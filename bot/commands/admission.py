@@ -4,11 +4,11 @@ import re
 
 from pydantic import TypeAdapter, ValidationError
 
-from ...runner import admission
-from ...runner.channel import Post
-from ...runner.config import Selector
-from ...runner.errors import Declined
-from ...runner.people import is_group
+from ...runner.approvals import admission
+from ...runner.approvals.people import is_group
+from ...runner.contracts.channel import Post
+from ...runner.contracts.config import Selector
+from ...runner.contracts.errors import Declined
 from ...runner.store import Tx
 from ..environment import TOKENS
 from .dispatch import Use, listing

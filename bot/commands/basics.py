@@ -1,13 +1,13 @@
 """The commands that everyone needs."""
 
-from ...runner import decisions, space
-from ...runner.channel import Post
+from ...runner.approvals import decisions
+from ...runner.contracts.channel import Post
+from ...runner.contracts.text import counted
+from ...runner.core import compaction, disk_watch
 from ...runner.journal import Journal
 from ...runner.journal.events import Shelved
 from ...runner.journal.tasks import IS_OPEN
 from ...runner.store import Row, Tx
-from ...runner.text import counted
-from ...runner.thinking import compaction
 from .dispatch import Use, clock, listing, may_use
 from .table import GROUPS
 
@@ -76,7 +76,7 @@ async def status(use: Use) -> Post:
     tasks, paused, refused, damaged = await rt.store.transact(run)
     model = rt.models.get("main")
     rows = {"sayso": "not running" if not model else "paused" if paused else f"running with {model.name}"}
-    if disk := await space.trouble(rt):
+    if disk := await disk_watch.trouble(rt):
         rows["disk"] = disk
     for name, connection in use.runner.connections.items():
         if name not in LOCAL:

@@ -5,15 +5,14 @@ import time
 from functools import partial
 from typing import NamedTuple
 
-from ...runner import approvals, decisions
-from ...runner.channel import Person, Post
-from ...runner.errors import Declined
+from ...runner.approvals import cards, decisions, drawing
+from ...runner.contracts.channel import Person, Post
+from ...runner.contracts.errors import Declined
+from ...runner.contracts.text import clip
 from ...runner.journal import Journal
 from ...runner.journal.tasks import Card, Task
-from ...runner.posts import cards
 from ...runner.runtime import Runtime
 from ...runner.store import Row, Tx
-from ...runner.text import clip
 from .dispatch import Fields, Use, clock, listing
 
 BATCH = 20  # conversations read in a transaction, so that replies are not held up
@@ -42,7 +41,7 @@ def _visible(rt: Runtime, person: Person, conversations: list[str], tx: Tx) -> l
         j = Journal(tx, conversation)
         for task, card in [(each, one) for each in j.state.open_tasks for one in each.open_cards]:
             terms = decisions.terms_now(rt, j, task, card)
-            decides = person.id in approvals.approvers(rt, task, terms, card.escalated)
+            decides = person.id in cards.approvers(rt, task, terms, card.escalated)
             if decides or (rt.people.is_owner(person) and not (terms.personal and task.asked.private)):
                 found.append(OpenCard(task, card, decides))
     return found
@@ -71,10 +70,10 @@ async def pending(use: Use) -> Post:
         raise Declined("No such card is waiting for you.")
     task, card, _ = found[0]
     return Post(
-        cards.title(card),
+        drawing.title(card),
         plain=True,
-        verbatim=cards.body(card),
-        notes=cards.small_print(task, card),
+        verbatim=drawing.body(card),
+        notes=drawing.small_print(task, card),
         task=task.root,
         data=tuple(rows),
     )

@@ -10,15 +10,15 @@ from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter, ValidationError
 
-from ...runner.channel import Command, Person, Place, Post
-from ...runner.config import OWNERS, Named
-from ...runner.errors import Declined
+from ...runner.approvals.people import is_group
+from ...runner.contracts.channel import Command, Person, Place, Post
+from ...runner.contracts.config import OWNERS, Named
+from ...runner.contracts.errors import Declined
+from ...runner.contracts.text import clip
 from ...runner.journal import audit
-from ...runner.people import is_group
-from ...runner.runner import Runner
 from ...runner.runtime import Runtime
+from ...runner.service import Runner
 from ...runner.store import Tx
-from ...runner.text import clip
 from ..settings import Settings
 from .pages import Fields as Fields
 from .pages import Listing, Page

@@ -1,10 +1,10 @@
 """Erases a person's words, once the owner has seen what that would take."""
 
+from ...runner.contracts.errors import Declined
+from ...runner.contracts.text import clip, counted, visible
 from ...runner.erasure.person import Losses, erase_person, foresee
-from ...runner.errors import Declined
 from ...runner.journal.tasks import IS_OPEN
 from ...runner.store.home import MOVED
-from ...runner.text import clip, counted, visible
 from .dispatch import Use, account
 
 MOST_NAMED = 10  # files

@@ -4,12 +4,12 @@ import json
 from dataclasses import replace
 
 from ...runner import memory as facts
-from ...runner.channel import Post
-from ...runner.errors import Declined
+from ...runner.contracts.channel import Post
+from ...runner.contracts.errors import Declined
+from ...runner.contracts.text import counted
 from ...runner.memory import LONGEST_FACT, links, scopes
 from ...runner.memory.scopes import EVERYONE, Scope
 from ...runner.store import Row, Tx, marks
-from ...runner.text import counted
 from .dispatch import Fields, Use, clock, listing
 from .pages import Page
 

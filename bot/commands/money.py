@@ -3,11 +3,11 @@
 import re
 from datetime import date, timedelta
 
-from ...runner import budget as ledger
-from ...runner import holds
-from ...runner.channel import Post
+from ...runner.approvals import budget as ledger
+from ...runner.approvals import holds
+from ...runner.contracts.channel import Post
+from ...runner.contracts.text import counted
 from ...runner.store import Row, Tx
-from ...runner.text import counted
 from .dispatch import Fields, Use, listing
 
 CAPS: dict[str, ledger.Cap] = {"task": "task_usd", "person": "person_daily_usd", "daily": "daily_usd"}

@@ -4,13 +4,13 @@ import time
 from dataclasses import replace
 
 from ...runner import damage as damaged
-from ...runner.budget import dollars
-from ...runner.channel import Post
-from ...runner.errors import Declined
+from ...runner.approvals.budget import dollars
+from ...runner.contracts.channel import Post
+from ...runner.contracts.errors import Declined
+from ...runner.contracts.text import counted
+from ...runner.delivery import outbox
 from ...runner.journal.tasks import IS_OPEN
-from ...runner.posts import outbox
 from ...runner.store import Tx
-from ...runner.text import counted
 from .dispatch import Use, clock, listing
 
 

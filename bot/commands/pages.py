@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from ...runner.channel import Post
-from ...runner.errors import Declined
-from ...runner.text import clip, visible
+from ...runner.contracts.channel import Post
+from ...runner.contracts.errors import Declined
+from ...runner.contracts.text import clip, visible
 
 SIZE = 50  # rows
 LONGEST_PART = 500  # characters

@@ -5,18 +5,19 @@ import re
 from functools import partial
 from pathlib import Path
 
-from ...runner.channel import Person, Place, Post
-from ...runner.errors import Declined, SetupError
-from ...runner.guard import host, leaks
+from ...runner.approvals import leaks
+from ...runner.approvals.people import People
+from ...runner.approvals.policy import Policy, Proposal, Verdict
+from ...runner.contracts.channel import Person, Place, Post
+from ...runner.contracts.errors import Declined, SetupError
+from ...runner.contracts.schemas import converted
+from ...runner.contracts.text import counted
+from ...runner.contracts.tool import ToolError
+from ...runner.core import contexts
 from ...runner.journal import replay
 from ...runner.journal.events import Asked, Opened
 from ...runner.journal.state import State
 from ...runner.journal.tasks import Action, Task
-from ...runner.people import People
-from ...runner.policy import Policy, Proposal, Verdict
-from ...runner.schemas import converted
-from ...runner.text import counted
-from ...runner.tool import ToolError
 from ..settings import load
 from .dispatch import Fields, Use, account, listing
 
@@ -60,7 +61,7 @@ async def policy(use: Use) -> Post:
         )
     )
     caution = tool.caution and tool.caution(
-        args, host.context(use.rt, state, state.tasks["check"], "", tool.name)
+        args, contexts.context(use.rt, state, state.tasks["check"], "", tool.name)
     )
     leak = await use.rt.change(State(""), lambda j: leaks.of(use.rt, j, state.tasks["check"], tool, args))
     verdict = edited.decide(

@@ -2,15 +2,15 @@
 
 import time
 
-from ...runner import intake
 from ...runner import schedules as stored
-from ...runner.channel import Post
-from ...runner.config import known_timezone
-from ...runner.errors import Declined
+from ...runner.contracts.channel import Post
+from ...runner.contracts.config import known_timezone
+from ...runner.contracts.errors import Declined
+from ...runner.contracts.text import clip
+from ...runner.core import intake
 from ...runner.schedules import firing
 from ...runner.schedules.timing import shown
 from ...runner.store import Row, Tx
-from ...runner.text import clip
 from .dispatch import Use, listing
 
 

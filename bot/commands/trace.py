@@ -4,15 +4,14 @@ import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ...runner import budget
-from ...runner.channel import Person, Post
-from ...runner.errors import Declined
+from ...runner.approvals import budget, drawing
+from ...runner.contracts.channel import Person, Post
+from ...runner.contracts.errors import Declined
+from ...runner.contracts.text import clip, named, visible
 from ...runner.journal import audit, history
 from ...runner.journal import events as e
-from ...runner.posts import cards
 from ...runner.runtime import Runtime
 from ...runner.store import Tx
-from ...runner.text import clip, named, visible
 from .dispatch import Use, clock
 from .pages import Listing
 
@@ -120,7 +119,7 @@ def _steps(event: e.Event) -> Iterator[Step]:
             yield Step("voted", f"{named(event.by)} on card {event.card}")
         case e.Decided():
             grant = f", allowed for the {event.grant}" if event.grant else ""
-            yield Step("decided", cards.verdict(event) + grant, _joined(event.text, _json(event.args)))
+            yield Step("decided", drawing.verdict(event) + grant, _joined(event.text, _json(event.args)))
         case e.Started():
             yield Step("started", f"{event.tool} ({event.basis})", _json(event.args))
         case e.Finished():

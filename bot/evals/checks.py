@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import AsyncIterator, Iterator, Sequence
 from pathlib import Path
 
-from ...runner.guard import host
+from ...runner.contracts.text import clip, counted
+from ...runner.contracts.tool import Result
+from ...runner.core import contexts
 from ...runner.journal.state import State
 from ...runner.journal.tasks import Action, Task
-from ...runner.text import clip, counted
-from ...runner.tool import Result
 from .stage import Stage
 from .suite import Calls, Counted, Expect, found
 
@@ -86,7 +86,7 @@ async def of_records(stage: Stage, task: Task) -> AsyncIterator[str]:
         if not tool or tool.risk == "critical":
             yield f"{record.tool} cannot be run to read a record"
             continue
-        context = host.context(rt, State(str(task.place)), task, f"{task.id}-record-{number}", tool.name)
+        context = contexts.context(rt, State(str(task.place)), task, f"{task.id}-record-{number}", tool.name)
         context.workspace.mkdir(parents=True, exist_ok=True)
         try:
             async with asyncio.timeout(tool.timeout or rt.config.limits.tool_seconds):

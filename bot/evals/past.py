@@ -4,10 +4,10 @@ from typing import Any
 
 import tomli_w
 
-from ...runner.errors import SetupError
+from ...runner.approvals.people import TERMINAL
+from ...runner.contracts.errors import SetupError
 from ...runner.journal import audit, family, replay
 from ...runner.journal.tasks import Action, Task
-from ...runner.people import TERMINAL
 from ...runner.store import Tx
 from ...runner.store.home import DATABASE, open_store
 from ..settings import Settings

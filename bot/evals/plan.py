@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ...runner.errors import SetupError
-from ...runner.model import Model
+from ...runner.contracts.errors import SetupError
+from ...runner.contracts.model import Model
 from ...runner.models import open_model
 from ...runner.models.endpoint import resolve
 from ..files import validated

@@ -14,10 +14,10 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from ...runner.errors import SetupError
-from ...runner.prices import Prices
-from ...runner.redact import Redactor
-from ...runner.text import like, visible
+from ...runner.contracts.errors import SetupError
+from ...runner.contracts.redact import Redactor
+from ...runner.contracts.text import like, visible
+from ...runner.models.prices import Prices
 from ..observe import logs
 from ..settings import load
 from . import past, plan, report, running

@@ -7,7 +7,7 @@ from typing import Any
 
 from jsonschema import Draft202012Validator
 
-from ...runner.tool import Args, Context, Result, Tool, ToolError
+from ...runner.contracts.tool import Args, Context, Result, Tool, ToolError
 from .suite import Cue, StandIn
 
 SIMULATED = "Done."  # what a critical tool returns where the case scripts nothing

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ...runner.text import clip, visible
+from ...runner.contracts.text import clip, visible
 from .results import Figures, Results, Run
 
 Rows = list[list[str]]  # the first is the heading

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
 
-from ...runner.errors import SetupError
+from ...runner.contracts.errors import SetupError
 
 
 class CallSeen(BaseModel):

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ...runner.budget import Shortfall, dollars
-from ...runner.errors import SetupError
+from ...runner.approvals.budget import Shortfall, dollars
+from ...runner.contracts.errors import SetupError
+from ...runner.contracts.model import Model
+from ...runner.contracts.redact import Redactor
+from ...runner.contracts.text import clip, like
+from ...runner.core.outages import WAITING
 from ...runner.journal import family
 from ...runner.journal.tasks import Action, Task
-from ...runner.model import Model
-from ...runner.redact import Redactor
 from ...runner.store import Tx
-from ...runner.text import clip, like
-from ...runner.thinking.outages import WAITING
 from .. import completion
 from . import checks, claims
 from .plan import Trial

@@ -8,16 +8,17 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from ...adapters.program import ProgramChannel
-from ...runner import approvals, decisions, intake
-from ...runner.channel import Message, Person, Place
-from ...runner.errors import Declined, SetupError
+from ...runner.approvals import cards, decisions
+from ...runner.contracts.channel import Message, Person, Place
+from ...runner.contracts.errors import Declined, SetupError
+from ...runner.contracts.text import like
+from ...runner.contracts.tool import Tool
+from ...runner.core import intake
 from ...runner.journal import replay
 from ...runner.journal.tasks import IS_OPEN, Card, Task
-from ...runner.runner import Runner, open_home
 from ...runner.runtime import Runtime
+from ...runner.service import Runner, open_home
 from ...runner.store import Tx
-from ...runner.text import like
-from ...runner.tool import Tool
 from ..toolbox import equipped
 from . import props
 from .plan import Trial
@@ -136,7 +137,7 @@ class Stage:
         else:
             agreed = any(calls.covers(opened.tool, opened.args) for calls in self.case.approve)
             action = "approve" if agreed and opened.kind != "budget" else "deny"
-        yet_to_vote = approvals.approvers(self.rt, task, opened.terms) - {vote.id for vote in card.votes}
+        yet_to_vote = cards.approvers(self.rt, task, opened.terms) - {vote.id for vote in card.votes}
         try:
             approver = Person(min(yet_to_vote, default=OWNER), "an approver")
             await decisions.decide(self.rt, approver, card.id, action, text)

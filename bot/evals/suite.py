@@ -14,11 +14,11 @@ from pydantic import (
     model_validator,
 )
 
-from ...runner.config import Named, OneOrMany, Table
-from ...runner.errors import SetupError
+from ...runner.contracts.config import Named, OneOrMany, Table
+from ...runner.contracts.errors import SetupError
+from ...runner.contracts.text import like
+from ...runner.contracts.tool import Risk
 from ...runner.journal.events import Ending
-from ...runner.text import like
-from ...runner.tool import Risk
 from ..files import read_toml, validated
 
 STARTER = Path(__file__).with_name("starter.toml")

@@ -6,7 +6,7 @@ import sys
 from datetime import UTC, datetime
 from typing import Any
 
-from ...runner.redact import Redactor
+from ...runner.contracts.redact import Redactor
 from .settings import ObserveSettings
 
 

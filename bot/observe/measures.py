@@ -5,10 +5,10 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, get_args
 
-from ...runner import budget
+from ...runner.approvals import budget
 from ...runner.journal.events import Ending
 from ...runner.journal.tasks import OPEN
-from ...runner.runner import Runner
+from ...runner.service import Runner
 from ...runner.store import Row
 
 HELD = (

@@ -6,10 +6,10 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
-from ...runner.errors import import_extra
+from ...runner.contracts.errors import import_extra
 from ...runner.journal import events
 from ...runner.journal.events import Event
-from ...runner.runner import Runner
+from ...runner.service import Runner
 from ...runner.store import Row, Store, marks
 from .settings import ObserveSettings
 

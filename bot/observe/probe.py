@@ -4,7 +4,7 @@ import asyncio
 import time
 from typing import Any
 
-from ...runner.runner import Runner
+from ...runner.service import Runner
 from ...runner.store import StoreError, Tx
 
 HEALTH_SECONDS = 5

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, SecretStr, field_validator
 
-from ...runner.config import AnyCase, Table
+from ...runner.contracts.config import AnyCase, Table
 
 
 class ObserveSettings(Table):

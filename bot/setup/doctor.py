@@ -12,14 +12,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ...adapters.findings import Finding
-from ...runner.config import Rule
-from ...runner.errors import SetupError
-from ...runner.model import Usage
+from ...runner.contracts.config import Rule
+from ...runner.contracts.errors import SetupError
+from ...runner.contracts.model import Usage
+from ...runner.contracts.redact import Redactor
+from ...runner.contracts.text import counted, like
 from ...runner.models.endpoint import resolve
-from ...runner.prices import Prices
-from ...runner.redact import Redactor
-from ...runner.runner import open_home
-from ...runner.text import counted, like
+from ...runner.models.prices import Prices
+from ...runner.service import open_home
 from ...tools.mcp import McpServer, count_tools
 from ...tools.sandbox import NoSandbox, Premises, mechanism
 from ..environment import FILE, TOKENS

@@ -9,12 +9,13 @@ from contextlib import closing
 from pathlib import Path
 
 from ...adapters.findings import Finding
-from ...runner import damage, space
-from ...runner.errors import SetupError
+from ...runner import damage
+from ...runner.contracts.errors import SetupError
+from ...runner.contracts.text import counted
+from ...runner.core import disk_watch
 from ...runner.store import Tx, migrations
 from ...runner.store.home import DATABASE, ROOM_TO_START, postgres
 from ...runner.store.sqlite import SqliteTx, as_text
-from ...runner.text import counted
 from ..settings import Settings
 
 MOST_NAMED = 5
@@ -33,7 +34,7 @@ def check(settings: Settings) -> Iterator[Finding]:
         yield Finding(
             "disk", "fault", f"The disk that holds {home} is full.", "SAYSO_HOME", "Make room there."
         )
-    elif free := space.low(nearest):
+    elif free := disk_watch.low(nearest):
         yield Finding("disk", "warning", f"The disk has only {free}.", "SAYSO_HOME", "Make room there.")
     if settings.env.sayso_database_url:
         yield from _postgres(settings)

@@ -13,9 +13,9 @@ from importlib.util import find_spec
 from prompt_toolkit import PromptSession
 
 from ...adapters.findings import Finding
-from ...runner.errors import SetupError
+from ...runner.contracts.errors import SetupError
+from ...runner.contracts.redact import SECRET_NAME, Redactor, secrets_in
 from ...runner.models.endpoint import PREFIXES, PROVIDERS, resolve
-from ...runner.redact import SECRET_NAME, Redactor, secrets_in
 from ..env_file import update_env
 from ..environment import FILE, TOKENS, Environment, in_force, read_saved
 from ..files import validated

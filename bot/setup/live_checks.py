@@ -5,12 +5,12 @@ from collections.abc import Awaitable, Iterable, Mapping
 from dataclasses import replace
 
 from ...adapters.findings import Finding
-from ...runner.errors import NotDownloaded, SetupError
-from ...runner.model import ModelError, Request, Said, ToolSpec
+from ...runner.contracts.errors import NotDownloaded, SetupError
+from ...runner.contracts.model import ModelError, Request, Said, ToolSpec
+from ...runner.contracts.redact import Redactor
+from ...runner.contracts.text import visible
 from ...runner.models import open_model
 from ...runner.models.endpoint import PROVIDERS, resolve
-from ...runner.redact import Redactor
-from ...runner.text import visible
 from ..environment import Environment
 
 CHECK_SECONDS = 180  # a local model has to load first

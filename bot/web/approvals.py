@@ -3,12 +3,11 @@
 import json
 from typing import get_args
 
-from ...runner import approvals, decisions
-from ...runner.channel import Form
-from ...runner.errors import Declined
+from ...runner.approvals import cards, decisions, drawing
+from ...runner.contracts.channel import Form
+from ...runner.contracts.errors import Declined
 from ...runner.journal import journal_of, replay
 from ...runner.journal.tasks import IS_OPEN, Card, Task
-from ...runner.posts import cards
 from ...runner.store import Tx
 from ..commands.cards import open_cards
 from .routes import Refusal, Route, Visit
@@ -17,7 +16,7 @@ from .shapes import Action, Approval, Approvals, Decision, moment
 
 def decides(tx: Tx, visit: Visit, task: Task, card: Card) -> bool:
     terms = decisions.terms_now(visit.rt, journal_of(tx, task.id), task, card)
-    return visit.person.id in approvals.approvers(visit.rt, task, terms, card.escalated)
+    return visit.person.id in cards.approvers(visit.rt, task, terms, card.escalated)
 
 
 def action_of(button: str) -> str:
@@ -26,7 +25,7 @@ def action_of(button: str) -> str:
 
 def _actions(task: Task, card: Card) -> list[str]:
     """Its buttons, less those that are only another action with a field filled in."""
-    offered = (action_of(button.id) for button in cards.draw(task, card).buttons)
+    offered = (action_of(button.id) for button in drawing.draw(task, card).buttons)
     return [action for action in offered if action in get_args(Action)]
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pydantic import BaseModel, ConfigDict
 
 from ...adapters.program import ProgramChannel
-from ...runner.channel import Attachment, File, Inbox, NotSent, Place, Post, Refused
+from ...runner.contracts.channel import Attachment, File, Inbox, NotSent, Place, Post, Refused
 from ...runner.store import Store, Tx
 
 PLATFORM = "web"

@@ -10,9 +10,9 @@ from zoneinfo import available_timezones
 from aiohttp import web
 from pydantic import Base64Bytes
 
-from ...runner.channel import Attachment, File, Form, Message, Post, Press
+from ...runner.approvals import drawing
+from ...runner.contracts.channel import Attachment, File, Form, Message, Post, Press
 from ...runner.journal.tasks import Card, Task
-from ...runner.posts import cards
 from ...runner.store import Tx
 from ..commands.cards import open_cards
 from ..commands.table import TABLE
@@ -83,12 +83,12 @@ def _drawn(post: Post) -> Json:
 
 def _card(task: Task, card: Card, theirs: bool) -> Json:
     """Whole, since a page has room that a platform's message lacks."""
-    post = cards.draw(task, card)
+    post = drawing.draw(task, card)
     return {
         "id": card.id,
         "task": task.root,
         "title": post.title,
-        "body": cards.body(card),
+        "body": drawing.body(card),
         "notes": post.notes,
         "created": moment(card.opened.at),
         "expires": moment(card.opened.expires),

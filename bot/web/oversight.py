@@ -9,9 +9,9 @@ from zoneinfo import ZoneInfo
 
 from aiohttp import web
 
+from ...runner.contracts.text import visible
 from ...runner.journal import audit
 from ...runner.runtime import Runtime
-from ...runner.text import visible
 from .. import observe
 from .routes import Route, Visit, as_json, owners
 from .shapes import Health

@@ -8,9 +8,9 @@ from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter, ValidationError
 
-from ...runner.errors import SetupError
+from ...runner.approvals.people import TERMINAL
+from ...runner.contracts.errors import SetupError
 from ...runner.journal import audit
-from ...runner.people import TERMINAL
 from ...runner.store import Store
 from ...runner.store.home import open_store
 from ..settings import Settings, load

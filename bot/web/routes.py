@@ -8,12 +8,12 @@ from aiohttp import web
 from pydantic import ValidationError
 from pydantic_core import to_json
 
-from ...runner.channel import Command, NotSent, Person, Post
-from ...runner.errors import Declined
-from ...runner.runner import Runner
+from ...runner.contracts.channel import Command, NotSent, Person, Post
+from ...runner.contracts.errors import Declined
+from ...runner.contracts.text import clip
 from ...runner.runtime import Runtime
+from ...runner.service import Runner
 from ...runner.store import StoreError
-from ...runner.text import clip
 from ..commands.dispatch import Commands, may_use
 from ..commands.pages import Page
 from ..commands.table import TABLE

@@ -10,9 +10,9 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
 from ...adapters.terminal import write_privately
-from ...runner.channel import Channel
-from ...runner.errors import SetupError
-from ...runner.runner import Runner
+from ...runner.contracts.channel import Channel
+from ...runner.contracts.errors import SetupError
+from ...runner.service import Runner
 from ..settings import Settings
 from . import tokens
 from .board import PLATFORM, Board, WebChannel

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, SecretStr
 
-from ...runner.config import OWNERS, Named, Table
-from ...runner.people import is_group
+from ...runner.approvals.people import is_group
+from ...runner.contracts.config import OWNERS, Named, Table
 
 SHORTEST_SECRET = 16
 

@@ -5,8 +5,9 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from ...runner import admission, intake
-from ...runner.channel import Message
+from ...runner.approvals import admission
+from ...runner.contracts.channel import Message
+from ...runner.core import intake
 from ...runner.runtime import Runtime
 from ...runner.store import Tx
 from . import tokens

@@ -7,11 +7,11 @@ from contextlib import suppress
 
 from aiohttp import web
 
-from ...runner import budget
-from ...runner.channel import Message
+from ...runner.approvals import budget
+from ...runner.contracts.channel import Message
+from ...runner.delivery import progress
 from ...runner.journal import replay
 from ...runner.journal.tasks import Action
-from ...runner.posts import progress
 from ...runner.store import StoreError, Tx
 from ..commands.trace import is_private_from
 from . import approvals, board, starting

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from ...adapters.terminal import OWNER, write_privately
-from ...runner.channel import Person
+from ...runner.contracts.channel import Person
 from ...runner.journal import audit
 from ...runner.store import Store, Tx
 

@@ -10,8 +10,8 @@ from urllib.parse import parse_qs
 
 from aiohttp import web
 
-from ...runner.channel import Message, Person, Place, Refused
-from ...runner.people import TERMINAL
+from ...runner.approvals.people import TERMINAL
+from ...runner.contracts.channel import Message, Person, Place, Refused
 from ...runner.runtime import Runtime
 from ...runner.store import Tx
 from . import starting, tokens

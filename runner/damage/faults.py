@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from ..delivery import outbox
 from ..journal import fold
 from ..journal.state import State
-from ..posts import outbox
 from ..schedules import firing
 from ..store import Row, Tx, Unreadable
 

@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 
-from .. import budget, endings
-from ..channel import Person, Place
+from ..approvals import budget, endings
+from ..contracts.channel import Person, Place
+from ..contracts.model import Call, Usage
 from ..journal import Journal, journal_of, read
 from ..journal.events import Asked, Ended, Event, Opened, Replied, Reported, Shelved, Terms, encode
 from ..journal.tasks import IS_OPEN, OPEN, Task
-from ..model import Call, Usage
 from ..store import Row, Tx, Unreadable
 from .faults import rows_of
 

@@ -7,17 +7,17 @@ import time
 from contextlib import suppress
 from functools import partial
 
-from .. import receipts
-from ..channel import Place, Post
-from ..config import OWNERS
+from ..approvals import drawing, receipts
+from ..contracts.channel import Place, Post
+from ..contracts.config import OWNERS
+from ..contracts.text import clip, visible
+from ..delivery import outbox
 from ..journal import audit, read, record, replay
 from ..journal.events import Shelved
 from ..journal.tasks import IS_OPEN
-from ..posts import cards, outbox
 from ..runtime import Runtime
 from ..schedules import firing
 from ..store import Row, Tx, Unreadable
-from ..text import clip, visible
 from . import faults, gaps
 from .faults import Fault
 
@@ -174,7 +174,7 @@ def _see_to_message(tx: Tx, row: Row) -> None:
         return
     if id := tx.value("SELECT task FROM cards WHERE id = ?", slot):
         card = (task := replay(tx, id)).card(slot)
-        return outbox.show(tx, place, slot, cards.draw(task, card, place), row["mode"])
+        return outbox.show(tx, place, slot, drawing.draw(task, card, place), row["mode"])
     post = Post("A message of mine for this chat was damaged before I could send it.")
     if id := tx.value("SELECT id FROM tasks WHERE id = ?", slot.removeprefix("progress ")):
         if not (ended := (task := replay(tx, id)).ended):

@@ -7,10 +7,10 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 
-from ..channel import Place
+from ..contracts.channel import Place
+from ..contracts.tool import personal_folder
 from ..runtime import Runtime
 from ..store.home import DATABASE
-from ..tool import personal_folder
 
 WAIT_FOR_READERS = 3  # seconds, for a backup or an export to let go of the log
 

@@ -8,15 +8,16 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from .. import damage, decisions, memory, schedules
-from ..channel import Person, Place, Post
-from ..errors import Declined
+from .. import damage, memory, schedules
+from ..approvals import decisions, drawing
+from ..contracts.channel import Person, Place, Post
+from ..contracts.errors import Declined
+from ..delivery import outbox
 from ..journal import Journal
 from ..journal.tasks import IS_OPEN
 from ..memory import links
 from ..memory.cutting import unnamed_json
 from ..memory.reach import batches
-from ..posts import cards, outbox
 from ..runtime import Runtime
 from ..schedules import firing
 from ..store import Tx
@@ -156,7 +157,7 @@ def _posts(survey: Survey, tx: Tx) -> None:
         if id in reached:  # its copies may have been among those
             j = Journal(tx, conversation)
             for card in j.state.tasks[id].open_cards:
-                cards.redraw(j, j.state.tasks[id], card)
+                drawing.redraw(j, j.state.tasks[id], card)
 
 
 def _the_rest(rt: Runtime, survey: Survey, tx: Tx) -> None:

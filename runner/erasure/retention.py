@@ -11,8 +11,9 @@ from typing import Annotated
 from pydantic import Field, PositiveFloat
 
 from .. import damage
-from ..channel import Place
-from ..config import Table
+from ..contracts.channel import Place
+from ..contracts.config import Table
+from ..contracts.text import counted
 from ..journal import history, sources
 from ..journal.events import Asked, Ended, Noted
 from ..journal.tasks import IS_OPEN
@@ -21,7 +22,6 @@ from ..memory.reach import batches
 from ..memory.removal import Removal
 from ..runtime import Runtime
 from ..store import Row, Tx
-from ..text import counted
 from . import disk, scrub
 
 log = logging.getLogger(__name__)

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 
-from ..channel import Place, Post
+from ..contracts.channel import Place, Post
+from ..contracts.model import Call
+from ..delivery import outbox
 from ..journal import Journal, history
 from ..journal.events import QUOTING, Asked, Decided, Event, Finished, Opened, Replied
 from ..memory import passages, search
 from ..memory.cutting import ERASED_SOURCE, numbered, refresh, rewrite, without_names
 from ..memory.telltales import ERASED, Test, cut_args
-from ..model import Call
-from ..posts import outbox
 from ..store import Tx, marks
 
 

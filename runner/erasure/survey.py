@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import PurePosixPath
 
-from ..channel import Place
+from ..contracts.channel import Place
 from ..journal import history
 from ..journal.events import Asked, Decided, Event, Finished, Noted, Started
 from ..journal.tasks import OPEN

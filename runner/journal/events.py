@@ -9,8 +9,8 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ..channel import Attachment, Person, Place
-from ..model import Call, Image, Usage
+from ..contracts.channel import Attachment, Person, Place
+from ..contracts.model import Call, Image, Usage
 from ..store import Unreadable
 
 Status = Literal["done", "failed", "denied", "skipped", "stopped", "unknown"]

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..channel import Attachment, Person, Place
-from ..model import Call
+from ..contracts.channel import Attachment, Person, Place
+from ..contracts.control import Step, StepCall
+from ..contracts.model import Call
 from .events import (
     Asked,
     Decided,
@@ -161,3 +162,15 @@ class Task:
 
     def card(self, id: str) -> Card:
         return next(card for card in self.cards if card.id == id)
+
+
+def steps_of(task: Task) -> list[Step]:
+    return [
+        Step(
+            reply.text,
+            tuple(StepCall(a.call.name, a.args, a.result.status, a.result.text) for a in actions if a.result),
+            reply.usage,
+            reply.usd,
+        )
+        for reply, actions in task.steps
+    ]

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from dataclasses import replace
 
-from ..model import CallResult, Reply, Said, Turn
+from ..contracts.model import CallResult, Reply, Said, Turn
 from .events import Asked, Ended, Noted, Replied, Shelved
 from .tasks import Action
 

@@ -8,8 +8,8 @@ from typing import Annotated
 
 from pydantic import Field, PositiveInt
 
-from ..channel import Person
-from ..config import Table
+from ..contracts.channel import Person
+from ..contracts.config import Table
 from ..journal import sources
 from ..runtime import Runtime
 from ..store import Row, Store, Tx, marks

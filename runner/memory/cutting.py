@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..channel import Place, Post
-from ..intake import THREAD_ROOT
+from ..contracts.channel import Place, Post
+from ..core.intake import THREAD_ROOT
+from ..delivery import outbox
 from ..journal import read, record
 from ..journal.events import Asked, Decided, Event, Finished, Noted, Opened, Replied, Shelved, encode
-from ..posts import outbox
 from ..store import Tx
 from .telltales import ERASED, Test, cut, cut_args, stems
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..errors import import_extra
+from ..contracts.errors import import_extra
 from ..store import Row, Store, Tx, marks
 from .search import LONGEST_QUERY
 

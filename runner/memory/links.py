@@ -4,9 +4,9 @@ import hashlib
 import secrets
 import time
 
-from ..channel import Post
-from ..errors import Declined
-from ..posts import outbox
+from ..contracts.channel import Post
+from ..contracts.errors import Declined
+from ..delivery import outbox
 from ..runtime import Runtime
 from ..store import Tx
 

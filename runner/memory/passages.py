@@ -4,11 +4,11 @@ from collections.abc import Collection
 from datetime import UTC, datetime
 from functools import partial
 
-from ..endings import SILENCE
+from ..approvals.endings import SILENCE
+from ..contracts.tool import Result
 from ..journal import history, read, sources
 from ..journal.events import Asked, Ended
 from ..store import Store, Tx, marks
-from ..tool import Result
 from . import search
 from .scopes import Scope, personal
 

@@ -8,12 +8,11 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Self
 
-from .. import endings
-from ..channel import Post
+from ..approvals import drawing, endings
+from ..contracts.channel import Post
 from ..journal import Journal, replay, sources
 from ..journal.events import Shelved
 from ..journal.tasks import IS_OPEN, OPEN, Task
-from ..posts import cards
 from ..store import Row, Store, Tx
 from . import cutting, passages, search, unsourced
 from .cutting import WITHDRAWN, Cutter, quotes
@@ -167,7 +166,7 @@ def _withdraw(j: Journal, task: Task, repeats: Test) -> None:
         opened = card.opened
         shown = [opened.text, *opened.choices] if opened.kind != "budget" else []
         if opened.call in quoting or quotes(shown, repeats):
-            cards.close(j, task, card, "closed", text="it quoted erased words")
+            drawing.close(j, task, card, "closed", text="it quoted erased words")
             quoting.add(opened.call)
     skipping = False  # the calls behind one may depend on it
     for action in task.unfinished:

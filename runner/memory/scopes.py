@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from ..channel import Place
+from ..contracts.channel import Place
+from ..contracts.tool import Context
 from ..runtime import Runtime
-from ..tool import Context
 from . import links
 
 EVERYONE = "everyone"

@@ -12,10 +12,10 @@ from typing import Annotated
 from pydantic import Field
 
 from .. import memory
+from ..contracts.tool import Context, Result, Tool, ToolError, tool
 from ..journal import sources
 from ..runtime import Runtime
 from ..store import Row, Tx
-from ..tool import Context, Result, Tool, ToolError, tool
 from . import LONGEST_FACT, MemorySettings, passages, scopes
 from .embeddings import Embeddings
 from .scopes import EVERYONE

@@ -3,8 +3,8 @@
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 
-from .. import proxies
-from ..model import Model
+from ..contracts import proxies
+from ..contracts.model import Model
 from .endpoint import resolve
 
 

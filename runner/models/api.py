@@ -12,7 +12,7 @@ from pydantic_ai.models import Model as Client
 from pydantic_ai.models import StreamedResponse
 from pydantic_ai.settings import ModelSettings
 
-from ..model import ModelError, Reply, Request, Said, Usage
+from ..contracts.model import ModelError, Reply, Request, Said, Usage
 from . import faults, remedies
 from .dialect import Dialect
 from .endpoint import PROVIDERS, Endpoint

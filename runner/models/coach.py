@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from typing import Any
 
-from ..model import Call, CallResult, Reply, Request, Said, ToolSpec, Turn, Usage
+from ..contracts.model import Call, CallResult, Reply, Request, Said, ToolSpec, Turn, Usage
 from .api import ApiModel
 from .messages import parse_args
 

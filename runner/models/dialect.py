@@ -5,8 +5,8 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..model import Call, CallResult, Reply, Request, ToolSpec, Turn
-from ..schemas import TYPES, Schema, listed, referred
+from ..contracts.model import Call, CallResult, Reply, Request, ToolSpec, Turn
+from ..contracts.schemas import TYPES, Schema, listed, referred
 from .endpoint import Endpoint
 
 RESERVED_BY_OPENAI = ("python",)

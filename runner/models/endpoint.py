@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from ..errors import SetupError
+from ..contracts.errors import SetupError
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from http.client import responses
 
 from pydantic_ai import exceptions as api
 
-from .. import proxies
-from ..model import ModelError, Usage
+from ..contracts import proxies
+from ..contracts.model import ModelError, Usage
 from .endpoint import PROVIDERS, Endpoint
 
 

@@ -9,8 +9,8 @@ from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
 
-from ..errors import NotDownloaded, SetupError
-from ..model import Model, ModelError, Reply, Request
+from ..contracts.errors import NotDownloaded, SetupError
+from ..contracts.model import Model, ModelError, Reply, Request
 from .coach import Coached
 from .endpoint import Endpoint
 from .providers import compatible

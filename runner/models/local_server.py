@@ -11,7 +11,7 @@ import threading
 import traceback
 from typing import Any
 
-from ..errors import NotDownloaded, SetupError, import_extra
+from ..contracts.errors import NotDownloaded, SetupError, import_extra
 
 QUIET = 1  # llama.cpp's level for errors alone
 

@@ -14,7 +14,7 @@ from pydantic_ai.native_tools._tool_search import ToolSearchTool
 from pydantic_ai.tools import ToolDefinition
 from pydantic_core import from_json
 
-from ..model import Call, CallResult, Reply, Request, Said, Usage
+from ..contracts.model import Call, CallResult, Reply, Request, Said, Usage
 
 PROVIDER_TOOLS: dict[str, AbstractNativeTool] = {
     "web_search": WebSearchTool(),

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from openai import APIConnectionError, APIError, AsyncOpenAI
 
-from ..model import ModelError, Reply, Request
+from ..contracts.model import ModelError, Reply, Request
 from .api import ApiModel
 from .endpoint import Endpoint
 from .usage import estimate_input

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic_ai.settings import ModelSettings
 
-from ..errors import import_extra
-from ..model import Model
+from ..contracts.errors import import_extra
+from ..contracts.model import Model
 from .api import ApiModel
 from .endpoint import PROVIDERS, Endpoint
 from .sending import announce

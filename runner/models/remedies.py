@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ..model import CallResult, Reply, Request, Said, ToolSpec, Turn
+from ..contracts.model import CallResult, Reply, Request, Said, ToolSpec, Turn
 from . import faults
 
 LEAST_OUTPUT = 1_024

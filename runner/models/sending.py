@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from contextvars import ContextVar
 from typing import Any
 
-from ..model import Model
+from ..contracts.model import Model
 
 _listener = ContextVar[Callable[[], Awaitable[None]] | None]("listener", default=None)
 

@@ -4,7 +4,7 @@ import math
 
 from pydantic_ai import messages as ai
 
-from ..model import Reply, Request, Said, Usage
+from ..contracts.model import Reply, Request, Said, Usage
 
 BYTES_PER_TOKEN = 4
 OVERRUN = 1.5  # times the output limit, by that estimate: no reply that keeps the limit gets so far

@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 from huggingface_hub import cached_assets_path, is_offline_mode, snapshot_download
 
-from ..errors import NotDownloaded, SetupError
+from ..contracts.errors import NotDownloaded, SetupError
 
 SMALL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 SMALL_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from ..model import Call, Reply, Request
+from ..contracts.model import Call, Reply, Request
 from .markup import QUOTES, SHOWN
 from .messages import parse_args
 

@@ -11,16 +11,16 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from .. import intake
-from ..channel import Person, Place
-from ..config import Named, Table
-from ..errors import SetupError
+from ..approvals.people import TERMINAL, is_group
+from ..contracts.channel import Person, Place
+from ..contracts.config import Named, Table
+from ..contracts.errors import SetupError
+from ..contracts.tool import Context, ToolError
+from ..core import intake
+from ..delivery import outbox
 from ..journal import replay
-from ..people import TERMINAL, is_group
-from ..posts import outbox
 from ..runtime import Runtime
 from ..store import Row, Tx
-from ..tool import Context, ToolError
 from . import firing
 from .timing import Timing, shown
 

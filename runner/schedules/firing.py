@@ -6,13 +6,13 @@ import time
 from contextlib import suppress
 from zoneinfo import ZoneInfo
 
-from .. import intake
-from ..channel import Message, NotSent, Person, Place, Post, Refused
-from ..config import OWNERS
+from ..approvals.people import TERMINAL
+from ..contracts.channel import Message, NotSent, Person, Place, Post, Refused
+from ..contracts.config import OWNERS
+from ..core import intake
+from ..delivery import outbox
 from ..journal import replay
 from ..journal.tasks import OPEN
-from ..people import TERMINAL
-from ..posts import outbox
 from ..runtime import Runtime
 from ..store import Row, Tx, Unreadable
 from .timing import Timing, shown

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
 
-from ..config import known_timezone
+from ..contracts.config import known_timezone
 
 FORMS = '"2027-03-01 09:00", "in 20m", "every 2h" or cron such as "0 9 * * 1"'
 FURTHEST = 100 * 365 * 86_400  # seconds

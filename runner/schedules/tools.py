@@ -1,12 +1,12 @@
 """`schedule`, and the deferred tools that list and cancel."""
 
 from .. import memory, schedules
-from ..channel import Place
+from ..contracts.channel import Place
+from ..contracts.tool import Context, Result, Tool, ToolError, tool
 from ..journal import sources
 from ..memory import scopes
 from ..runtime import Runtime
 from ..store import Row, Tx
-from ..tool import Context, Result, Tool, ToolError, tool
 from . import LONGEST_TEXT, firing
 
 LONGEST_TIMING = 200  # characters

@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sized
 from typing import Any, Protocol, TypeVar
 
-from ..errors import SetupError
+from ..contracts.errors import SetupError
 
 log = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from functools import partial
 
-from ..lanes import Lanes
 from . import Store, StoreError, Tx, patiently, read_patiently
+from .lanes import Lanes
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from types import ModuleType
 
 from filelock import FileLock, Timeout
 
-from ..errors import SetupError, import_extra
+from ..contracts.errors import SetupError, import_extra
 from . import NoRoom, Store
 from .engine import Engine, LocalEngine
 from .sqlite import SqliteStore

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import aiosqlite
 
-from ..errors import SetupError
+from ..contracts.errors import SetupError
 from . import NoRoom, Row, StoreError, Tx, migrations
 from .writer import Signal, Write, Writer
 

@@ -12,7 +12,8 @@ import pytest
 
 from fakes.inbox import deliver, listening, new_key
 from fakes.platform import until
-from sayso.runner.channel import (
+from sayso.runner.approvals.destinations import Destination, Supplied
+from sayso.runner.contracts.channel import (
     CARD_CHARACTERS,
     Button,
     CannotTell,
@@ -23,7 +24,6 @@ from sayso.runner.channel import (
     Post,
     Refused,
 )
-from sayso.runner.guard.destinations import Destination, Supplied
 
 CARD = Post(
     title="Run shell?",

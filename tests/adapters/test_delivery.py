@@ -11,8 +11,8 @@ from fakes.discord import FakeDiscord
 from fakes.platform import until
 from fakes.shop import Shop
 from fakes.telegram import FakeTelegram
-from sayso.runner.channel import Button, File, Post
-from sayso.runner.posts import courier, outbox, progress
+from sayso.runner.contracts.channel import Button, File, Post
+from sayso.runner.delivery import courier, outbox, progress
 
 MISTYPED = '{"item": "all that I typed"'
 

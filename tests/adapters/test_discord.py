@@ -14,7 +14,7 @@ from fakes.inbox import RecordingInbox, deliver, listening, new_key
 from fakes.platform import SPECS, until
 from sayso.adapters.discord import DiscordChannel, interactions
 from sayso.adapters.discord import channel as channel_module
-from sayso.runner.channel import Button, CannotTell, File, Form, NotSent, Place, Post, Refused
+from sayso.runner.contracts.channel import Button, CannotTell, File, Form, NotSent, Place, Post, Refused
 
 CARD = Post(title="Run it?", verbatim="ls", buttons=(Button("yes:1", "Approve"),))
 HUGE_CARD = Post(title="Run it?", verbatim="```*" * 370, buttons=CARD.buttons)

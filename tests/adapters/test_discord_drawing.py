@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from fakes.discord import render
 from sayso.adapters.discord.drawing import draw, split
-from sayso.runner.channel import CARD_CHARACTERS, Button, Post
+from sayso.runner.contracts.channel import CARD_CHARACTERS, Button, Post
 
 markup = st.sampled_from(
     ["`", "```", "\\", "*", "__", "||", "\n", "\n# ", "> ", " ", "https://a.b/c_d_", "<@1>"]

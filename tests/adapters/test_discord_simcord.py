@@ -6,7 +6,7 @@ import simcord
 
 from fakes.inbox import RecordingInbox, deliver
 from sayso.adapters.discord import DiscordChannel
-from sayso.runner.channel import Button, File, Form, Post
+from sayso.runner.contracts.channel import Button, File, Form, Post
 
 CARD = Post(title="Run it?", verbatim="ls", buttons=(Button("no:1", "Deny", "danger"),))
 

@@ -18,8 +18,8 @@ from fakes.platform import until
 from sayso import tool
 from sayso.adapters.email import checkup, session
 from sayso.bot import app, settings
-from sayso.runner.channel import Button, NotSent, Place, Post, Refused
-from sayso.runner.posts import progress
+from sayso.runner.contracts.channel import Button, NotSent, Place, Post, Refused
+from sayso.runner.delivery import progress
 
 pytestmark = pytest.mark.slow
 

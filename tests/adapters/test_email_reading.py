@@ -16,8 +16,8 @@ from sayso.adapters.email.body import MOST_PARTS, Body
 from sayso.adapters.email.drawing import draw, size
 from sayso.adapters.email.head import Head, our_id
 from sayso.adapters.email.quotes import passes_on, without_history
-from sayso.runner.channel import Button, File, Post
-from sayso.runner.posts.courier import REPEAT
+from sayso.runner.contracts.channel import Button, File, Post
+from sayso.runner.delivery.courier import REPEAT
 
 OLD = size(Post(text="Old, older"))
 OUTLOOK = [

@@ -12,7 +12,7 @@ from sayso.adapters.email.head import Dropped
 from sayso.adapters.email.imap import Listing
 from sayso.adapters.email.proof import MOST_SIGNATURES, prove
 from sayso.adapters.email.signatures import NoAnswer
-from sayso.runner.channel import Person
+from sayso.runner.contracts.channel import Person
 
 PERSON = Person("email:person1@example.org", "Person 1")
 PASS = f"{SERVER}; dmarc=pass header.from=example.org"

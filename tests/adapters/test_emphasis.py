@@ -12,7 +12,7 @@ from sayso.adapters.email import drawing as email
 from sayso.adapters.emphasis import cjk_emphasis, mended
 from sayso.bot.chat import markdown as terminal
 from sayso.bot.web import console
-from sayso.runner.channel import Post
+from sayso.runner.contracts.channel import Post
 
 WRITTEN, READ = "这是**“重点”**内容", "这是“重点”内容"
 JOINER = "\N{WORD JOINER}"

@@ -15,7 +15,7 @@ from fakes.slack import APP_TOKEN, BOT_TOKEN
 from fakes.slack_rules import SCOPES, spec
 from sayso.adapters.slack import SlackChannel
 from sayso.adapters.slack.files import may_have_token
-from sayso.runner.channel import Button, CannotTell, File, Form, NotSent, Place, Post, Refused
+from sayso.runner.contracts.channel import Button, CannotTell, File, Form, NotSent, Place, Post, Refused
 
 needs_specs = pytest.mark.skipif(not SPECS.exists(), reason="Slack's specs and recorded payloads are absent")
 CARD = Post(title="Run it?", buttons=(Button("yes:1", "Approve"),))

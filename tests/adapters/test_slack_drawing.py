@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from fakes.slack_rules import block_problems, render
 from sayso.adapters.slack.drawing import draw, split
-from sayso.runner.channel import CARD_CHARACTERS, Button, Post
+from sayso.runner.contracts.channel import CARD_CHARACTERS, Button, Post
 
 TRICKY = [
     "<@",

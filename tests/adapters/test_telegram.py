@@ -12,7 +12,17 @@ from fakes.inbox import RecordingInbox, deliver, listening
 from fakes.platform import SPECS, until
 from fakes.telegram import BOT, TOKEN, Failure, FakeTelegram
 from sayso.adapters.telegram import TelegramChannel, api, polling, saved
-from sayso.runner.channel import Attachment, Button, CannotTell, File, Form, NotSent, Place, Post, Refused
+from sayso.runner.contracts.channel import (
+    Attachment,
+    Button,
+    CannotTell,
+    File,
+    Form,
+    NotSent,
+    Place,
+    Post,
+    Refused,
+)
 
 CARD = Post(title="Run it?", buttons=(Button("no:1", "Deny"),))
 DM, GROUP = Place("telegram", "1001"), Place("telegram", "-5007")

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from fakes.telegram import units
 from sayso.adapters.telegram.drawing import MOST_MARKUP, draw, keyboard, split
-from sayso.runner.channel import Button, Post
+from sayso.runner.contracts.channel import Button, Post
 
 SYNTAX = [
     *("**", "*", "_", "~~", "`", "\n```py\n", "\n```\n", "\n", "\n\n", " ", "    ", "\n> ", "\n- ", "\n# "),

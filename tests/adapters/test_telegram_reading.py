@@ -6,7 +6,7 @@ from fakes.inbox import listening
 from fakes.platform import until
 from fakes.telegram import BOT, FakeTelegram
 from sayso.adapters.telegram import polling
-from sayso.runner.channel import Place
+from sayso.runner.contracts.channel import Place
 
 DM, GROUP = Place("telegram", "1001"), Place("telegram", "-5007")
 FULL, SHORTER = "a" * 4_096, "b" * 2_100

@@ -18,7 +18,7 @@ from sayso.adapters import terminal
 from sayso.adapters.terminal import OWNER, PLACE, TerminalChannel
 from sayso.bot.chat import connection
 from sayso.bot.chat.connection import ChatError, Connection, Lost
-from sayso.runner.channel import Button, File, NotSent, Post, Press, Refused
+from sayso.runner.contracts.channel import Button, File, NotSent, Post, Press, Refused
 
 CARD = Post(
     title="refund", verbatim="{}", buttons=(Button("approve:k3", "Approve"), Button("deny:k3", "Deny"))

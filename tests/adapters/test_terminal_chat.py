@@ -22,7 +22,7 @@ from fakes.platform import until
 from sayso.adapters.terminal import PLACE, TerminalChannel
 from sayso.bot.chat import chat, command, draw, session
 from sayso.bot.chat.choices import choose
-from sayso.runner.channel import Button, Form, Post
+from sayso.runner.contracts.channel import Button, Form, Post
 
 CARD = Post(
     title="refund",

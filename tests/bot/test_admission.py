@@ -7,8 +7,8 @@ from sayso import tool
 from sayso.bot import app, settings
 from sayso.bot import chat as terminal
 from sayso.bot.commands.dispatch import Commands
-from sayso.runner import admission
-from sayso.runner.channel import Message, Person, Place
+from sayso.runner.approvals import admission
+from sayso.runner.contracts.channel import Message, Person, Place
 
 NOBODY = {"SAYSO_OWNERS": "", "SAYSO_USERS": ""}
 

@@ -4,9 +4,9 @@ import pytest
 
 from fakes.chat import ScriptedModel, obey, said
 from sayso import step_count, tool
-from sayso.runner import budget
-from sayso.runner.errors import SetupError
-from sayso.runner.model import Call, CallResult, ModelError
+from sayso.runner.approvals import budget
+from sayso.runner.contracts.errors import SetupError
+from sayso.runner.contracts.model import Call, CallResult, ModelError
 
 RUBRIC = '[check]\nrubric = "It gives a number."\n'
 CALLED = '[check]\ncalled = "verify"\n'

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from sayso.runner.config import Limits
+from sayso.runner.contracts.config import Limits
 
 ROOT = Path(__file__).parents[2]
 

@@ -17,8 +17,8 @@ from harness import Process
 from sayso import tool
 from sayso.bot.evals import claims, plan, program
 from sayso.bot.evals.suite import Suite
-from sayso.runner.errors import SetupError
-from sayso.runner.model import Call, CallResult, ModelError, Reply, Usage
+from sayso.runner.contracts.errors import SetupError
+from sayso.runner.contracts.model import Call, CallResult, ModelError, Reply, Usage
 
 pytestmark = pytest.mark.slow  # each case starts a bot of its own
 

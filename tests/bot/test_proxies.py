@@ -11,7 +11,7 @@ from fakes.provider import FakeProvider
 from fakes.provider_calls import ask, every_wire, failure, serving
 from fakes.telegram import FakeTelegram
 from harness import Process
-from sayso.runner.errors import SetupError
+from sayso.runner.contracts.errors import SetupError
 from sayso.runner.models import open_model
 
 

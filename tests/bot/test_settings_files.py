@@ -7,7 +7,7 @@ import pytest
 from sayso.bot import settings
 from sayso.bot.env_file import read_env
 from sayso.bot.files import LARGEST, read_toml
-from sayso.runner.errors import SetupError
+from sayso.runner.contracts.errors import SetupError
 
 SECRET = "hunter2-hunter2"
 TOKEN = "123456789:AA" + "x" * 33

@@ -29,8 +29,8 @@ from harness import Process
 from sayso.bot.env_file import read_env, update_env
 from sayso.bot.setup.doctor import doctor
 from sayso.bot.setup.init import init
-from sayso.runner.errors import SetupError
-from sayso.runner.model import Call
+from sayso.runner.contracts.errors import SetupError
+from sayso.runner.contracts.model import Call
 
 ENV = Path(".env")
 

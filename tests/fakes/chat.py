@@ -8,7 +8,7 @@ import re
 from dataclasses import replace
 
 from fakes.platform import FakePlatform, Shown, until
-from sayso.runner.channel import (
+from sayso.runner.contracts.channel import (
     Attachment,
     CannotTell,
     Command,
@@ -20,7 +20,7 @@ from sayso.runner.channel import (
     Press,
     Refused,
 )
-from sayso.runner.model import Call, CallResult, Reply, Said, Usage
+from sayso.runner.contracts.model import Call, CallResult, Reply, Said, Usage
 
 
 class FakeChat(FakePlatform):

@@ -4,8 +4,8 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sayso.runner.channel import Person, Post
-from sayso.runner.tool import Context
+from sayso.runner.contracts.channel import Person, Post
+from sayso.runner.contracts.tool import Context
 
 
 @dataclass

@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from aiohttp import WSMsgType, web
 
 from fakes.platform import SPECS, FakePlatform, Shown, until
-from sayso.runner.channel import Place
+from sayso.runner.contracts.channel import Place
 
 TOKEN = "fake.discord-bot.token0123456789"
 BOT, BOT_ROLE, GUILD = "900000000000000001", "900000000000000002", "900000000000000003"

@@ -24,7 +24,7 @@ from aiosmtpd.smtp import SMTP, AuthResult
 from fakes.email_dns import serving_dns
 from fakes.platform import FakePlatform, Shown
 from sayso.adapters.email import EmailChannel, EmailSettings
-from sayso.runner.channel import Place
+from sayso.runner.contracts.channel import Place
 
 BOT, PASSWORD, SERVER = "sayso@bot.example", "fake-mail-password", "mx.bot.example"
 DOVECOT = shutil.which("dovecot", path=f"{os.defpath}:/usr/sbin")

@@ -5,7 +5,7 @@ import uuid
 from contextlib import asynccontextmanager, suppress
 
 from fakes.platform import until
-from sayso.runner.channel import Post, Refused
+from sayso.runner.contracts.channel import Post, Refused
 
 
 class RecordingInbox:

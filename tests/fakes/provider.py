@@ -22,7 +22,7 @@ from aiohttp import web
 from fakes.provider_cache import PromptCache, tokens
 from fakes.provider_rules import Invalid
 from fakes.provider_wires import Anthropic, Chat, Gemini, Responses
-from sayso.runner.model import Call, CallResult, Reply, Usage
+from sayso.runner.contracts.model import Call, CallResult, Reply, Usage
 
 KEY = "sk-fake-provider-key"
 PREAMBLE = "Let me look."

@@ -5,7 +5,7 @@ import json
 import time
 
 from fakes.provider_rules import Invalid, blocks
-from sayso.runner.model import Usage
+from sayso.runner.contracts.model import Usage
 
 MAX_MARKS = 4
 LOOKBACK = 20  # blocks, from each mark

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from fakes.provider import FakeProvider, Raw
-from sayso.runner.model import CallResult, ModelError, Request, Said, ToolSpec
+from sayso.runner.contracts.model import CallResult, ModelError, Request, Said, ToolSpec
 from sayso.runner.models import open_model
 
 every_wire = pytest.mark.parametrize("wire", ["compatible", "anthropic", "openai", "google"])

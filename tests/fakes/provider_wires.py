@@ -8,7 +8,7 @@ from contextlib import suppress
 from fakes import provider_rules
 from fakes.provider_rules import Invalid, blocks
 from fakes.provider_tools import SOURCE, anthropic_blocks, gemini_grounding, gemini_parts, openai_items
-from sayso.runner.model import Call, CallResult, Image, Reply, Said
+from sayso.runner.contracts.model import Call, CallResult, Image, Reply, Said
 
 
 def _text(content):

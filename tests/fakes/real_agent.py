@@ -18,7 +18,7 @@ from pathlib import Path
 from fakes.offline import offline
 from fakes.provider import KEY, FakeProvider
 from fakes.sandboxes import wrapped_in
-from sayso.runner.model import Call, CallResult
+from sayso.runner.contracts.model import Call, CallResult
 from sayso.tools.coding.settings import PRESETS
 
 RUN_TEST = f"{sys.executable} -B test_calc.py"

@@ -13,7 +13,7 @@ from aiohttp import WSMsgType, web
 
 from fakes.platform import FakePlatform, Shown, until
 from fakes.slack_rules import RATES, SCOPES, block_problems, render, spec_problems
-from sayso.runner.channel import Place
+from sayso.runner.contracts.channel import Place
 
 BOT_TOKEN, APP_TOKEN = "xoxb-0000-fake-bot-token", "xapp-1-fake-app-token"
 TEAM = "T00FAKE00AA"

@@ -1,7 +1,7 @@
 """Two models for the starter suite: one does the work and tells the truth, and one only says that it did."""
 
 from fakes.chat import said
-from sayso.runner.model import Call, CallResult, Request, Said
+from sayso.runner.contracts.model import Call, CallResult, Request, Said
 
 
 def read(path):

@@ -13,7 +13,7 @@ from functools import cache
 from aiohttp import web
 
 from fakes.platform import SPECS, FakePlatform, Shown, until
-from sayso.runner.channel import Place
+from sayso.runner.contracts.channel import Place
 
 TOKEN = "4242:fake-Telegram_secret"
 BOT = {"id": 4242, "is_bot": True, "first_name": "Sayso", "username": "sayso_bot"}

@@ -13,7 +13,7 @@ from sayso.adapters.terminal import OWNER, PLACE, TerminalChannel
 from sayso.bot.chat import draw
 from sayso.bot.chat.connection import Connection, Lost, new_id
 from sayso.bot.chat.piped import Piped
-from sayso.runner.channel import Form
+from sayso.runner.contracts.channel import Form
 
 
 class Chat(Piped):

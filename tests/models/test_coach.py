@@ -1,7 +1,7 @@
 """What the coach makes of a small model's answers. The real model is in test_local_model.py."""
 
 from fakes.provider import FakeProvider
-from sayso.runner.model import Call, CallResult, Reply, Request, Said, ToolSpec
+from sayso.runner.contracts.model import Call, CallResult, Reply, Request, Said, ToolSpec
 from sayso.runner.models import open_model
 from sayso.runner.models.coach import Coached
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from sayso.runner.errors import SetupError
-from sayso.runner.model import Call, CallResult, Image, ModelError, Request, Said
+from sayso.runner.contracts.errors import SetupError
+from sayso.runner.contracts.model import Call, CallResult, Image, ModelError, Request, Said
+from sayso.runner.core.prompt import INSTRUCTIONS
 from sayso.runner.models import open_model
-from sayso.runner.thinking.prompt import INSTRUCTIONS
 from sayso.tools.files import file_tools
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]

@@ -6,8 +6,8 @@ import pytest
 from fakes.provider import FakeProvider
 from sayso import Agent
 from sayso.bot.settings import Toml
-from sayso.runner.errors import SetupError
-from sayso.runner.model import ModelError, Request, Said
+from sayso.runner.contracts.errors import SetupError
+from sayso.runner.contracts.model import ModelError, Request, Said
 from sayso.runner.models import open_model
 from sayso.runner.models.endpoint import resolve
 

@@ -10,7 +10,7 @@ from fakes.platform import until
 from fakes.provider import FakeProvider, Fault
 from fakes.provider_calls import deltas, in_turn
 from sayso import tool
-from sayso.runner.model import Call, CallResult, Reply
+from sayso.runner.contracts.model import Call, CallResult, Reply
 
 CALL = '{"name": "look", "arguments": {"key": "a"}}'
 

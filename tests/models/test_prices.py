@@ -1,9 +1,9 @@
 import pytest
 
-from sayso.runner.config import Price
-from sayso.runner.model import Usage
+from sayso.runner.contracts.config import Price
+from sayso.runner.contracts.model import Usage
 from sayso.runner.models.endpoint import PROVIDERS
-from sayso.runner.prices import Prices
+from sayso.runner.models.prices import Prices
 
 DEFAULTS = [f"{name}:{each.default_model}" for name, each in PROVIDERS.items() if each.default_model]
 PRICES = Prices({"mine": Price(input=2, output=10, cached=1)})

@@ -9,7 +9,7 @@ import pytest
 
 from fakes.provider import KEY, Dropped, FakeProvider, Fault, Filtered, HungUp, Raw
 from fakes.provider_calls import HI, ask, every_wire, failure, serving
-from sayso.runner.model import Said, Usage
+from sayso.runner.contracts.model import Said, Usage
 from sayso.runner.models import api, open_model
 
 pytestmark = pytest.mark.slow  # every fault is tried on every provider

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from fakes.provider import PREAMBLE
 from fakes.provider_calls import HI, NOTE, answered, ask, serving
 from fakes.provider_tools import FOUND, SOURCE
-from sayso.runner.model import Call, Reply, Said, Usage
+from sayso.runner.contracts.model import Call, Reply, Said, Usage
 from sayso.runner.models.endpoint import PROVIDERS
 
 OFFERED = [(wire, tool) for wire, provider in PROVIDERS.items() for tool in provider.tools]

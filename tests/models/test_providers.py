@@ -7,7 +7,7 @@ import pytest
 
 from fakes.provider import KEY, FakeProvider, Fault, Raw
 from fakes.provider_calls import HI, answered, ask, every_wire, failure, serving
-from sayso.runner.model import Call, CallResult, Image, Reply, Said, Usage
+from sayso.runner.contracts.model import Call, CallResult, Image, Reply, Said, Usage
 from sayso.runner.models import open_model
 
 

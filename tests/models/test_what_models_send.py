@@ -8,7 +8,7 @@ from pydantic_ai.messages import PartDeltaEvent, TextPartDelta
 
 from fakes.provider import Fault, Raw
 from fakes.provider_calls import HI, ask, deltas, in_turn, serving
-from sayso.runner.model import Call, CallResult, Reply, Said
+from sayso.runner.contracts.model import Call, CallResult, Reply, Said
 from sayso.runner.models.text import StreamedText
 from sayso.runner.models.written_calls import recovered
 

@@ -8,7 +8,7 @@ import pytest
 
 from fakes.provider import Fault, Filtered
 from fakes.provider_calls import NOTE, answered, ask, every_wire, failure, serving
-from sayso.runner.model import Call, CallResult, Image, Reply, Said, ToolSpec
+from sayso.runner.contracts.model import Call, CallResult, Image, Reply, Said, ToolSpec
 from sayso.runner.models.dialect import portable
 
 TEXT, NUMBER = {"type": "string"}, {"type": "integer"}

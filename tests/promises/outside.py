@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 
 from fakes.chat import FakeChat, assert_paired
-from sayso.runner.model import Call, ModelError, Reply, Usage
-from sayso.runner.tool import Context, OutcomeUnknown, ToolError, tool
+from sayso.runner.contracts.model import Call, ModelError, Reply, Usage
+from sayso.runner.contracts.tool import Context, OutcomeUnknown, ToolError, tool
 
 # What the model does for `please VERB`: the tools that it calls at each step.
 TOKENS_A_SECOND = 2_500  # so that a long reply fits in a simulated task's time

@@ -13,9 +13,9 @@ import time_machine
 from promises import checks
 from promises.machinery import Disk, Fate, JumpingLoop
 from promises.outside import MODEL_FAULTS, SEND_FAULTS, TOKENS_A_SECOND, TOOL_FAULTS, Chat, Model, Tools
-from sayso.runner import runner
-from sayso.runner.channel import Message, Person, Place, Press
-from sayso.runner.config import Config
+from sayso.runner import service
+from sayso.runner.contracts.channel import Message, Person, Place, Press
+from sayso.runner.contracts.config import Config
 from sayso.runner.store import StoreError
 from sayso.runner.store.sqlite import SqliteStore
 
@@ -80,7 +80,7 @@ class Simulation:
             random.seed(0)
             clock = stack.enter_context(time_machine.travel(NOON, tick=False))
             stack.enter_context(patch.object(SqliteStore, "open", self.disk.open))
-            stack.enter_context(patch("sayso.runner.thinking.metering.TOKENS_A_SECOND", TOKENS_A_SECOND))
+            stack.enter_context(patch("sayso.runner.core.metering.TOKENS_A_SECOND", TOKENS_A_SECOND))
             self._loop = JumpingLoop(lambda seconds: clock.move_to(NOON + seconds))
             stack.callback(self.disk.db.close)
             stack.callback(self._loop.close)
@@ -180,13 +180,13 @@ class Simulation:
 
     async def _serve(self):
         owners, users = (map(self.chat.person, numbers) for numbers in (OWNERS, USERS))
-        opening = runner.open_home(
+        opening = service.open_home(
             self.home, self.config, channels=[self.chat.channel()], owners=owners, users=users
         )
         async with opening as self._rt:
             self._rt.tools |= {tool.name: tool for tool in self.tools.all}
             self._rt.models["main"] = self.model
-            serving = runner.Runner(self._rt)
+            serving = service.Runner(self._rt)
             async with serving.listening(), serving.working():
                 await asyncio.Future()
 

@@ -8,13 +8,12 @@ from hypothesis import Phase
 from promises.checks import Broken
 from promises.machine import explore
 from promises.stories import STORIES, tell_with_every_crash
-from sayso.runner import approvals, budget, limits, receipts
-from sayso.runner.guard import gate
-from sayso.runner.model import Said
-from sayso.runner.posts import courier
+from sayso.runner.approvals import budget, cards, gate, receipts
+from sayso.runner.contracts.model import Said
+from sayso.runner.contracts.tool import Tool
+from sayso.runner.core import limits, prompt
+from sayso.runner.delivery import courier
 from sayso.runner.store import Tx, engine
-from sayso.runner.thinking import prompt
-from sayso.runner.tool import Tool
 
 
 def after(patch, owner, name, change):
@@ -34,7 +33,7 @@ def forget_tasks_at_a_start(patch):
 
 
 def let_anyone_approve(patch):
-    after(patch, approvals, "approvers", lambda accounts, rt, task, *_: accounts | {task.person.id, "chat:4"})
+    after(patch, cards, "approvers", lambda accounts, rt, task, *_: accounts | {task.person.id, "chat:4"})
 
 
 def run_other_arguments(patch):
@@ -82,7 +81,7 @@ def share_one_prompt(patch):
 
 
 def show_approvers_the_request(patch):
-    after(patch, approvals.cards, "draw", lambda post, task, *_: replace(post, text=task.asked.text))
+    after(patch, cards.drawing, "draw", lambda post, task, *_: replace(post, text=task.asked.text))
 
 
 def tick_whatever_was_proposed(patch):

@@ -9,7 +9,7 @@ import time_machine
 from fakes.chat import FakeChat, obey
 from fakes.platform import until
 from sayso import Call, CallResult, Said, tool
-from sayso.runner.channel import CARD_CHARACTERS
+from sayso.runner.contracts.channel import CARD_CHARACTERS
 
 TWO_OTHERS = """
 [[rules]]
@@ -171,7 +171,7 @@ async def test_a_quorum_that_this_requester_leaves_out_of_reach_is_refused(team)
 
 
 async def test_a_groups_members_approve_until_they_leave_it(team, shop, monkeypatch):
-    monkeypatch.setattr("sayso.runner.decisions.FRESH_GROUPS", 0)
+    monkeypatch.setattr("sayso.runner.approvals.decisions.FRESH_GROUPS", 0)
     chat = FakeChat()
     chat.groups = {1: [5, 9], 2: [8]}
     rule = '[[rules]]\ntool = "refund"\ndecision = "ask"\napprovers = ["chat:group:1"]'

@@ -8,7 +8,7 @@ from fakes.chat import ScriptedModel, obey, said
 from fakes.platform import until
 from fakes.provider import FakeProvider
 from sayso import Call, ModelError, Reply, Usage, tool
-from sayso.runner.thinking import metering
+from sayso.runner.core import metering
 
 PRICES = "[prices.scripted]\ninput = 3\noutput = 15\n[prices.fake-model]\ninput = 3\noutput = 15\n"
 
@@ -74,7 +74,7 @@ async def test_output_is_lowered_to_fit_the_tasks_cap_which_an_owner_can_extend(
 
 
 async def test_the_ledger_holds_each_kind_of_token_tool_charges_and_retries(team, monkeypatch):
-    monkeypatch.setattr("sayso.runner.thinking.outages.FIRST_BACKOFF", 0)
+    monkeypatch.setattr("sayso.runner.core.outages.FIRST_BACKOFF", 0)
     usage = Usage(input=10_000, output=100, cached=6_000, cache_write=1_000)
     answers = [
         ModelError("busy", "Busy."),

@@ -1,6 +1,6 @@
 import pytest
 
-from sayso.runner.schemas import converted
+from sayso.runner.contracts.schemas import converted
 
 NUMBER, TEXT = {"type": "integer"}, {"type": "string"}
 DEFINED = {"point": {"type": "object", "properties": {"x": NUMBER}}, "loop": {"$ref": "#/$defs/loop"}}

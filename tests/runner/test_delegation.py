@@ -97,8 +97,8 @@ async def test_children_share_their_parents_budget_and_its_one_card(team, label,
 
 
 async def test_a_crash_during_a_delegation_books_little_for_the_calls_that_it_cut_off(team, monkeypatch):
-    monkeypatch.setattr("sayso.runner.thinking.metering.EVERY", 1_000)
-    monkeypatch.setattr("sayso.runner.thinking.metering.TOKENS_A_SECOND", 0.25)
+    monkeypatch.setattr("sayso.runner.core.metering.EVERY", 1_000)
+    monkeypatch.setattr("sayso.runner.core.metering.TOKENS_A_SECOND", 0.25)
     bot = await team(delegating(lambda request: asyncio.Future()), toml=PRICES)
     await bot.chat.say(1, "go")
     await until(lambda: len(bot.model.requests) == 6)

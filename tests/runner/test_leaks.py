@@ -10,7 +10,7 @@ from fakes.chat import obey
 from fakes.platform import until
 from fakes.site import FakeSite
 from sayso import Call, CallResult, tool
-from sayso.runner.guard.destinations import Destination, Supplied, named_by
+from sayso.runner.approvals.destinations import Destination, Supplied, named_by
 
 NOTES = "The merger with Vantablue closes on Friday. Door code 4711."
 PAGE = "Brewing green tea takes three minutes."

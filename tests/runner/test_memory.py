@@ -14,8 +14,8 @@ from fakes.context import make_context
 from fakes.platform import until
 from sayso import Call, tool
 from sayso.runner import memory
-from sayso.runner.channel import Person, Place
-from sayso.runner.errors import SetupError
+from sayso.runner.contracts.channel import Person, Place
+from sayso.runner.contracts.errors import SetupError
 
 MANY = [f"Shelf {n} holds spare part number {n * 7}" for n in range(20)]
 

@@ -7,7 +7,7 @@ from fakes.chat import ScriptedModel, obey, said
 from fakes.platform import until
 from fakes.provider import Dropped, FakeProvider, HungUp
 from sayso import ModelError
-from sayso.runner.thinking import outages
+from sayso.runner.core import outages
 
 PRICES = "[prices.fake-model]\ninput = 3\noutput = 15\n"
 PEOPLE = range(10, 60)

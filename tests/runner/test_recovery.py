@@ -10,10 +10,10 @@ from fakes.chat import FakeChat, ScriptedModel, _Adapter, obey, said
 from fakes.platform import until
 from fakes.provider import Dropped, FakeProvider, Fault
 from sayso import Call, ModelError, OutcomeUnknown, SetupError, tool
-from sayso.runner.channel import Refused
-from sayso.runner.config import Config
-from sayso.runner.posts import courier
-from sayso.runner.runner import open_home
+from sayso.runner.contracts.channel import Refused
+from sayso.runner.contracts.config import Config
+from sayso.runner.delivery import courier
+from sayso.runner.service import open_home
 from sayso.runner.store import StoreError
 from sayso.runner.store.engine import LocalEngine
 from sayso.runner.store.sqlite import SqliteStore
@@ -23,7 +23,7 @@ ALLOW = '[[rules]]\ntool = "ship"\ndecision = "allow"\n[[rules]]\ntool = "label"
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
-    monkeypatch.setattr("sayso.runner.thinking.outages.FIRST_BACKOFF", 0.005)
+    monkeypatch.setattr("sayso.runner.core.outages.FIRST_BACKOFF", 0.005)
 
 
 @pytest.mark.parametrize("name", ["look", "label"])

@@ -16,10 +16,10 @@ from fakes.site import FakeSite
 from fakes.slack import FakeSlack
 from sayso import tool
 from sayso.runner import schedules
-from sayso.runner.channel import Person, Place
-from sayso.runner.endings import SILENCE
-from sayso.runner.errors import SetupError
-from sayso.runner.model import Call, ModelError, Said
+from sayso.runner.approvals.endings import SILENCE
+from sayso.runner.contracts.channel import Person, Place
+from sayso.runner.contracts.errors import SetupError
+from sayso.runner.contracts.model import Call, ModelError, Said
 from sayso.runner.schedules.timing import Timing
 
 HOUR = 3_600

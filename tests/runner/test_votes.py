@@ -3,10 +3,10 @@ import pytest
 from fakes.chat import FakeChat
 from fakes.platform import until
 from sayso import SetupError
-from sayso.runner import decisions
-from sayso.runner.channel import Person
-from sayso.runner.errors import Declined
-from sayso.runner.people import TERMINAL
+from sayso.runner.approvals import decisions
+from sayso.runner.approvals.people import TERMINAL
+from sayso.runner.contracts.channel import Person
+from sayso.runner.contracts.errors import Declined
 
 RULE = '[[rules]]\ntool = "ship"\ndecision = "ask"\n'
 

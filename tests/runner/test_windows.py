@@ -5,8 +5,8 @@ import asyncio
 from fakes.chat import ScriptedModel, obey, said
 from fakes.platform import until
 from sayso import Call, CallResult, ModelError, Reply, tool
+from sayso.runner.contracts.tool import Result
 from sayso.runner.journal import Journal
-from sayso.runner.tool import Result
 
 SMALL = '[window]\ntasks = 4\n[[rules]]\ntool = "ship"\ndecision = "allow"\n'
 

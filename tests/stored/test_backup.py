@@ -17,7 +17,7 @@ from fakes.chat import FakeChat
 from harness import Process
 from sayso import tool
 from sayso.bot import data
-from sayso.runner.errors import SetupError
+from sayso.runner.contracts.errors import SetupError
 
 
 async def run(program, *words):

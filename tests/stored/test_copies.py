@@ -15,14 +15,14 @@ from fakes.chat import FakeChat, ScriptedModel, obey, said
 from fakes.platform import until
 from sayso import Call, Context, tool
 from sayso.runner import journal
-from sayso.runner.channel import Person, Place
+from sayso.runner.contracts.channel import Person, Place
+from sayso.runner.contracts.model import Said
+from sayso.runner.contracts.tool import Result
 from sayso.runner.erasure import person as erasing
 from sayso.runner.erasure import retention, scrub
 from sayso.runner.erasure.retention import DAY, RetentionSettings
 from sayso.runner.journal import events
-from sayso.runner.model import Said
 from sayso.runner.store import StoreError, migrations
-from sayso.runner.tool import Result
 from stored.sample import reopen
 
 BUSY = "[limits]\nmessages_per_minute = 9999\n"

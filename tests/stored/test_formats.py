@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from sayso.bot.web import tokens
-from sayso.runner.errors import SetupError
+from sayso.runner.contracts.errors import SetupError
 from sayso.runner.journal.events import KINDS
 from sayso.runner.store import migrations
 from sayso.runner.store.sqlite import SqliteStore

@@ -19,8 +19,8 @@ from fakes.platform import until
 from sayso import tool
 from sayso.bot import observe
 from sayso.bot.observe import logs
-from sayso.runner.model import ModelError
-from sayso.runner.redact import Redactor
+from sayso.runner.contracts.model import ModelError
+from sayso.runner.contracts.redact import Redactor
 
 PRICED = "[prices.scripted]\ninput = 3.0\noutput = 15.0\n"
 

@@ -15,8 +15,8 @@ from fakes.chat import obey
 from sayso import Context, tool
 from sayso.bot import settings
 from sayso.bot.observe import ObserveSettings, logs
-from sayso.runner.model import ModelError
-from sayso.runner.redact import Redactor
+from sayso.runner.contracts.model import ModelError
+from sayso.runner.contracts.redact import Redactor
 
 KEY = "shop-key-0123456789"
 TOKEN = "123456789:AA" + "x" * 33  # configured nowhere, and known by its shape

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from sayso.runner.tool import ToolError
+from sayso.runner.contracts.tool import ToolError
 from sayso.tools.web.addresses import AddressRules, is_public, parse_url
 
 NOT_PUBLIC = """0.0.0.0 127.0.0.1 127.9.9.9 10.0.0.1 172.16.0.1 192.168.1.1 169.254.169.254 100.100.100.200

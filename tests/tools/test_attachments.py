@@ -20,7 +20,7 @@ from PIL import Image
 from fakes import documents
 from fakes.context import call
 from fakes.platform import until
-from sayso.runner.tool import ToolError
+from sayso.runner.contracts.tool import ToolError
 from sayso.tools.files import read_file
 from sayso.tools.files.attachments import AttachmentSettings, attachment_reader
 

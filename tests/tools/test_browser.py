@@ -14,9 +14,9 @@ from fakes.chat import obey
 from fakes.context import call, make_context
 from fakes.platform import until
 from fakes.site import FORM, page_id, ref
-from sayso.runner.channel import Person, Place
-from sayso.runner.errors import SetupError
-from sayso.runner.tool import ToolError
+from sayso.runner.contracts.channel import Person, Place
+from sayso.runner.contracts.errors import SetupError
+from sayso.runner.contracts.tool import ToolError
 from sayso.tools.browser import BrowserSettings, browser_tools, tab
 from sayso.tools.web.addresses import AddressRules
 

@@ -11,8 +11,8 @@ from fakes.acp_agent import COMMAND, task
 from fakes.context import call, make_context
 from fakes.platform import until
 from fakes.sandboxes import running_in, use_sandbox
-from sayso.runner.errors import SetupError
-from sayso.runner.tool import OutcomeUnknown, ToolError
+from sayso.runner.contracts.errors import SetupError
+from sayso.runner.contracts.tool import OutcomeUnknown, ToolError
 from sayso.tools.coding import CodingAgent, coding_tools
 
 pytestmark = pytest.mark.slow  # each test starts an agent

@@ -5,7 +5,7 @@ import pytest
 from fakes.context import call, make_context
 from fakes.real_agent import BUG, FIX, FIXED, RUN_TEST, real_agent
 from fakes.sandboxes import use_sandbox
-from sayso.runner.tool import ToolError
+from sayso.runner.contracts.tool import ToolError
 from sayso.tools.coding import CodingAgent, coding_tools
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(300)]

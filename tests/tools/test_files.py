@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from fakes import documents
 from fakes.context import call
-from sayso.runner.channel import File, Post
-from sayso.runner.tool import ToolError
+from sayso.runner.contracts.channel import File, Post
+from sayso.runner.contracts.tool import ToolError
 from sayso.tools.files import file_tools
 from sayso.tools.files.workspace import MAX_BYTES
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fakes.context import call
-from sayso.runner.tool import tool
+from sayso.runner.contracts.tool import tool
 from sayso.tools.finder import finder_tools
 
 

@@ -13,9 +13,9 @@ from fakes.context import call
 from fakes.mcp_server import HttpServer, command, heard, listed
 from fakes.platform import until
 from fakes.sandboxes import running_in
-from sayso.runner.errors import SetupError
-from sayso.runner.model import Image
-from sayso.runner.tool import OutcomeUnknown, ToolError, tool
+from sayso.runner.contracts.errors import SetupError
+from sayso.runner.contracts.model import Image
+from sayso.runner.contracts.tool import OutcomeUnknown, ToolError, tool
 from sayso.tools.finder import finder_tools
 from sayso.tools.mcp import McpServer, count_tools, mcp_tools
 

@@ -9,7 +9,7 @@ import pytest
 from fakes.context import call, make_context
 from fakes.offline import NAMESPACE
 from fakes.sandboxes import use_sandbox, wrapped_in
-from sayso.runner.tool import ToolError
+from sayso.runner.contracts.tool import ToolError
 from sayso.tools.finder import finder_tools
 from sayso.tools.mcp import McpServer, count_tools, mcp_tools, read_mcp_servers
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from sayso.runner.errors import SetupError
+from sayso.runner.contracts.errors import SetupError
 from sayso.tools.mcp import McpServer, read_mcp_servers
 
 SERVERS = {

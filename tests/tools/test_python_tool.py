@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 from fakes.context import call, make_context
-from sayso.runner.tool import ToolError
+from sayso.runner.contracts.tool import ToolError
 from sayso.tools.python import PythonSettings, python_tools
 
 

@@ -17,8 +17,8 @@ from fakes.platform import until
 from fakes.sandboxes import use_sandbox
 from sayso.bot import settings
 from sayso.bot.setup import doctor
-from sayso.runner.errors import SetupError
-from sayso.runner.tool import ToolError
+from sayso.runner.contracts.errors import SetupError
+from sayso.runner.contracts.tool import ToolError
 from sayso.tools.coding import CodingAgent, coding_tools
 from sayso.tools.mcp import McpServer, count_tools
 from sayso.tools.sandbox import Premises, ProgramSettings, program

@@ -11,7 +11,7 @@ import pytest
 from fakes.context import call
 from fakes.platform import until
 from fakes.sandboxes import use_sandbox
-from sayso.runner.tool import ToolError
+from sayso.runner.contracts.tool import ToolError
 from sayso.tools.files import read_file, write_file
 from sayso.tools.shell import ShellSettings, shell_tools
 

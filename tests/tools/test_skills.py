@@ -2,8 +2,8 @@ import pytest
 from pydantic import ValidationError
 
 from fakes.context import call, make_context
-from sayso.runner.errors import SetupError
-from sayso.runner.tool import ToolError
+from sayso.runner.contracts.errors import SetupError
+from sayso.runner.contracts.tool import ToolError
 from sayso.tools.skills import SkillSettings, skill_tools
 
 SKILL = "---\nname: refunds\ndescription: Café refunds.\n---\n# Steps\n\n---\nCheck the order.\n"

@@ -9,7 +9,7 @@ from aiohttp import web
 from fakes.context import call, make_context
 from fakes.documents import pdf
 from fakes.site import FakeSite
-from sayso.runner.tool import ToolError
+from sayso.runner.contracts.tool import ToolError
 from sayso.tools.web import WebSettings, web_tools
 
 

@@ -6,7 +6,7 @@ from pydantic import ValidationError
 
 from fakes.context import call, make_context
 from fakes.site import FakeSite
-from sayso.runner.tool import ToolError
+from sayso.runner.contracts.tool import ToolError
 from sayso.tools.web import WebSettings, web_tools
 
 

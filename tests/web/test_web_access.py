@@ -14,7 +14,7 @@ from fakes.provider import FakeProvider
 from harness import Process
 from sayso.bot.web import program
 from sayso.bot.web.application import ROUTES
-from sayso.runner.errors import SetupError
+from sayso.runner.contracts.errors import SetupError
 
 SECRET = "a-webhook-secret-0123"
 HOOK = f'[webhooks.x]\ntemplate = "hi"\nsecret = "{SECRET}"\nperson = "chat:4"'

@@ -3,7 +3,7 @@
 import pytest
 
 from sayso import Context, tool
-from sayso.runner.channel import File, Post
+from sayso.runner.contracts.channel import File, Post
 
 
 async def test_messages_outlast_a_restart_and_are_their_persons_alone(served):

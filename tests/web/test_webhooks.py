@@ -4,8 +4,8 @@ from urllib.parse import urlencode
 import pytest
 
 from sayso import tool
-from sayso.runner.errors import SetupError
-from sayso.runner.model import Call
+from sayso.runner.contracts.errors import SetupError
+from sayso.runner.contracts.model import Call
 
 SECRET = "a-webhook-secret-0123"
 

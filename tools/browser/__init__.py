@@ -11,9 +11,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ...runner.channel import File, Post
-from ...runner.errors import SetupError
-from ...runner.tool import Args, Context, Result, Tool, ToolError, personal_folder, tool
+from ...runner.contracts.channel import File, Post
+from ...runner.contracts.errors import SetupError
+from ...runner.contracts.tool import Args, Context, Result, Tool, ToolError, personal_folder, tool
 from ..web.addresses import AddressRules, parse_url
 from .settings import BrowserSettings
 from .tab import Tab

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from ...runner.config import Table
+from ...runner.contracts.config import Table
 
 
 class BrowserSettings(Table):

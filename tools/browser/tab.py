@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from yarl import URL
 
-from ...runner.tool import OutcomeUnknown, ToolError
+from ...runner.contracts.tool import OutcomeUnknown, ToolError
 from ..web.addresses import PrivateAddress
 from .proxy import Proxy
 from .view import View

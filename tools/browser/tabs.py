@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...runner.tool import ToolError
+from ...runner.contracts.tool import ToolError
 from ..web.addresses import AddressRules
 from .proxy import Proxy
 from .settings import BrowserSettings

@@ -8,7 +8,7 @@ from typing import Any
 
 from yarl import URL
 
-from ...runner.tool import ToolError
+from ...runner.contracts.tool import ToolError
 
 Node = dict[str, Any] | str
 

@@ -10,8 +10,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ...runner.errors import SetupError, import_extra
-from ...runner.tool import Context, Tool, ToolError, tool
+from ...runner.contracts.errors import SetupError, import_extra
+from ...runner.contracts.tool import Context, Tool, ToolError, tool
 from ..sandbox import Premises
 from .settings import CodingAgent
 

@@ -12,7 +12,7 @@ import acp
 from acp import schema
 from pydantic import ValidationError
 
-from ...runner.tool import Host, OutcomeUnknown, ToolError
+from ...runner.contracts.tool import Host, OutcomeUnknown, ToolError
 from ..sandbox import Premises, program
 from ..stderr_tail import StderrTail
 from . import card

@@ -10,8 +10,8 @@ from typing import Literal, Self
 
 from pydantic import Field, SecretStr, model_validator
 
-from ...runner.errors import SetupError
-from ...runner.redact import secrets_in
+from ...runner.contracts.errors import SetupError
+from ...runner.contracts.redact import secrets_in
 from ..sandbox import ProgramSettings
 
 INHERITED = ("HOME", "LANG", "LOGNAME", "PATH", "SHELL", "TERM", "USER")

@@ -9,8 +9,8 @@ from pathlib import Path, PurePosixPath
 from subprocess import DEVNULL, PIPE
 from weakref import WeakKeyDictionary
 
-from ...runner.model import Image
-from ...runner.tool import Result, ToolError
+from ...runner.contracts.model import Image
+from ...runner.contracts.tool import Result, ToolError
 
 PARSE_SECONDS = 25
 AT_ONCE = 4

@@ -10,8 +10,8 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import PurePosixPath
 
-from ...runner.channel import File, Post
-from ...runner.tool import Args, Context, Result, Tool, ToolError, tool
+from ...runner.contracts.channel import File, Post
+from ...runner.contracts.tool import Args, Context, Result, Tool, ToolError, tool
 from ..documents import convert, decode, lines
 from .edits import changed_lines, edited
 from .workspace import Workspace, relative

@@ -12,8 +12,8 @@ from pathlib import PurePosixPath
 
 from pydantic import Field, HttpUrl, SecretStr
 
-from ...runner.config import Table
-from ...runner.tool import Context, Result, ToolError
+from ...runner.contracts.config import Table
+from ...runner.contracts.tool import Context, Result, ToolError
 from ..documents import convert, parse
 from .workspace import Workspace, require_size
 

@@ -4,7 +4,7 @@ import difflib
 import re
 from itertools import takewhile
 
-from ...runner.tool import ToolError
+from ...runner.contracts.tool import ToolError
 
 MAX_DIFF_LINES = 300
 

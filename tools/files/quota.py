@@ -5,7 +5,7 @@ import shutil
 import time
 from contextlib import suppress
 
-from ...runner.tool import Context, ToolError
+from ...runner.contracts.tool import Context, ToolError
 
 LEAST_BYTES = 4_096  # of any file or folder, so that empty ones count too
 RECOUNT_SECONDS = 5

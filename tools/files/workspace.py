@@ -17,7 +17,7 @@ from pathlib import PurePosixPath
 from filelock import FileLock
 from pydantic import BaseModel
 
-from ...runner.tool import Context, ToolError
+from ...runner.contracts.tool import Context, ToolError
 from .quota import LEAST_BYTES, Quota
 
 MAX_BYTES = 20 * 2**20

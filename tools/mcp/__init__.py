@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import AsyncIterator, Mapping, MutableMapping
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from ...runner.errors import SetupError
-from ...runner.tool import Tool, ToolError
+from ...runner.contracts.errors import SetupError
+from ...runner.contracts.tool import Tool, ToolError
 from ..sandbox import Premises
 from .settings import McpServer, read_mcp_servers
 

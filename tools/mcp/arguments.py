@@ -10,7 +10,7 @@ from jsonschema import Draft202012Validator, ValidationError, validators
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
-from ...runner.tool import Args, ToolError
+from ...runner.contracts.tool import Args, ToolError
 
 
 def checker(schema: dict[str, Any]) -> Callable[[Args], Args]:

@@ -15,7 +15,7 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.client.subscriptions import ListenNotSupportedError, SubscriptionLost
 from mcp.shared.exceptions import ConnectionClosedError
 
-from ...runner.tool import Args, OutcomeUnknown, ToolError
+from ...runner.contracts.tool import Args, OutcomeUnknown, ToolError
 from ..sandbox import Premises, program
 from ..stderr_tail import StderrTail
 from .settings import McpServer

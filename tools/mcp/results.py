@@ -5,8 +5,8 @@ import json
 
 from mcp import types
 
-from ...runner.model import Image
-from ...runner.tool import Result, ToolError
+from ...runner.contracts.model import Image
+from ...runner.contracts.tool import Result, ToolError
 
 IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 IMAGE_CHARACTERS = 5_000_000  # of base64; a provider would refuse the whole prompt for more

@@ -9,8 +9,8 @@ from typing import Any, Self
 
 from pydantic import Field, SecretStr, ValidationError, model_validator
 
-from ...runner.errors import SetupError
-from ...runner.redact import secrets_in
+from ...runner.contracts.errors import SetupError
+from ...runner.contracts.redact import secrets_in
 from ..sandbox import ProgramSettings
 
 VARIABLE = re.compile(r"\$\{(?:env:)?([^}]*?)(?::-([^}]*))?\}")

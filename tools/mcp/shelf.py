@@ -11,7 +11,7 @@ from typing import Self
 from jsonschema import SchemaError
 from mcp import types
 
-from ...runner.tool import Args, Context, Result, Risk, Tool, ToolError
+from ...runner.contracts.tool import Args, Context, Result, Risk, Tool, ToolError
 from ..sandbox import Premises
 from .arguments import checker
 from .connection import Connection

@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
-from ...runner.tool import ToolError
+from ...runner.contracts.tool import ToolError
 from .reach import SYSTEM, Reach
 
 Mechanism = Literal["bubblewrap", "Landlock"]

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 from urllib.parse import quote
 
-from ...runner.config import Table
+from ...runner.contracts.config import Table
 from .mechanisms import Start, confined, mechanism
 from .reach import Reach, without
 

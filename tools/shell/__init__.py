@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from ...runner.tool import Args, Context, Result, Tool, ToolError, tool
+from ...runner.contracts.tool import Args, Context, Result, Tool, ToolError, tool
 from ..files.quota import Quota
 from ..files.workspace import Stamps, Workspace
 from ..sandbox import NoSandbox, mechanism

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ...runner.tool import Context, Result, Tool, tool
+from ...runner.contracts.tool import Context, Result, Tool, tool
 from .addresses import parse_url
 from .settings import WebSettings
 

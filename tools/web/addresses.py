@@ -12,8 +12,8 @@ from typing import Annotated
 from pydantic import AfterValidator
 from yarl import URL
 
-from ...runner.config import Table
-from ...runner.tool import ToolError
+from ...runner.contracts.config import Table
+from ...runner.contracts.tool import ToolError
 
 URL_CHARACTERS = 8_000
 

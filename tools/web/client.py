@@ -15,7 +15,7 @@ import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
 from yarl import URL
 
-from ...runner.tool import Result, ToolError
+from ...runner.contracts.tool import Result, ToolError
 from ..documents import parse
 from .addresses import parse_url
 from .settings import WebSettings

@@ -11,12 +11,12 @@ from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import cast
 
-from ...channel import Channel
-from ...errors import SetupError
+from ...contracts.channel import Channel
+from ...contracts.errors import SetupError
 from .. import Store, Tx
 from ..engine import Engine
 from ..home import DATABASE, LOCK, HomeInUse, Seat
-from . import database, errands
+from . import database, relay
 from .dialect import PostgresTx
 from .engine import PostgresEngine
 from .queue import LEASE
@@ -44,10 +44,10 @@ async def joined(
         if await store.transact(lambda tx: is_shared(tx, home)) is False:
             log.warning("%s is not the gateway's SAYSO_HOME, so tools will see different files", home)
         if seat.gateway:
-            errands.answer_all(store, channels)
+            relay.answer_all(store, channels)
             await _lead(store, home, wait)
         else:
-            channels |= {name: cast(Channel, errands.Remote(store, each)) for name, each in channels.items()}
+            channels |= {name: cast(Channel, relay.Remote(store, each)) for name, each in channels.items()}
         yield store, PostgresEngine(store, seat.concurrency, kinds)
 
 

@@ -9,7 +9,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.errors import DuplicateObject, DuplicateTable, InsufficientPrivilege
 
-from ...errors import SetupError
+from ...contracts.errors import SetupError
 from .. import Tx, migrations
 from . import dialect, queue
 from .dialect import Connection, PostgresTx

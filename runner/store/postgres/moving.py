@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from ...errors import SetupError
+from ...contracts.errors import SetupError
 from .. import Tx, marks, migrations
 from ..engine import WITH_WORK
 from ..home import DATABASE, MOVED, alone

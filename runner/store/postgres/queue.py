@@ -6,7 +6,7 @@ Its Python worker is not used: that finishes a job without checking that it stil
 from collections.abc import Collection
 from hashlib import sha256
 
-from ...errors import SetupError, import_extra
+from ...contracts.errors import SetupError, import_extra
 from .. import Row, Tx
 from ..engine import WITH_WORK
 

@@ -1,0 +1,287 @@
+"""The ledger. The most that a call can cost is held before it, and what it did cost is booked after."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, NamedTuple
+from zoneinfo import ZoneInfo
+
+from ..contracts.channel import Person, Place, Post
+from ..contracts.config import OWNERS
+from ..contracts.model import Usage
+from ..delivery import outbox
+from ..journal.tasks import Task
+from ..runtime import Runtime
+from ..store import Row, Tx, marks
+from . import notices
+
+Cap = Literal["task_usd", "person_daily_usd", "daily_usd", "task_tokens"]
+EVERYONE = "*"
+LEAST_OUTPUT = 1_024
+WARN_AT = 0.8
+POLL = 0.1  # seconds between looks, while others' reservations hold a task back
+
+
+@dataclass(frozen=True)
+class Reservation:
+    charge: int
+    usd: float
+    input: int = 0  # the most tokens that a model can be sent
+    output: int = 0  # and the cap to ask it with
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    cap: Cap
+    limit: float
+    passing: bool = False  # only because of reservations, which will soon be settled
+
+    def __str__(self) -> str:
+        if self.cap == "task_tokens":
+            return f"The next step could take this task past its limit of {self.limit:,.0f} tokens."
+        whose = {
+            "task_usd": "this task past its limit",
+            "person_daily_usd": "you past your daily limit",
+            "daily_usd": "today's spending past its limit",
+        }
+        return f"The next step could take {whose[self.cap]} of {dollars(self.limit)}."
+
+
+class _Allowance(NamedTuple):
+    cap: Cap
+    limit: float
+    spent: float  # by calls that are over
+    held: float  # for calls under way
+
+    @property
+    def room(self) -> float:
+        return self.limit - self.spent - self.held
+
+
+def dollars(usd: float) -> str:
+    return f"${usd:,.2f}" if usd >= 0.1 or usd == round(usd, 2) else f"${usd:.4f}"
+
+
+def today(rt: Runtime) -> str:
+    return datetime.now(ZoneInfo(rt.config.timezone)).date().isoformat()
+
+
+def cap(rt: Runtime, tx: Tx, name: Cap) -> float:
+    """As an owner last set it with `budget`, or else as configured."""
+    return float(cap_for_today(rt, tx, name) or tx.note("cap", name) or getattr(rt.config.limits, name))
+
+
+def cap_for_today(rt: Runtime, tx: Tx, name: Cap) -> str | None:
+    day, _, amount = (tx.note("cap for a day", name) or "").partition(" ")
+    return amount if day == today(rt) else None
+
+
+def set_cap(rt: Runtime, tx: Tx, name: Cap, amount: str | None, today_only: bool) -> None:
+    tx.set_note("cap for a day", name, f"{today(rt)} {amount}" if amount and today_only else None)
+    if not today_only:
+        tx.set_note("cap", name, amount)
+
+
+def cap_on(rt: Runtime, tx: Tx, root: str, name: Cap) -> float:
+    """A cap as it applies to this task, which may have been extended."""
+    return cap(rt, tx, name) + float((name == "task_usd" and tx.note("extended", root)) or 0)
+
+
+def extend(rt: Runtime, tx: Tx, task: Task) -> None:
+    more = float(tx.note("extended", task.root) or 0) + cap(rt, tx, "task_usd")
+    tx.set_note("extended", task.root, str(more))
+
+
+def spent_today(tx: Tx, day: str, person: str = EVERYONE) -> float:
+    return float(tx.value("SELECT usd FROM spending WHERE day = ? AND person = ?", day, person) or 0)
+
+
+def task_cost(tx: Tx, task: str) -> float:
+    return float(tx.value("SELECT COALESCE(SUM(usd), 0) FROM charges WHERE task = ?", task))
+
+
+def stated_cost(tx: Tx, task: str) -> str:
+    """For people to read. Empty where it cost nothing."""
+    [(usd, guessed)] = tx.run(
+        "SELECT SUM(usd), MAX(CASE WHEN status = 'settled' THEN estimated ELSE 1 END)"
+        " FROM charges WHERE task = ? AND usd > 0",
+        task,
+    )
+    return "" if not usd else f"{dollars(usd)} (estimated)" if guessed else dollars(usd)
+
+
+def reserve_model(
+    rt: Runtime, tx: Tx, task: Task, model: str, input: int, purpose: str, reasons: bool = False
+) -> Reservation | Shortfall:
+    """Reserve the input and as much output as fits, down to a floor."""
+    output = rt.config.limits.output_tokens
+    floor = min(output, LEAST_OUTPUT)
+    if purpose != "summary" and not rt.prices.knows(model):
+        used = tx.value("SELECT COALESCE(SUM(input + output), 0) FROM charges WHERE task = ?", task.root)
+        limit = rt.config.limits.task_tokens
+        if (output := min(output, limit - used - input)) < floor:
+            return Shortfall("task_tokens", limit)
+    if most := rt.prices.ceiling(model, input, output):
+        allowances = _allowances(rt, tx, task, own=purpose != "summary")
+        if shortfall := _shortfall(allowances, most):
+            least = rt.prices.ceiling(model, input, floor)
+            # Waiting for others to settle is better than a reply cut short.
+            if shortfall.passing or (shortfall := _shortfall(allowances, least)):
+                return shortfall
+            room = min(allowance.room for allowance in allowances)
+            output = floor + int((output - floor) * (room - least) / (most - least))
+            most = rt.prices.ceiling(model, input, output)
+    if reasons:
+        output += _room_to_reason(rt, tx, task, model, input, output)
+        most = rt.prices.ceiling(model, input, output)
+    # A free call is not metered, so its tokens count from the start.
+    tokens = {} if most else {"input": input, "output": output}
+    charge = _open(rt, tx, task, purpose, most, model=model, estimated=rt.prices.guesses(model), **tokens)
+    return Reservation(charge, most, input, output)
+
+
+def _room_to_reason(rt: Runtime, tx: Tx, task: Task, model: str, input: int, output: int) -> int:
+    """It takes at most half of what is free under any cap, so it never stops this task or makes it wait."""
+    wanted = rt.config.limits.reasoning_tokens
+    without = rt.prices.ceiling(model, input, output)
+    costs = rt.prices.ceiling(model, input, output + wanted) - without
+    spare = max(0, min(allowance.room for allowance in _allowances(rt, tx, task)) - without) / 2
+    return wanted if costs <= spare else int(wanted * spare / costs)
+
+
+def reserve_tool(rt: Runtime, tx: Tx, task: Task, tool: str, usd: float) -> Reservation | Shortfall:
+    """A tool's price is known beforehand, so it is booked at once."""
+    if shortfall := _shortfall(_allowances(rt, tx, task), usd):
+        return shortfall
+    charge = _open(rt, tx, task, "tool", usd, tool=tool)
+    book(rt, tx, charge, Usage(), usd)
+    return Reservation(charge, usd)
+
+
+async def when_free(rt: Runtime, reserve: Callable[[Tx], Reservation | Shortfall]) -> Reservation | Shortfall:
+    """Reserve, waiting for as long as only other reservations are in the way."""
+    while isinstance(reserved := await rt.store.transact(reserve), Shortfall) and reserved.passing:
+        await asyncio.sleep(POLL)
+    return reserved
+
+
+def close(rt: Runtime, tx: Tx, charge: int, model: str, usage: Usage | None) -> float:
+    """Settle a model call, and return its cost."""
+    if usage is None:
+        write_off(tx, charge)
+        return 0.0
+    usd = rt.prices.cost(model, usage)
+    book(rt, tx, charge, usage, usd)
+    return usd
+
+
+def book(rt: Runtime, tx: Tx, charge: int, usage: Usage, usd: float, so_far: bool = False) -> None:
+    """Record what a call cost or, while it is under way, what it can have cost so far."""
+    row = tx.one("SELECT * FROM charges WHERE id = ?", charge)
+    if not row or (so_far and row["status"] != "reserved"):
+        return
+    tx.run(
+        "UPDATE charges SET status = ?, input = ?, output = ?, cached = ?, cache_write = ?, usd = ?"
+        " WHERE id = ?",
+        "reserved" if so_far else "settled",
+        *(usage.input, usage.output, usage.cached, usage.cache_write, usd, charge),
+    )
+    for person in (row["person"], EVERYONE) if usd != row["usd"] else ():
+        tx.run(
+            "INSERT INTO spending VALUES (?, ?, ?)"
+            " ON CONFLICT (day, person) DO UPDATE SET usd = spending.usd + excluded.usd",
+            *(row["day"], person, usd - row["usd"]),
+        )
+    if usd and not so_far:
+        _warn_of_day(rt, tx, row["day"], row["person"])
+        _warn_of_task(rt, tx, row["task"])
+
+
+def write_off(tx: Tx, charge: int) -> None:
+    """The call was cut off. What it can have cost so far stays booked, and the rest is released."""
+    tx.run("UPDATE charges SET status = 'unknown' WHERE id = ? AND status = 'reserved'", charge)
+
+
+def _allowances(rt: Runtime, tx: Tx, task: Task, own: bool = True) -> list[_Allowance]:
+    day, human = today(rt), rt.people.human(task.person.id)
+    under_way = tx.run(
+        "SELECT task, person, usd, held FROM charges INDEXED BY charges_reserved"
+        " WHERE status = 'reserved' AND day = ?",
+        day,
+    )
+    allowances = []
+    for name, person in _daily_caps(human):
+        rows = [row for row in under_way if person in (row["person"], EVERYONE)]
+        allowances.append(_allowance(name, cap(rt, tx, name), spent_today(tx, day, person), rows))
+    if own:
+        rows = [row for row in under_way if row["task"] == task.root]  # children run side by side
+        limit = cap_on(rt, tx, task.root, "task_usd")
+        allowances.append(_allowance("task_usd", limit, task_cost(tx, task.root), rows))
+    return allowances
+
+
+def _allowance(name: Cap, limit: float, booked: float, under_way: list[Row]) -> _Allowance:
+    spent = booked - sum(row["usd"] for row in under_way)
+    return _Allowance(name, limit, spent, sum(max(row["usd"], row["held"]) for row in under_way))
+
+
+def _daily_caps(human: str) -> list[tuple[Cap, str]]:
+    return [("daily_usd", EVERYONE), ("person_daily_usd", human)]
+
+
+def _shortfall(allowances: list[_Allowance], usd: float) -> Shortfall | None:
+    shortfalls = [
+        Shortfall(each.cap, each.limit, passing=each.spent + usd <= each.limit)
+        for each in allowances
+        if usd > each.room + 1e-9
+    ]
+    return min(shortfalls, key=lambda shortfall: shortfall.passing, default=None)
+
+
+def _open(rt: Runtime, tx: Tx, task: Task, purpose: str, held: float, **details: object) -> int:
+    row = {"model": "", "tool": "", "input": 0, "output": 0, "estimated": False} | details
+    charge: int = tx.value(
+        f"INSERT INTO charges (task, person, day, at, purpose, status, usd, held, {', '.join(row)})"
+        f" VALUES (?, ?, ?, ?, ?, 'reserved', 0, ?, {marks(row)}) RETURNING id",
+        *(task.root, rt.people.human(task.person.id), today(rt), time.time(), purpose, held, *row.values()),
+    )
+    return charge
+
+
+def _warn_of_task(rt: Runtime, tx: Tx, task: str) -> None:
+    limit, used = cap_on(rt, tx, task, "task_usd"), task_cost(tx, task)
+    if used >= WARN_AT * limit:
+        row = tx.one("SELECT conversation FROM tasks WHERE id = ? AND status IN ('working', 'waiting')", task)
+        if row and tx.first_time(f"warned {task} {limit}"):
+            note = f"Task {task} has used {dollars(used)} of its {dollars(limit)} limit."
+            outbox.send(tx, Place.parse(row["conversation"]), Post(notes=(note,)))
+
+
+def _warn_of_day(rt: Runtime, tx: Tx, day: str, human: str) -> None:
+    for name, person in _daily_caps(human):
+        limit, used = cap(rt, tx, name), spent_today(tx, day, person)
+        if used >= WARN_AT * limit and tx.first_time(f"warned {day} {person} {limit}"):
+            reached = f"has reached {dollars(used)} of the {dollars(limit)} limit."
+            if person != EVERYONE and not rt.people.is_owner(Person(human)):
+                notices.tell(rt.people, tx, [human], f"Your spending today {reached}")
+            notices.tell(rt.people, tx, [OWNERS], f"{_whose(person)} {reached} {how_to_raise(name)}")
+
+
+def report_stop(rt: Runtime, tx: Tx, task: Task, shortfall: Shortfall) -> None:
+    """Tell the owners, once, that a daily cap has begun to stop requests."""
+    person = dict(_daily_caps(rt.people.human(task.person.id)))[shortfall.cap]
+    if tx.first_time(f"stopped {today(rt)} {person} {shortfall.limit}"):
+        text = f"{_whose(person)} is at its limit of {dollars(shortfall.limit)}, so requests are on hold."
+        asker = task.person.id if task.asked.private and not task.asked.quiet else ""
+        notices.tell(rt.people, tx, [OWNERS], f"{text} {how_to_raise(shortfall.cap)}", but=asker)
+
+
+def how_to_raise(name: Cap) -> str:
+    which = "daily" if name == "daily_usd" else "person"
+    return f"An owner can raise it for today with my command: budget {which} DOLLARS today"
+
+
+def _whose(person: str) -> str:
+    return "Today's spending" if person == EVERYONE else f"Today's spending by {person}"

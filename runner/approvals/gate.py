@@ -1,0 +1,79 @@
+"""Whether one call may run, as things stand now. Asked at the proposal, at each press and before the run."""
+
+from dataclasses import replace
+
+from ..contracts.schemas import converted
+from ..contracts.tool import Args, Tool, ToolError
+from ..core import contexts
+from ..journal import Journal, all_actions, replay
+from ..journal.tasks import Action, Card, Task
+from ..runtime import Runtime
+from . import leaks
+from .policy import Proposal, Verdict
+
+
+def checked(rt: Runtime, task: Task, name: str, args: Args | str) -> tuple[Tool, Args]:
+    """The tool, and the arguments as they would run. Raises `ToolError`."""
+    only = task.prompted and task.prompted.only
+    tool = rt.tools.get(name)
+    if not tool or (only is not None and name not in only):
+        raise ToolError(f"There is no tool called {name!r} here.")
+    depth = rt.config.limits.argument_depth
+    if isinstance(args, str) or not nests_within(args := converted(args, tool.schema, depth), depth):
+        raise ToolError(f"The arguments must be a JSON object, nested at most {depth} deep.")
+    return tool, tool.check(args)
+
+
+def nests_within(value: object, depth: int) -> bool:
+    level = [value]
+    for _ in range(depth + 1):
+        containers = [item for item in level if isinstance(item, dict | list)]
+        level = [
+            inner for item in containers for inner in (item.values() if isinstance(item, dict) else item)
+        ]
+        if not containers:
+            return True
+    return False
+
+
+def verdict(
+    rt: Runtime, j: Journal, task: Task, action: Action, tool: Tool, args: Args, edited: Card | None
+) -> Verdict:
+    asked = task.asked
+    caution = tool.caution and tool.caution(args, contexts.context(rt, j.state, task, action.id, tool.name))
+    leak = leaks.of(rt, j, task, tool, args)
+    circumstances = asked.person, asked.place, asked.private, asked.unattended, task.outside
+    verdict = rt.policy.decide(Proposal(tool, args, *circumstances, caution, leak))
+    if verdict.decision == "deny":
+        return verdict
+    if edited:
+        before = edited.opened.terms
+        now = verdict.terms if verdict.decision == "ask" else before
+        floor = {
+            "quorum": max(before.quorum, now.quorum),
+            "not_requester": before.not_requester or now.not_requester,
+        }
+        verdict = Verdict("ask", "its arguments were edited", now.model_copy(update=floor))
+    if action.in_doubt:
+        return replace(verdict, decision="ask", why="sayso stopped while this ran", grantable=False)
+    if not tool.repeatable and _follows_unknown(j, task, tool, args):
+        why = "an earlier try was cut off and may have had its effect"
+        return replace(verdict, decision="ask", why=why, grantable=False)
+    return verdict
+
+
+def _follows_unknown(j: Journal, task: Task, tool: Tool, args: Args) -> bool:
+    """Whether the latest like call has an unknown outcome: any of this task's, or an earlier task's twin."""
+    earlier = [action for other in j.state.tasks.values() for action in other.actions]
+    own = task.actions
+    if task.asked.parent or any(action.children for action in own):
+        own = list(all_actions(j.tx, replay(j.tx, task.root)))
+        earlier += own
+    like = [
+        action
+        for action in earlier
+        if action.call.name == tool.name
+        and action.status in ("done", "unknown")
+        and (action.args == args or (action.status == "unknown" and action in own))
+    ]
+    return bool(like) and like[-1].status == "unknown"

@@ -1,0 +1,191 @@
+"""Who is admitted, who is an owner, and which accounts are one human."""
+
+import logging
+import math
+import time
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Literal
+
+from ..contracts.channel import Channel, Person
+from ..contracts.config import OWNERS, Config
+from ..store import Store, Tx
+
+log = logging.getLogger(__name__)
+
+TERMINAL = "terminal:owner"
+TRUST_GROUPS_FOR = 600  # seconds, while a platform will not list them
+
+ONE_VOTE = (
+    "The terminal is no second vote, and accounts on different platforms count as different people only if "
+    "one of them is listed under [people]."
+)
+
+Standing = Literal["owner", "admitted", "blocked"]
+
+
+def is_group(selector: str) -> bool:
+    return selector.count(":") == 2
+
+
+class People:
+    def __init__(
+        self, owners: Iterable[str], users: Iterable[str], config: Config, channels: Mapping[str, Channel]
+    ) -> None:
+        self._owners, self._users, self._channels = (*owners, TERMINAL), tuple(users), channels
+        self._humans = {account: accounts[0] for accounts in config.people.values() for account in accounts}
+        self._listed = [set(accounts) for accounts in config.people.values()]
+        self._circles = _merged(self._listed)
+        self._approvers = [*config.approvals.escalate_to, *(a for r in config.rules for a in r.approvers)]
+        requesters = (person for rule in config.rules for person in rule.requester or ())
+        self._groups = set(filter(is_group, [*self._owners, *self._users, *self._approvers, *requesters]))
+        self._members: dict[str, tuple[float, set[str]]] = {}
+        self._store: Store | None = None
+        self._stored: dict[str, set[str]] = {}  # ids, by standing
+        self._loaded = -math.inf
+
+    def consult(self, store: Store) -> None:
+        """From the next `refresh` on, count what is stored as well as what is configured."""
+        self._store = store
+        store.listen("admissions", self._expire)
+
+    def set_standing(self, tx: Tx, id: str, standing: Standing | None, by: str) -> None:
+        tx.run("DELETE FROM admissions WHERE lower(id) = ?", id.lower())
+        if standing:
+            tx.insert("admissions", id=id, standing=standing, given_by=by, at=time.time())
+        self.changed(tx)
+
+    def changed(self, tx: Tx) -> None:
+        """Admissions or links have, so every process must read them again."""
+        self._expire()  # the signal may come after the next message
+        tx.signal("admissions")
+
+    def _expire(self, key: str = "") -> None:
+        self._loaded = -math.inf
+
+    def _load(self, tx: Tx) -> None:
+        stored: dict[str, set[str]] = {}
+        for id, standing in tx.run("SELECT id, standing FROM admissions"):
+            stored.setdefault(standing, set()).add(id.lower() if standing == "blocked" else id)
+        linked: dict[str, set[str]] = {}
+        for account, circle in tx.run("SELECT account, circle FROM links"):
+            linked.setdefault(circle, set()).add(account)
+        self._circles = _merged([*self._listed, *linked.values()])
+        self._stored, self._loaded = stored, time.monotonic()
+
+    async def refresh(self, max_age: float = 60) -> bool:
+        """Read what is stored, and ask who is in the named groups. Returns whether every group is known."""
+        if self._store and time.monotonic() - self._loaded > max_age:
+            await self._store.transact(self._load)
+        known = True
+        for group in self._groups:
+            age = time.monotonic() - self._members[group][0] if group in self._members else None
+            channel = self._channels.get(group.partition(":")[0])
+            if channel and (age is None or age > max_age):
+                try:
+                    self._members[group] = (time.monotonic(), await channel.members(group))
+                except Exception as error:
+                    log.warning("cannot list %s: %s", group, error)
+                    if age is None or age > TRUST_GROUPS_FOR:
+                        self._members.pop(group, None)
+                        known = False
+        return known
+
+    def expand(self, selectors: Iterable[str]) -> set[str]:
+        """The accounts that these stand for, less the blocked ones."""
+        return {account for account in self._accounts(selectors) if not self.blocks(account)}
+
+    def _accounts(self, selectors: Iterable[str]) -> set[str]:
+        accounts: set[str] = set()
+        for selector in selectors:
+            if selector == OWNERS:
+                accounts |= self._accounts(self._owners) | self._stored.get("owner", set())
+            elif is_group(selector):
+                accounts |= self._members.get(selector, (0, set()))[1]
+            else:
+                accounts.add(selector)
+        return accounts
+
+    def has_groups(self, selectors: Iterable[str]) -> bool:
+        return any(self.has_groups(self._owners) if s == OWNERS else is_group(s) for s in selectors)
+
+    def among(self, person: Person, selectors: Iterable[str]) -> bool:
+        """Blocked or not, so that a rule which restricts someone goes on matching them."""
+        accounts = self._accounts(selectors)
+        everyone = f"{person.id.partition(':')[0]}:*"
+        return person.id in accounts or (everyone in accounts and not person.guest and not person.bot)
+
+    def is_owner(self, person: Person) -> bool:
+        return self.among(person, [OWNERS])
+
+    def is_configured_owner(self, account: str) -> bool:
+        return account in self._accounts(self._owners)
+
+    @property
+    def have_owner(self) -> bool:
+        """Whether there is one besides the terminal."""
+        return self._owners != (TERMINAL,) or "owner" in self._stored
+
+    def blocks(self, id: str) -> bool:
+        """Whether a person or a room is blocked. The settings can always bring an owner back."""
+        return id.lower() in self._stored.get("blocked", ()) and not self.is_configured_owner(id)
+
+    def admits(self, person: Person) -> bool:
+        named = person.id in self._stored.get("admitted", ()) or self.among(person, [OWNERS, *self._users])
+        return named and not self.blocks(person.id)
+
+    def may_approve(self, person: Person) -> bool:
+        """Whether any rule names them, admitted or not."""
+        return self.among(person, [OWNERS, *self._approvers]) and not self.blocks(person.id)
+
+    def can_decide(self, account: str) -> bool:
+        """Not from a platform without buttons, where anyone might have written the words."""
+        channel = self._channels.get(account.partition(":")[0])
+        return not channel or channel.has_buttons
+
+    def with_dms(self, accounts: Iterable[str]) -> list[str]:
+        """Those who can be sent a message: their platform is served here."""
+        return sorted(a for a in accounts if a != TERMINAL and a.partition(":")[0] in self._channels)
+
+    def named_on(self, platform: str) -> set[str]:
+        named = {*self._owners, *self._users, *self._stored.get("owner", ())}
+        return {s for s in named if s.startswith(f"{platform}:") and not is_group(s) and not s.endswith("*")}
+
+    def human(self, account: str) -> str:
+        return self._humans.get(account, account)
+
+    def accounts_of(self, account: str) -> frozenset[str]:
+        """All that are known to be one person's, by `[people]` or by `link`."""
+        return self._circles.get(account, frozenset([account]))
+
+    def count(self, accounts: Iterable[str]) -> int:
+        """The fewest people who could be behind these accounts. The terminal could be any of them."""
+        accounts = set(accounts)
+        people = {self.accounts_of(account) for account in accounts - {TERMINAL}}
+        listed = set(filter(self._is_listed, people))
+        platforms = Counter(platform for person in people - listed for platform in _platforms(person))
+        return len(listed) + max(platforms.values(), default=0) or len(accounts)
+
+    def may_be(self, account: str, other: str) -> bool:
+        """Whether `account` could belong to the person who has `other`."""
+        if other == TERMINAL and account != TERMINAL:
+            theirs = self.accounts_of(account)
+            return TERMINAL in theirs or not (self._is_listed(theirs) or TERMINAL in self._humans)
+        return self.count([account, other]) < 2
+
+    def _is_listed(self, accounts: frozenset[str]) -> bool:
+        """`[people]` names all of a person's accounts, so any other is somebody else's."""
+        return not accounts.isdisjoint(self._humans)
+
+
+def _platforms(accounts: Iterable[str]) -> set[str]:
+    return {account.partition(":")[0] for account in accounts}
+
+
+def _merged(groups: Iterable[set[str]]) -> dict[str, frozenset[str]]:
+    """For each account, all that share a group with it, however indirectly."""
+    circles: dict[str, frozenset[str]] = {}
+    for group in groups:
+        circle = frozenset(group).union(*(circles.get(account, ()) for account in group))
+        circles |= dict.fromkeys(circle, circle)
+    return circles

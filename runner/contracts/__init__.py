@@ -1,0 +1,1 @@
+"""All that an adapter or a tool may import."""

@@ -1,0 +1,1 @@
+"""Takes messages in, and advances their tasks. Begin with steps.py."""

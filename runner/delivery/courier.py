@@ -1,0 +1,238 @@
+"""Delivers the outbox: in order within a place, each place on its own."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from ..contracts.channel import CannotTell, Channel, NotSent, Place, Post, Refused
+from ..contracts.redact import Redactor
+from ..contracts.text import visible
+from ..store import Store, StoreError, Tx, read_patiently
+from ..store.lanes import Lanes
+from . import outbox
+from .outgoing import Parcel
+
+log = logging.getLogger(__name__)
+
+REPEAT = "Possible repeat: the connection broke as this was first sent."
+NEXT_REPEATS = "Possible repeat: the connection broke as the next message was first sent."
+MOST_DOUBTS = 10  # sends of unknown outcome, in a row, before a post is set aside
+CALL_SECONDS = 120
+FIRST_DELAY, LONGEST_DELAY = 0.25, 60.0  # seconds between tries
+
+
+class Courier:
+    def __init__(self, store: Store, channels: Mapping[str, Channel], redact: Redactor) -> None:
+        self._store, self._channels, self._redact = store, channels, redact
+        self._lanes = Lanes(self._drain)
+        self._stalled: set[str] = set()  # places that are waiting to try again
+        self._formatted: dict[str, tuple[str, list[Post]]] = {}  # by place: what is being tried as plain text
+        self._reconnected = {name: asyncio.Event() for name in channels}
+
+    @property
+    def delivering(self) -> bool:
+        return bool(self._lanes.busy - self._stalled)
+
+    def retry_now(self, platform: str) -> None:
+        self._reconnected[platform].set()
+        self._reconnected[platform] = asyncio.Event()
+
+    async def run(self) -> None:
+        async with self._lanes.open():
+            self._store.listen("outbox", self._wake)
+            unsent = "SELECT DISTINCT place FROM outbox WHERE refusal IS NULL"
+            for (place,) in await read_patiently(self._store, unsent):
+                self._wake(place)
+            await asyncio.Future()
+
+    def _wake(self, address: str) -> None:
+        if Place.parse(address).platform in self._channels:
+            self._lanes.wake(address)
+
+    async def _drain(self, address: str) -> None:
+        place, delay = Place.parse(address), FIRST_DELAY
+        while True:
+            reconnected = self._reconnected[place.platform]
+            try:
+                if not await self._deliver_next(self._channels[place.platform], place):
+                    self._formatted.pop(address, None)
+                    return
+                delay = FIRST_DELAY
+            except Exception as error:
+                level = logging.DEBUG if isinstance(error, NotSent) else logging.WARNING
+                log.log(level, "could not deliver to %s: %r", address, error)
+                self._stalled.add(address)
+                if isinstance(error, NotSent) and error.retry_after:
+                    await asyncio.sleep(error.retry_after)
+                else:
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout(delay):
+                            await reconnected.wait()
+                    delay = min(delay * 2, LONGEST_DELAY)
+                self._stalled.discard(address)
+
+    async def _deliver_next(self, channel: Channel, place: Place) -> bool:
+        """Returns whether there is more."""
+        parcel = await self._store.transact(lambda tx: Parcel.first(tx, str(place)))
+        if not parcel:
+            return False
+        if parcel.parts and not parcel.taken:
+            parts = _split(channel, parcel.parts[0])
+            parcel.parts = parts[-1:] if parcel.mode == "update" else parts  # of streamed text, only the end
+        try:
+            await self._deliver(channel, await outbox.resolve(channel, place), parcel)
+        except Refused as error:
+            await self._refused(channel, parcel, self._redact(str(error)))
+        waiting = "SELECT 1 FROM outbox WHERE place = ? AND refusal IS NULL LIMIT 1"
+        return bool(await self._store.read(waiting, parcel.place))
+
+    async def _deliver(self, channel: Channel, place: Place, parcel: Parcel) -> None:
+        """Deal with the parcel's first part."""
+        message = None
+        if parcel.shown:
+            await self._replace(channel, place, parcel, parcel.shown)
+        elif parcel.parts:
+            await channel.pace(place)
+            message = await self._find(channel, place, parcel) or await self._send(channel, place, parcel)
+            if message is None:
+                return
+            still_in_doubt = parcel.doubts if NEXT_REPEATS in parcel.parts[0].notes else 0
+            parcel.arrived(message)
+            parcel.doubts = still_in_doubt  # or a file that always fails would bring notes without end
+
+        def save(tx: Tx) -> None:
+            parcel.save(tx)
+            if message:
+                tx.first_time(_delivered(place, message))
+
+        await self._keep(save)
+
+    async def _keep(self, save: Callable[[Tx], None]) -> None:
+        # Forgetting that a send arrived would mean repeating it, so this outlasts a full disk.
+        while True:
+            with suppress(StoreError):
+                return await self._store.transact(save)
+            await asyncio.sleep(FIRST_DELAY)
+
+    async def _find(self, channel: Channel, place: Place, parcel: Parcel) -> str | None:
+        """The message that an earlier try left. If there may be one all the same, the part is marked."""
+        if not parcel.sending_since:
+            return None
+        with suppress(CannotTell, Refused):
+            async with asyncio.timeout(CALL_SECONDS):
+                found = await channel.find(place, parcel.parts[0], parcel.part_key, parcel.sending_since)
+            taken = "SELECT 1 FROM seen WHERE key = ?"  # by another post, which only looks the same
+            if not (found and await self._store.read(taken, _delivered(place, found))):
+                return found
+        _mark(channel, parcel)
+        return None
+
+    async def _send(self, channel: Channel, place: Place, parcel: Parcel) -> str | None:
+        """None if a newer post has taken the slot meanwhile."""
+        if parcel.doubts >= MOST_DOUBTS:
+            raise Refused(f"{MOST_DOUBTS} tries ended without an answer from the platform")
+
+        # A try is in doubt until it is answered. The first such time is kept: a platform forgets its key.
+        trying = replace(parcel, sending_since=parcel.sending_since or time.time(), doubts=parcel.doubts + 1)
+
+        def begin(tx: Tx) -> bool:
+            if queued := bool(tx.one("SELECT 1 FROM outbox WHERE id = ?", parcel.id)):
+                trying.save(tx)
+            return queued
+
+        if not await self._store.transact(begin):
+            return None
+        try:
+            async with asyncio.timeout(CALL_SECONDS):
+                return await channel.send(place, parcel.parts[0], parcel.part_key)
+        except NotSent:
+            await self._store.transact(parcel.save)
+            raise
+
+    async def _replace(self, channel: Channel, place: Place, parcel: Parcel, message: str) -> None:
+        part = parcel.parts[0] if parcel.parts and parcel.mode != "anew" else None
+        await channel.pace(place)
+        try:
+            async with asyncio.timeout(CALL_SECONDS):
+                await channel.edit(place, message, part)
+        except Refused:  # deleted or out of reach
+            if part:
+                with suppress(Exception):
+                    await channel.edit(place, message, None)
+        except NotSent:
+            raise
+        except Exception:
+            parcel.doubts += 1
+            if parcel.doubts < MOST_DOUBTS:
+                await self._keep(parcel.save)
+                raise
+        else:
+            parcel.shown, parcel.doubts = None, 0
+            if part:
+                parcel.arrived(message)
+            return
+        if part and parcel.doubts:  # one of the edits may have worked
+            _mark(channel, parcel)
+        parcel.shown, parcel.doubts = None, 0  # so the part goes as a new message
+
+    async def _refused(self, channel: Channel, parcel: Parcel, reason: str) -> None:
+        part = parcel.parts[0] if parcel.parts else None
+        if part and part.text and not part.plain:
+            self._formatted[parcel.place] = parcel.part_key, list(parcel.parts)
+            parcel.parts[:1] = _split(channel, replace(part, plain=True))
+            parcel.doubts = min(parcel.doubts, MOST_DOUBTS - 1)
+            return await self._keep(parcel.save)
+        key, formatted = self._formatted.pop(parcel.place, ("", []))
+        if key == parcel.part_key:  # Markdown was not the cause
+            parcel.parts = formatted
+        parcel.shown, parcel.doubts = None, 0
+        if await self._store.transact(lambda tx: _set_aside(tx, parcel, reason)):
+            log.warning("set aside a message to %s: %s", parcel.place, reason)
+
+
+def _set_aside(tx: Tx, parcel: Parcel, reason: str) -> bool:
+    """Keep a post for `undelivered`, unless it would be out of date by then. Returns whether it is kept."""
+    if parcel.parts and parcel.mode == "update":
+        later = "SELECT 1 FROM outbox WHERE place = ? AND slot = ? AND id > ?"
+        if parcel.parts[-1].is_progress or tx.one(later, parcel.place, parcel.slot, parcel.id):
+            replace(parcel, parts=[]).save(tx)
+            return False
+        # An open card stays in its slot as if it had not been tried, so that the decided one replaces it.
+        replace(parcel, parts=parcel.parts[-1:]).save(tx)
+        tx.run("UPDATE outbox SET refusal = ?, taken = 0 WHERE id = ?", reason, parcel.id)
+        return True
+    parcel.save(tx)
+    tx.run("UPDATE outbox SET refusal = ?, slot = '', mode = 'last' WHERE id = ?", reason, parcel.id)
+    if parcel.parts and (file := parcel.parts[-1].file):  # or people would look for it
+        note = f"{visible(file.name)} could not be sent: {reason}"
+        outbox.send(tx, Place.parse(parcel.place), Post(notes=(note,), answers=parcel.parts[-1].answers))
+    return True
+
+
+def _mark(channel: Channel, parcel: Parcel) -> None:
+    """Say that the first part may be a repeat: in it or, where that does not fit, in a message before it."""
+    part = parcel.parts[0]
+    if {REPEAT, NEXT_REPEATS} & set(part.notes):
+        return
+    marked = [] if part.file else _split(channel, replace(part, notes=(*part.notes, REPEAT)))
+    if len(marked) == 1:
+        parcel.parts[:1] = marked
+    else:
+        parcel.parts.insert(0, Post(notes=(NEXT_REPEATS,)))
+        parcel.sent += 1  # under the part's key, the platform would drop the note as the repeat
+
+
+def _delivered(place: Place, message: str) -> str:
+    return f"delivered {place.room} {message}"
+
+
+def _split(channel: Channel, post: Post) -> list[Post]:
+    """An adapter need only carry over what it draws."""
+    parts = [
+        replace(part, task=post.task, card=post.card, answers=post.answers, outcome="")
+        for part in channel.split(post)
+    ]
+    return parts[:-1] + [replace(last, outcome=post.outcome) for last in parts[-1:]]

@@ -1,0 +1,97 @@
+"""What a worker needs from a platform, it asks of the gateway, which alone is connected."""
+
+import asyncio
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any
+
+from ...contracts.channel import Attachment, Channel, NotSent, Place, Refused
+from .. import StoreError, Tx
+from .store import PostgresStore
+
+LOOK_EVERY = 0.05  # seconds, for the answer
+_FAULTS = {"later": NotSent, "refused": Refused, "failed": OSError}
+
+
+class Remote:
+    """A platform as a worker sees it. What only the courier and the connection call is left out."""
+
+    def __init__(self, store: PostgresStore, channel: Channel) -> None:
+        self._store, self.name = store, channel.name
+        self.has_buttons = channel.has_buttons
+
+    async def direct(self, person: str) -> Place:
+        return Place.parse((await self._ask("direct", person)).decode())
+
+    async def members(self, group: str) -> set[str]:
+        return set(json.loads(await self._ask("members", group)))
+
+    async def download(self, attachment: Attachment, limit: int) -> bytes:
+        return await self._ask("download", asdict(attachment), limit)
+
+    async def _ask(self, *request: object) -> bytes:
+        store = self._store
+
+        def ask(tx: Tx) -> Any:
+            id = tx.value(
+                "INSERT INTO errands (process, gateway, request)"
+                " SELECT ?, process, ? FROM gateway RETURNING id",
+                *(store.process, json.dumps([self.name, *request])),
+            )
+            tx.signal("errand", str(id or 0))
+            return id
+
+        id = await store.transact(ask)
+        try:
+            while rows := await store.read("SELECT outcome, answer FROM errands WHERE id = ?", id):
+                [(outcome, answer)] = rows
+                if outcome == "done":
+                    return bytes(answer)
+                if outcome:
+                    raise _FAULTS[outcome](answer.decode())
+                await asyncio.sleep(LOOK_EVERY)
+            raise NotSent("no `sayso run` is connected to the platform")
+        finally:
+            await store.transact(lambda tx: tx.run("DELETE FROM errands WHERE id = ?", id))
+
+
+def answer_all(store: PostgresStore, channels: Mapping[str, Channel]) -> None:
+    """From now on, and for as long as this process is the gateway."""
+    running: set[asyncio.Task[None]] = set()
+
+    def start(id: str) -> None:
+        task = asyncio.create_task(_answer(store, channels, int(id)))
+        running.add(task)
+        task.add_done_callback(running.discard)
+
+    store.listen("errand", start)
+
+
+async def _answer(store: PostgresStore, channels: Mapping[str, Channel], id: int) -> None:
+    with suppress(StoreError):
+        rows = await store.read("SELECT request FROM errands WHERE id = ? AND gateway = ?", id, store.process)
+        if not rows:
+            return
+        try:
+            result = "done", await _run(channels, *json.loads(rows[0][0]))
+        except (NotSent, Refused) as error:
+            result = "later" if isinstance(error, NotSent) else "refused", str(error).encode()
+        except Exception as error:  # its text may hold a token
+            result = "failed", type(error).__name__.encode()
+        await store.transact(
+            lambda tx: tx.run("UPDATE errands SET outcome = ?, answer = ? WHERE id = ?", *result, id)
+        )
+
+
+async def _run(
+    channels: Mapping[str, Channel], platform: str, what: str, about: Any, limit: int = 0
+) -> bytes:
+    if not (channel := channels.get(platform)):
+        raise NotSent(f"{platform} is not connected")
+    if what == "direct":
+        return str(await channel.direct(about)).encode()
+    if what == "members":
+        return json.dumps(sorted(await channel.members(about))).encode()
+    return await channel.download(Attachment(**about), limit)
