@@ -26,7 +26,6 @@ slow = pytest.mark.slow
 @pytest.fixture(autouse=True)
 def patient(monkeypatch):
     """A busy machine must not pass for a page that hangs."""
-    monkeypatch.setattr(tab, "_READ_MS", 60_000)
     monkeypatch.setattr(tab, "_CLICKABLE_MS", 60_000)
     monkeypatch.setattr(tab, "_SAVE_SECONDS", 60)
 
