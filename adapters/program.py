@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..runner.contracts.channel import Attachment, Inbox, Message, Place, Post, Refused
+from ..runner.contracts.channel import Attachment, Inbox, Message, Place, PlatformRefused, Post
 
 
 class ProgramChannel:
@@ -56,4 +56,4 @@ class ProgramChannel:
         return set()
 
     async def download(self, attachment: Attachment, limit: int) -> bytes:
-        raise Refused("messages from a program have no attachments")
+        raise PlatformRefused("messages from a program have no attachments")

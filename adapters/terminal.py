@@ -32,9 +32,9 @@ from ..runner.contracts.channel import (
     NotSent,
     Person,
     Place,
+    PlatformRefused,
     Post,
     Press,
-    Refused,
 )
 from ..runner.contracts.errors import SetupError
 
@@ -270,14 +270,14 @@ class TerminalChannel:
 
     async def direct(self, person: str) -> Place:
         if person != OWNER.id:
-            raise Refused(f"the terminal's only person is {OWNER.id}")
+            raise PlatformRefused(f"the terminal's only person is {OWNER.id}")
         return PLACE
 
     async def members(self, group: str) -> set[str]:
         return set()
 
     async def download(self, attachment: Attachment, limit: int) -> bytes:
-        raise Refused("messages from the terminal have no attachments")
+        raise PlatformRefused("messages from the terminal have no attachments")
 
 
 def _file_name(name: str) -> str:

@@ -19,7 +19,6 @@ from pathlib import Path
 from sayso.runner import memory
 from sayso.runner.contracts.channel import Message, Person, Place
 from sayso.runner.contracts.config import Config
-from sayso.runner.core import contexts, intake
 from sayso.runner.journal import Journal
 from sayso.runner.memory.tools import memory_tools
 from sayso.runner.service import open_home
@@ -36,9 +35,9 @@ def save(rt, facts, tx):
 
 
 def context(rt, tx):
-    task = intake.submit(rt, tx, Message(PLACE, "1", PERSON, "hi", private=True))
+    task = rt.intake.submit(tx, Message(PLACE, "1", PERSON, "hi", private=True))
     state = Journal(tx, str(PLACE)).state
-    return contexts.context(rt, state, state.tasks[task])
+    return rt.contexts.of(state, state.tasks[task])
 
 
 def spread(seconds):

@@ -17,22 +17,21 @@ from pydantic import TypeAdapter, ValidationError
 
 from ..adapters.program import ProgramChannel
 from ..runner import damage
-from ..runner.approvals import budget, decisions
+from ..runner.approvals import budget
 from ..runner.contracts.channel import Message, Person, Place
 from ..runner.contracts.config import Config
 from ..runner.contracts.control import PrepareStep, Step, StopCondition
-from ..runner.contracts.errors import Declined, SetupError
+from ..runner.contracts.errors import CannotDo, SetupError
 from ..runner.contracts.model import Model
 from ..runner.contracts.redact import secrets_in
 from ..runner.contracts.tool import Tool
-from ..runner.core import intake
 from ..runner.journal import replay
 from ..runner.journal.events import Ending
 from ..runner.journal.tasks import Card, Task, steps_of
 from ..runner.models import open_model
 from ..runner.models.roles import check_names
 from ..runner.runtime import Runtime
-from ..runner.service import Runner, open_home
+from ..runner.service import Service, open_home
 from ..runner.store import Tx
 from ..tools.delegate import delegate_tools
 from .files import validated
@@ -157,7 +156,7 @@ class Agent:
             self._prepare_step,
             self._check,
         )
-        runner = Runner(rt)
+        runner = Service(rt)
         await stack.enter_async_context(runner.listening())
         await stack.enter_async_context(runner.working())
         return rt
@@ -182,7 +181,7 @@ class Agent:
             rt, kept = self._rt, json.loads(json.dumps(dict(state or {})))
             with self._channel.following(id) as posts:
                 task = await rt.store.transact(
-                    lambda tx: intake.submit(rt, tx, message, state=kept, alone=True)
+                    lambda tx: rt.intake.submit(tx, message, state=kept, alone=True)
                 )
                 try:
                     while not (post := await posts.get()).outcome:
@@ -207,15 +206,15 @@ class Agent:
                 answer = approve(Approval(opened.tool, opened.args, " ".join(opened.why)))
                 agreed = (await answer if inspect.isawaitable(answer) else answer) is True
             action, text = "approve" if agreed else "deny", ""
-        with suppress(Declined):  # it expired meanwhile
-            await decisions.decide(self._rt, CALLER, id, action, text)
+        with suppress(CannotDo):  # it expired meanwhile
+            await self._rt.decisions.decide(CALLER, id, action, text)
 
     async def _stop(self, task: str) -> None:
-        with suppress(Declined):
-            await self._rt.store.transact(lambda tx: decisions.stop(self._rt, tx, CALLER, task))
+        with suppress(CannotDo):
+            await self._rt.store.transact(lambda tx: self._rt.decisions.stop(tx, CALLER, task))
 
     async def _check(self, task: Task, answer: str) -> str | None:
-        if not task.thinking:
+        if not task.awaiting_reply:
             return None  # a stop condition ended it, which leaves `output` None
         try:
             self._parse(task.asked.message, answer)

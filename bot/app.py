@@ -12,8 +12,8 @@ from ..runner import damage, schedules
 from ..runner.contracts.channel import Channel
 from ..runner.erasure import retention
 from ..runner.models import open_model
-from ..runner.service import Runner, open_home
-from ..runner.store.home import Seat
+from ..runner.service import Service, open_home
+from ..runner.store.home import Membership
 from . import observe
 from .commands.dispatch import Commands
 from .settings import Settings
@@ -57,8 +57,11 @@ def platforms(settings: Settings) -> list[Channel]:
 
 @asynccontextmanager
 async def opened(
-    settings: Settings, channels: Sequence[Channel] = (), wait: float = 0, seat: Seat | None = None
-) -> AsyncIterator[Runner]:
+    settings: Settings,
+    channels: Sequence[Channel] = (),
+    wait: float = 0,
+    membership: Membership | None = None,
+) -> AsyncIterator[Service]:
     """Own the home, with the tools loaded and the policy checked. Raises `HomeInUse`."""
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS))
     url = settings.env.sayso_database_url
@@ -72,17 +75,17 @@ async def opened(
             secrets=settings.secrets,
             model_url=settings.variables.get("SAYSO_MODEL_URL", ""),
             wait=wait,
-            seat=seat or (Seat(url) if url else None),
+            membership=membership or (Membership(url) if url else None),
         ) as rt,
         equipped(rt, settings.toml),
     ):
         rt.policy.validate(rt.tools)
         damage.install(rt)
-        yield Runner(rt)
+        yield Service(rt)
 
 
 @asynccontextmanager
-async def serving(runner: Runner, settings: Settings, gateway: bool = True) -> AsyncIterator[None]:
+async def serving(runner: Service, settings: Settings, gateway: bool = True) -> AsyncIterator[None]:
     """Load the models, listen unless this is only a worker, and advance tasks."""
     async with AsyncExitStack() as stack:
         for role, name in ({"main": settings.env.sayso_model} | settings.toml.models).items():

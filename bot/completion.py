@@ -14,7 +14,6 @@ from ..runner.approvals.policy import within
 from ..runner.contracts.config import OneOrMany, Selector, Table
 from ..runner.contracts.model import Model, Request, Said
 from ..runner.contracts.text import clip, like
-from ..runner.core import side_calls
 from ..runner.journal import Journal, all_actions, replay
 from ..runner.journal.tasks import Action, Task
 from ..runner.runtime import Runtime
@@ -67,7 +66,7 @@ async def _objection(rt: Runtime, settings: CheckSettings, task: Task, answer: s
         asked = [each.asked.text for each in j.state.tasks.values() if task.id in (each.id, each.joined)]
         return asked, list(all_actions(j.tx, replay(j.tx, task.id)))
 
-    asked, actions = await rt.change(str(task.place), work)
+    asked, actions = await rt.journals.change(str(task.place), work)
     # A denial settles it: sending the model back would only put the same card to the same person.
     settled = [action.call.name for action in actions if action.status in ("done", "denied")]
     if missing := [glob for glob in settings.called if not any(like(name, glob) for name in settled)]:
@@ -111,7 +110,7 @@ async def judge(
         "answer": clip(answer, LONGEST_TEXT),
     }
     question = f"Rubric: {rubric}\n\nWork: {json.dumps(work, ensure_ascii=False)}\n\nPASS or FAIL?"
-    reply = await side_calls.ask(rt, task, model, Request(JUDGE, [Said(rt.redact(question))]), "judge")
+    reply = await rt.meter.aside(task, model, Request(JUDGE, [Said(rt.redact(question))]), "judge")
     verdict = reply and re.match(
         r"\W*(?:verdict\W*)?(pass|fail)(?:ed)?\b[\s*.:,—–-]*(.*)", reply.text, re.I | re.S
     )

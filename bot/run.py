@@ -10,10 +10,9 @@ from argparse import ArgumentParser
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
-from ..runner.approvals import admission
 from ..runner.contracts.redact import Redactor
 from ..runner.store import NoRoom
-from ..runner.store.home import CONCURRENCY, HomeInUse, Seat
+from ..runner.store.home import CONCURRENCY, HomeInUse, Membership
 from . import app
 from .commands.dispatch import Commands
 from .observe import logs
@@ -33,7 +32,9 @@ def configured(level: int) -> Settings:
     return settings
 
 
-def seated(parser: ArgumentParser, argv: list[str], gateway: bool) -> tuple[Settings, Seat | None]:
+def with_membership(
+    parser: ArgumentParser, argv: list[str], gateway: bool
+) -> tuple[Settings, Membership | None]:
     """The settings and, on Postgres, this process's part."""
     options = parser.add_argument_group("on Postgres")
     options.add_argument(
@@ -55,15 +56,15 @@ def seated(parser: ArgumentParser, argv: list[str], gateway: bool) -> tuple[Sett
 
     settings = configured(logging.INFO)
     url = settings.env.sayso_database_url
-    return settings, Seat(url, gateway, args.concurrency, args.wait, start_afresh) if url else None
+    return settings, Membership(url, gateway, args.concurrency, args.wait, start_afresh) if url else None
 
 
 async def run(parser: ArgumentParser, argv: list[str]) -> int:
-    settings, seat = seated(parser, argv, gateway=True)
+    settings, membership = with_membership(parser, argv, gateway=True)
     waiting = False
     while True:
         try:
-            return await _serve(settings, seat)
+            return await _serve(settings, membership)
         except NoRoom as error:
             if not waiting:
                 log.error("%s sayso is waiting, and starts as soon as there is room.", error)
@@ -71,14 +72,14 @@ async def run(parser: ArgumentParser, argv: list[str]) -> int:
             await asyncio.sleep(LOOK_FOR_ROOM)
 
 
-async def _serve(settings: Settings, seat: Seat | None) -> int:
+async def _serve(settings: Settings, membership: Membership | None) -> int:
     platforms = app.platforms(settings)
     async with (
-        app.opened(settings, [*platforms, *web.channels()], WAIT_FOR_HOME, seat) as runner,
+        app.opened(settings, [*platforms, *web.channels()], WAIT_FOR_HOME, membership) as runner,
         app.serving(runner, settings),
         web.serving(runner, settings),
     ):
-        if code := await admission.offer_ownership(runner.rt):
+        if code := await runner.rt.admission.offer_ownership():
             print(f"\n{NO_OWNER}\n\n    {code}\n", file=sys.stderr, flush=True)
         if not platforms:
             log.warning("No platform has its tokens set, so only the terminal is served. See .env.example.")

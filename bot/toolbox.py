@@ -29,7 +29,7 @@ from .settings import Toml
 @asynccontextmanager
 async def equipped(rt: Runtime, toml: Toml, private: Sequence[Path] = ()) -> AsyncIterator[None]:
     """`private` is hidden from the programs that tools start, as the bot's own files are."""
-    premises = Premises(rt.home, [*toml.other_files, *private])
+    premises = Premises(rt.home.root, [*toml.other_files, *private])
     async with browser_tools(toml.browser, toml.web) as browser:
         built_in = [
             *_local(file_tools()),

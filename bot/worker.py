@@ -6,18 +6,18 @@ from argparse import ArgumentParser
 from ..runner.contracts.errors import SetupError
 from . import app
 from .environment import NEEDS_POSTGRES
-from .run import seated, until_stopped
+from .run import until_stopped, with_membership
 from .web import server as web
 
 log = logging.getLogger(__name__)
 
 
 async def worker(parser: ArgumentParser, argv: list[str]) -> int:
-    settings, seat = seated(parser, argv, gateway=False)
-    if not seat:
+    settings, membership = with_membership(parser, argv, gateway=False)
+    if not membership:
         raise SetupError(NEEDS_POSTGRES)
     async with (
-        app.opened(settings, [*app.platforms(settings), *web.channels()], seat=seat) as runner,
+        app.opened(settings, [*app.platforms(settings), *web.channels()], membership=membership) as runner,
         app.serving(runner, settings, gateway=False),
     ):
         log.info("sayso is working with %s, on %s", runner.rt.models["main"].name, settings.home)

@@ -86,7 +86,7 @@ class Bot:
         db.close()
 
     def workspace(self, place):
-        return self.rt.workspace(place)
+        return self.rt.home.workspace(place)
 
 
 def admitted(platforms):

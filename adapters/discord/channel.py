@@ -12,7 +12,16 @@ from aiolimiter import AsyncLimiter
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
-from ...runner.contracts.channel import Attachment, CannotTell, Inbox, Message, NotSent, Place, Post, Refused
+from ...runner.contracts.channel import (
+    Attachment,
+    CannotTell,
+    Inbox,
+    Message,
+    NotSent,
+    Place,
+    PlatformRefused,
+    Post,
+)
 from . import drawing, errors
 from .client import Client
 from .incoming import files_of
@@ -115,7 +124,7 @@ class DiscordChannel:
                     # `Guild.fetch_members` would have us ask for the privileged intent on every connection.
                     page = await client.http.get_members(guild.id, MEMBERS_PER_PAGE, after)
                 except discord.Forbidden:
-                    raise Refused(
+                    raise PlatformRefused(
                         f"To list a role's members, turn on Server Members Intent {errors.PORTAL}."
                     ) from None
                 people |= {
@@ -133,9 +142,9 @@ class DiscordChannel:
             fresh = await client.get_partial_messageable(channel).fetch_message(message)
             file = discord.utils.get(files_of(fresh), id=id)
             if file is None:
-                raise Refused(f"{attachment.name} was removed from its message.")
+                raise PlatformRefused(f"{attachment.name} was removed from its message.")
             if file.size > limit:
-                raise Refused(f"{attachment.name} is larger than {limit:,} bytes.")
+                raise PlatformRefused(f"{attachment.name} is larger than {limit:,} bytes.")
             return await file.read()
 
     def _connected(self) -> Client:
@@ -171,7 +180,7 @@ async def _post(
     sent = await client.get_partial_messageable(int(channel)).send(**drawn)
     if drawn["embeds"] and not sent.embeds:  # leave no buttons without the text that they approve
         await sent.delete()
-        raise Refused("A card this long needs the Embed Links permission.")
+        raise PlatformRefused("A card this long needs the Embed Links permission.")
     return f"{channel}/{sent.id}"
 
 
@@ -219,11 +228,11 @@ def _guild_with(client: Client, role: int) -> discord.Guild:
             return guild
     if any(guild.unavailable for guild in client.guilds):
         raise NotSent("Discord has not listed every server yet", 2)
-    raise Refused(f"The bot is in no Discord server with the role {role}.")
+    raise PlatformRefused(f"The bot is in no Discord server with the role {role}.")
 
 
 def _id_in(name: str, prefix: str) -> int:
     id = name.removeprefix(prefix)
     if id == name or not id.isdecimal():
-        raise Refused(f"{name!r} is not of the form {prefix}ID.")
+        raise PlatformRefused(f"{name!r} is not of the form {prefix}ID.")
     return int(id)

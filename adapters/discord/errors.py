@@ -7,7 +7,7 @@ from http import HTTPStatus
 import aiohttp
 import discord
 
-from ...runner.contracts.channel import NotSent, Refused
+from ...runner.contracts.channel import NotSent, PlatformRefused
 
 PORTAL = "on the Bot page of the Discord developer portal"
 BAD_TOKEN = f"Discord refused DISCORD_BOT_TOKEN. Reset the token {PORTAL}."
@@ -22,12 +22,12 @@ def of_the_gateway() -> Iterator[None]:
     try:
         yield
     except discord.LoginFailure:
-        raise Refused(BAD_TOKEN) from None
+        raise PlatformRefused(BAD_TOKEN) from None
     except discord.PrivilegedIntentsRequired:
-        raise Refused(f"Turn on Message Content Intent {PORTAL}.") from None
+        raise PlatformRefused(f"Turn on Message Content Intent {PORTAL}.") from None
     except discord.ConnectionClosed as error:  # discord.py reconnects after all but the fatal codes
         bad_token = error.code == AUTHENTICATION_FAILED
-        raise Refused(BAD_TOKEN if bad_token else f"Discord refused to connect: {error}") from None
+        raise PlatformRefused(BAD_TOKEN if bad_token else f"Discord refused to connect: {error}") from None
 
 
 @contextmanager
@@ -40,7 +40,7 @@ def of_a_request() -> Iterator[None]:
         raise NotSent(f"cannot reach Discord: {error}") from None
     except discord.HTTPException as error:
         if is_final(error):
-            raise Refused(f"Discord answered {error}") from None
+            raise PlatformRefused(f"Discord answered {error}") from None
         if error.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
             raise
         if error.status == HTTPStatus.UNAUTHORIZED:  # the post can wait for a new token

@@ -5,7 +5,16 @@ from typing import TYPE_CHECKING
 
 from aiolimiter import AsyncLimiter
 
-from ...runner.contracts.channel import Attachment, CannotTell, Inbox, Message, NotSent, Place, Post, Refused
+from ...runner.contracts.channel import (
+    Attachment,
+    CannotTell,
+    Inbox,
+    Message,
+    NotSent,
+    Place,
+    PlatformRefused,
+    Post,
+)
 from .settings import EmailSettings
 
 if TYPE_CHECKING:
@@ -64,7 +73,7 @@ class EmailChannel:
         """A refusal has the runner send the post anew, so an answer gets the guarantees of any send."""
         redrawn_card = part and part.title and message != UNSENT
         if part and not part.is_progress and not redrawn_card:
-            raise Refused("A mail cannot be changed")
+            raise PlatformRefused("A mail cannot be changed")
 
     async def acknowledge(self, message: Message) -> None:
         """Email has no sign of life short of another mail."""
@@ -73,9 +82,9 @@ class EmailChannel:
         return Place(self.name, person.removeprefix("email:"))
 
     async def members(self, group: str) -> set[str]:
-        raise Refused("Email has no groups")
+        raise PlatformRefused("Email has no groups")
 
     async def download(self, attachment: Attachment, limit: int) -> bytes:
         if attachment.size > limit:
-            raise Refused(f"{attachment.name} is larger than {limit:,} bytes.")
+            raise PlatformRefused(f"{attachment.name} is larger than {limit:,} bytes.")
         return await self._live.download(attachment)

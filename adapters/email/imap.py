@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
 
-from ...runner.contracts.channel import Refused
+from ...runner.contracts.channel import PlatformRefused
 from .head import HEAD_BYTES
 from .settings import EmailSettings
 
@@ -26,11 +26,11 @@ MAIL_BYTES = 35_000_000
 logging.getLogger("imapclient").setLevel(logging.WARNING)  # or it would log every mail in full
 
 
-class BadLogin(Refused):
+class BadLogin(PlatformRefused):
     pass
 
 
-class NoFolder(Refused):
+class NoFolder(PlatformRefused):
     pass
 
 

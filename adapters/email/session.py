@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from functools import lru_cache
 
-from ...runner.contracts.channel import Attachment, Inbox, Message, NotSent, Place, Post, Refused
+from ...runner.contracts.channel import Attachment, Inbox, Message, NotSent, Place, PlatformRefused, Post
 from . import smtp
 from .body import Body
 from .drawing import draw, size
@@ -80,7 +80,7 @@ class Session:
 
     async def send(self, place: Place, post: Post, key: str) -> str:
         if not ADDRESS.fullmatch(place.chat):
-            raise Refused(f"{place.chat!r} is not an email address")
+            raise PlatformRefused(f"{place.chat!r} is not an email address")
         uid = self._threads.get(_key(place)) if place.thread else None
         try:
             listing = await self._mailbox.listing(uid) if uid else None
@@ -96,7 +96,7 @@ class Session:
         validity, uid, number = map(int, attachment.ref.split("/"))
         raw = await self._mailbox.whole(uid) if validity == self._mailbox.validity else None
         if not raw:
-            raise Refused(f"The mail with {attachment.name} is no longer in the mailbox.")
+            raise PlatformRefused(f"The mail with {attachment.name} is no longer in the mailbox.")
         return await asyncio.to_thread(lambda: Body(raw).files[number][1].data)
 
     async def _take(self, uid: int) -> Listing | None:

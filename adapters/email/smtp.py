@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 
 from aiosmtplib import SMTP, SMTPException, SMTPResponseException
 
-from ...runner.contracts.channel import NotSent, Refused
+from ...runner.contracts.channel import NotSent, PlatformRefused
 from .settings import EmailSettings
 
 log = logging.getLogger(__name__)
@@ -62,4 +62,4 @@ async def _address(client: SMTP, sender: str, to: str) -> None:
 
 def _outcome(error: SMTPResponseException) -> Exception:
     answer = f"The SMTP server answered {error.code} {error.message}"
-    return {4: NotSent(answer, RETRY_SECONDS), 5: Refused(answer)}.get(error.code // 100, error)
+    return {4: NotSent(answer, RETRY_SECONDS), 5: PlatformRefused(answer)}.get(error.code // 100, error)

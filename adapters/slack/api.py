@@ -9,7 +9,7 @@ import aiohttp
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
-from ...runner.contracts.channel import NotSent, Refused
+from ...runner.contracts.channel import NotSent, PlatformRefused
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ def base_url(setting: str | None) -> str:
     return (setting or "https://slack.com/api").rstrip("/") + "/"
 
 
-class Rejected(Refused):
+class Rejected(PlatformRefused):
     """A refusal that carries Slack's error code."""
 
     def __init__(self, method: str, answer: Json) -> None:
@@ -119,7 +119,7 @@ async def persist(attempt: Callable[[], Awaitable[T]]) -> T:
     while True:
         try:
             return await attempt()
-        except Refused:
+        except PlatformRefused:
             raise
         except Exception as error:
             log.warning("Slack messages are held up: %r", error)

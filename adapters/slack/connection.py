@@ -10,7 +10,7 @@ from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
 
-from ...runner.contracts.channel import Refused
+from ...runner.contracts.channel import PlatformRefused
 from .api import Api, Json, Rejected
 
 PING_SECONDS = 10.0
@@ -45,7 +45,7 @@ class Connection(SocketModeClient):
         while await self.is_connected():
             await asyncio.sleep(0.2)
         if self._reason in _REFUSALS:
-            raise Refused(_REFUSALS[self._reason])
+            raise PlatformRefused(_REFUSALS[self._reason])
 
     async def run_message_listeners(self, message: Json, raw_message: str) -> None:
         if message.get("type") == "disconnect":  # which the SDK shows to no listener
@@ -83,7 +83,9 @@ async def connect(
     try:  # left to itself, the SDK tries a bad token for ever
         address = (await api.call("apps.connections.open", token=app_token))["url"]
     except Rejected as error:
-        raise Refused(f"{error}. SLACK_APP_TOKEN must be an app token with connections:write.") from None
+        raise PlatformRefused(
+            f"{error}. SLACK_APP_TOKEN must be an app token with connections:write."
+        ) from None
     app = AsyncApp(name="sayso", token=api.client.token, logger=_sdk_log, before_authorize=before_authorize)
     connection = Connection(api, app_token, address)
     handler = _Handler(app, connection)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from weakref import WeakValueDictionary
 
-from ...runner.contracts.channel import Attachment, Inbox, Message, Place, Refused
+from ...runner.contracts.channel import Attachment, Inbox, Message, Place, PlatformRefused
 from .. import quotes
 from ..absence import Absence
 from . import files, history
@@ -83,7 +83,7 @@ class Delivery:
         for chat in [chat for chat, progress in self._progress.items() if progress.unsearched]:
             if self._patient.rate_limited:
                 await asyncio.sleep(SWEEP_PAUSE_SECONDS)
-            with suppress(Refused):  # it has left the chat meanwhile
+            with suppress(PlatformRefused):  # it has left the chat meanwhile
                 await self._search_old_threads(chat, self._progress[chat].unsearched)
             self._progress[chat].unsearched = 0
             await self._save(chat)
@@ -120,7 +120,7 @@ class Delivery:
         behind = self._behind  # a new connection makes a new set, which this reading must not satisfy
         try:
             await self._deliver_missed(chat)
-        except Refused as error:
+        except PlatformRefused as error:
             log.warning("Cannot catch up on slack:%s: %s", chat, error)
         behind.discard(chat)
 

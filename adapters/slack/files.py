@@ -6,7 +6,7 @@ from contextlib import suppress
 import aiohttp
 from yarl import URL
 
-from ...runner.contracts.channel import Attachment, File, Inbox, NotSent, Place, Refused
+from ...runner.contracts.channel import Attachment, File, Inbox, NotSent, Place, PlatformRefused
 from .api import Api, Json
 from .recent import Recent
 
@@ -22,7 +22,7 @@ class Files:
 
     async def upload(self, place: Place, file: File, key: str = "") -> str:
         if not file.data:
-            raise Refused(f"{file.name} is empty, and Slack takes no empty file")
+            raise PlatformRefused(f"{file.name} is empty, and Slack takes no empty file")
         api = self._api
         try:
             slot = await api.call("files.getUploadURLExternal", filename=file.name, length=len(file.data))
@@ -46,13 +46,13 @@ class Files:
         return str(slot["file_id"])
 
     async def download(self, attachment: Attachment, limit: int) -> bytes:
-        too_large = Refused(f"{attachment.name} is larger than {limit:,} bytes")
+        too_large = PlatformRefused(f"{attachment.name} is larger than {limit:,} bytes")
         file = (await self._api.call("files.info", file=attachment.ref))["file"]
         if file.get("size", 0) > limit:
             raise too_large
         client, url = self._api.client, URL(file.get("url_private_download", ""))
         if not may_have_token(url, URL(client.base_url)):
-            raise Refused(f"{attachment.name} is not stored in Slack")
+            raise PlatformRefused(f"{attachment.name} is not stored in Slack")
         headers = {"Authorization": f"Bearer {client.token}"}
         # Some files redirect to a signed address. aiohttp takes the token to no other origin.
         async with self._api.http.get(
@@ -63,7 +63,7 @@ class Files:
             may_be_html = file.get("filetype") == "html" and not response.history
             sign_in_page = response.content_type == "text/html" and not may_be_html
             if response.status != 200 or sign_in_page:
-                raise Refused(f"Slack gives no access to {attachment.name}")
+                raise PlatformRefused(f"Slack gives no access to {attachment.name}")
             data = bytearray()
             async for chunk in response.content.iter_any():
                 data += chunk
@@ -75,7 +75,7 @@ class Files:
 async def describe(api: Api, file: Json) -> Json:
     """In a Slack Connect channel, an event gives a file's id but not its name or type."""
     if file.get("file_access") == "check_file_info":
-        with suppress(Refused):  # downloading it will say why
+        with suppress(PlatformRefused):  # downloading it will say why
             file = (await api.call("files.info", file=file["id"]))["file"]
     return file
 

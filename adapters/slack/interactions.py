@@ -11,9 +11,9 @@ from ...runner.contracts.channel import (
     NotAccepted,
     NotSent,
     Place,
+    PlatformRefused,
     Post,
     Press,
-    Refused,
 )
 from .api import Api, Json
 from .drawing import draw, modal, split
@@ -83,7 +83,7 @@ class Interactions:
             try:
                 await self._api.call("views.open", trigger_id=body["trigger_id"], view=view)
                 return
-            except (NotSent, Refused) as error:
+            except (NotSent, PlatformRefused) as error:
                 answer = f"The form did not open. Please press again. ({error})"
         if answer:
             await self._whisper(body["user"]["id"], origin, Post(text=answer, plain=True))
@@ -98,7 +98,7 @@ class Interactions:
                     user=user,
                     **draw(part),
                 )
-            except (NotSent, Refused):
+            except (NotSent, PlatformRefused):
                 if not await self._respond(origin.response_url, part):
                     await self._write_to(user, part)
 

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 
-from ...runner.contracts.channel import NotSent, Person, Refused
+from ...runner.contracts.channel import NotSent, Person, PlatformRefused
 from .api import Api, Json
 from .recent import Recent
 
@@ -36,7 +36,7 @@ class People:
                 async with asyncio.timeout(LOOKUP_SECONDS):
                     answer = await self._api.call("users.info", tolerate="user_not_found", user=user)
             except Exception as error:
-                if isinstance(error, Refused) or not tries_left:
+                if isinstance(error, PlatformRefused) or not tries_left:
                     log.warning("Could not look up slack:%s: %r", user, error)
                     break
                 await asyncio.sleep((isinstance(error, NotSent) and error.retry_after) or 0.25)

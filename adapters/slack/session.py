@@ -6,7 +6,7 @@ import time
 
 from aiolimiter import AsyncLimiter
 
-from ...runner.contracts.channel import Inbox, Refused
+from ...runner.contracts.channel import Inbox, PlatformRefused
 from .api import Api, Json, Rejected
 from .connection import connect
 from .delivery import Delivery
@@ -36,7 +36,7 @@ class Session:
         try:
             people = People(api, await api.call("auth.test"))
         except Rejected as error:
-            raise Refused(f"{error}. SLACK_BOT_TOKEN must be the app's bot token.") from None
+            raise PlatformRefused(f"{error}. SLACK_BOT_TOKEN must be the app's bot token.") from None
         saved = await inbox.load()
         if "since" not in saved:  # what was said before the first start was not said to this bot
             saved["since"] = str(time.time() - CLOCK_SKEW_SECONDS)

@@ -16,7 +16,7 @@ from telegram import Bot
 from telegram.error import BadRequest, Conflict, Forbidden, InvalidToken, NetworkError, RetryAfter
 from telegram.request import BaseRequest, RequestData
 
-from ...runner.contracts.channel import NotSent, Refused
+from ...runner.contracts.channel import NotSent, PlatformRefused
 
 CONNECT_SECONDS = 10
 ANSWER_SECONDS = 15
@@ -94,13 +94,13 @@ class Transport(BaseRequest):
         with self._network_errors():
             async with self._request("GET", self._files + path, TRANSFER_SECONDS) as response:
                 if response.status == HTTPStatus.NOT_FOUND:
-                    raise Refused("Telegram no longer has the file")
+                    raise PlatformRefused("Telegram no longer has the file")
                 if response.status != HTTPStatus.OK:
                     raise NotSent(f"Telegram answered {response.status} when asked for the file")
                 async for chunk in response.content.iter_any():
                     content += chunk
                     if len(content) > limit:
-                        raise Refused(f"The file is larger than {limit:,} bytes")
+                        raise PlatformRefused(f"The file is larger than {limit:,} bytes")
         return bytes(content)
 
     def _request(self, method: str, url: str, seconds: float, form: aiohttp.FormData | None = None) -> Any:
@@ -119,7 +119,7 @@ class Transport(BaseRequest):
 
 @contextmanager
 def outcomes() -> Iterator[None]:
-    """Turn the errors whose outcome is known into `NotSent` or `Refused`."""
+    """Turn the errors whose outcome is known into `NotSent` or `PlatformRefused`."""
     try:
         yield
     except RetryAfter as error:
@@ -135,4 +135,4 @@ def outcomes() -> Iterator[None]:
     except (BadRequest, Forbidden) as error:
         if "temporarily unavailable" in error.message:  # how any fault in fetching a file is reported
             raise NotSent("Telegram could not fetch the file") from None
-        raise Refused(f"Telegram refused: {error}") from None
+        raise PlatformRefused(f"Telegram refused: {error}") from None

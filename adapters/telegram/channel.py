@@ -2,7 +2,16 @@
 
 import re
 
-from ...runner.contracts.channel import Attachment, CannotTell, Inbox, Message, NotSent, Place, Post, Refused
+from ...runner.contracts.channel import (
+    Attachment,
+    CannotTell,
+    Inbox,
+    Message,
+    NotSent,
+    Place,
+    PlatformRefused,
+    Post,
+)
 from ..absence import Absence
 from .api import TRANSFER_SECONDS, BadToken, Transport, is_token, outcomes
 from .drawing import split
@@ -30,7 +39,7 @@ class TelegramChannel:
 
     async def listen(self, inbox: Inbox) -> None:
         if not self._well_formed:
-            raise Refused(
+            raise PlatformRefused(
                 "TELEGRAM_BOT_TOKEN should look like 123456:ABC-def. Copy it again from @BotFather."
             )
         bot, saved = self._api.bot, await inbox.load()
@@ -43,7 +52,7 @@ class TelegramChannel:
                 receiver = Receiver(bot, inbox, self._sender, self._pacer, upgrades, Forms(inbox, saved))
                 await receiver.run(Absence(inbox, saved, KEPT_SECONDS, MISSED))
         except BadToken as error:
-            raise Refused(str(error)) from None
+            raise PlatformRefused(str(error)) from None
         finally:
             self._sender = None
 
@@ -67,19 +76,21 @@ class TelegramChannel:
 
     async def direct(self, person: str) -> Place:
         if not (match := re.fullmatch("telegram:([0-9]+)", person)):
-            raise Refused(f"{person} is not a person on Telegram")
+            raise PlatformRefused(f"{person} is not a person on Telegram")
         return Place(self.name, match[1])
 
     async def members(self, group: str) -> set[str]:
         if not (match := re.fullmatch("telegram:admins:(-[0-9]+)", group)):
-            raise Refused(f"Telegram cannot list {group}; it can list a group's admins: telegram:admins:CHAT")
+            raise PlatformRefused(
+                f"Telegram cannot list {group}; it can list a group's admins: telegram:admins:CHAT"
+            )
         admins = await self._connected().in_chat(match[1], self._api.bot.get_chat_administrators)
         return {person(admin.user).id for admin in admins if not admin.user.is_bot}
 
     async def download(self, attachment: Attachment, limit: int) -> bytes:
         self._connected()
         if attachment.size > limit:
-            raise Refused(f"The file is larger than {limit:,} bytes")
+            raise PlatformRefused(f"The file is larger than {limit:,} bytes")
         with outcomes():
             # The server answers only once it has fetched the whole file.
             file = await self._api.bot.get_file(attachment.ref, read_timeout=TRANSFER_SECONDS)

@@ -10,7 +10,7 @@ from typing import Any
 import telegram
 from telegram import Bot, CallbackQuery, MessageReactionUpdated, Update
 
-from ...runner.contracts.channel import Command, Form, Inbox, Message, Place, Post, Press, Refused
+from ...runner.contracts.channel import Command, Form, Inbox, Message, Place, PlatformRefused, Post, Press
 from .. import quotes
 from ..absence import Absence
 from . import pieces, reading
@@ -107,7 +107,7 @@ class Receiver:
                 log.warning("Could not open a form on Telegram: %s", error)
                 answer = "That did not go through. Please press again."
         text = answer.encode("utf-16-le", "replace")[:400].decode("utf-16-le", "ignore")  # 200 units
-        with suppress(Refused), outcomes():  # too late to answer, but the press stands
+        with suppress(PlatformRefused), outcomes():  # too late to answer, but the press stands
             await self._bot.answer_callback_query(query, text, show_alert=len(text) > _GLANCE_CHARACTERS)
 
     async def _answer_in_chat(

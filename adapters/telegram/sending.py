@@ -12,7 +12,7 @@ from aiolimiter import AsyncLimiter
 from telegram import Bot, ForceReply, LinkPreviewOptions, ReplyParameters
 from telegram.error import BadRequest, ChatMigrated, TelegramError
 
-from ...runner.contracts.channel import Place, Post, Refused
+from ...runner.contracts.channel import Place, PlatformRefused, Post
 from .api import TRANSFER_SECONDS, outcomes
 from .drawing import draw, keyboard
 from .saved import Upgrades
@@ -82,7 +82,7 @@ class Sender:
             )
 
         if part.file and len(part.file.data) > UPLOAD_BYTES:
-            raise Refused("Telegram takes files of at most 50 MB")
+            raise PlatformRefused("Telegram takes files of at most 50 MB")
         return message_id(await self.in_chat(place.chat, request))
 
     async def edit(self, place: Place, message: str, part: Post | None) -> None:
@@ -90,7 +90,7 @@ class Sender:
 
         async def request(chat: str) -> None:
             if chat != posted_in:
-                raise Refused("The message was left behind when the group became a supergroup")
+                raise PlatformRefused("The message was left behind when the group became a supergroup")
             try:
                 if part is None:
                     await self._bot.delete_message(chat, int(number))

@@ -12,7 +12,7 @@ from collections.abc import Awaitable
 from pathlib import Path
 from typing import Any
 
-from .connection import ChatError, Connection
+from .connection import BotSocket, ChatError
 from .stdin import Stdin
 
 
@@ -40,7 +40,7 @@ async def _reporting_faults(client: Awaitable[int]) -> int:
 async def _on_screen(home: Path, message: str | None) -> int:
     from .interactive import Interactive
 
-    async with Connection.open(home, attach=True) as connection:
+    async with BotSocket.open(home, attach=True) as connection:
         session = Interactive(connection, home)
         return await session.run(session.converse() if message is None else session.one_task(message))
 
@@ -53,13 +53,13 @@ async def _piped(home: Path, message: str | None) -> int:
         if sys.stdin.isatty():
             print("Type the message, then Ctrl-D.", file=sys.stderr)
         message = await stdin.read()
-    async with Connection.open(home, attach=True) as connection:
+    async with BotSocket.open(home, attach=True) as connection:
         session = Piped(connection, stdin)
         return await session.run(session.one_task(message))
 
 
 async def _command(home: Path, text: str, as_json: bool) -> int:
-    async with Connection.open(home, attach=False) as connection:
+    async with BotSocket.open(home, attach=False) as connection:
         answer = await connection.command(text)
     refused = answer.outcome == "failed"
     if as_json:

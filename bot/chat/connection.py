@@ -26,7 +26,7 @@ class Lost(ChatError):
         super().__init__("Lost the connection to sayso. What it had accepted carries on when it next runs.")
 
 
-class Connection:
+class BotSocket:
     def __init__(self, socket: aiohttp.ClientWebSocketResponse, greeting: Frame) -> None:
         self.commands: dict[str, str] = dict(greeting["commands"])
         self.open_cards = {message: parse_post(card) for message, card in greeting["cards"].items()}

@@ -16,16 +16,16 @@ from rich.text import Text
 from ...runner.contracts.channel import Form, Post
 from . import draw
 from .choices import press_for
-from .connection import ChatError, Connection, Lost
-from .session import DONE, Session, first
+from .connection import BotSocket, ChatError, Lost
+from .session import DONE, Chat, first
 
 HISTORY_FILE = "chat_history"
 WELCOME = "/help for commands · Alt-Enter for a new line · Ctrl-D to leave"
 OWN_COMMANDS = {"cards": "Decide the cards that were left open"}
 
 
-class Interactive(Session):
-    def __init__(self, connection: Connection, home: Path) -> None:
+class Interactive(Chat):
+    def __init__(self, connection: BotSocket, home: Path) -> None:
         super().__init__(connection)
         self._console = Console()
         self._asking: str | None = None  # the card that the prompt is about

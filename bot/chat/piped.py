@@ -8,14 +8,14 @@ from rich.console import RenderableType
 from ...runner.contracts.channel import Form, Post
 from . import draw
 from .choices import press_for
-from .connection import Connection
-from .session import Session, first
+from .connection import BotSocket
+from .session import Chat, first
 from .stdin import Stdin
 from .text import printable
 
 
-class Piped(Session):
-    def __init__(self, connection: Connection, stdin: Stdin) -> None:
+class Piped(Chat):
+    def __init__(self, connection: BotSocket, stdin: Stdin) -> None:
         super().__init__(connection)
         self._console = draw.console(stderr=True)
         self._stdin = stdin

@@ -14,7 +14,7 @@ from ...adapters.terminal import REPEAT
 from ...runner.contracts.channel import Form, Post
 from . import draw
 from .choices import how_to_decide
-from .connection import Connection, new_id
+from .connection import BotSocket, new_id
 
 DONE, FAILED, WAITING, STOPPED = 0, 1, 3, 130
 EXIT_CODES = {"done": DONE, "stopped": STOPPED}
@@ -23,8 +23,8 @@ QUICK_SECONDS, SETTLE_SECONDS = 0.5, 3.0  # how long a press or a stop takes to 
 T = TypeVar("T")
 
 
-class Session(ABC):
-    def __init__(self, connection: Connection) -> None:
+class Chat(ABC):
+    def __init__(self, connection: BotSocket) -> None:
         self.connection = connection
         self.cards: dict[str, Post] = {}  # the open ones, oldest first
         self.drafts: dict[str, Post] = {}  # progress posts

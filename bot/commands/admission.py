@@ -4,20 +4,19 @@ import re
 
 from pydantic import TypeAdapter, ValidationError
 
-from ...runner.approvals import admission
 from ...runner.approvals.people import is_group
 from ...runner.contracts.channel import Post
 from ...runner.contracts.config import Selector
-from ...runner.contracts.errors import Declined
+from ...runner.contracts.errors import CannotDo
 from ...runner.store import Tx
 from ..environment import TOKENS
-from .dispatch import Use, listing
+from .dispatch import Invocation, listing
 
 PLATFORMS = (*TOKENS, "email")  # the terminal's commands may run with none connected
 LONGEST_ID = 300
 
 
-async def allow(use: Use) -> Post | str:
+async def allow(use: Invocation) -> Post | str:
     if not use.text:
         return await _everyone(use)
     id, is_channel = _target(use)
@@ -27,27 +26,27 @@ async def allow(use: Use) -> Post | str:
             use.rt.people.set_standing(tx, id, None, use.sender.id)
             use.audit(tx)
             return f"{id} is open to people who are admitted."
-        return admission.admit(use.rt, tx, use.sender, id)
+        return use.rt.admission.admit(tx, use.sender, id)
 
     answer = await use.rt.store.transact(run)
     await use.rt.people.refresh()
     return answer
 
 
-async def block(use: Use) -> str:
+async def block(use: Invocation) -> str:
     id, _ = _target(use)
-    answer = await use.rt.store.transact(lambda tx: admission.block(use.rt, tx, use.sender, id))
+    answer = await use.rt.store.transact(lambda tx: use.rt.admission.block(tx, use.sender, id))
     await use.rt.people.refresh()
     return answer
 
 
-def _target(use: Use) -> tuple[str, bool]:
+def _target(use: Invocation) -> tuple[str, bool]:
     """The id, and whether it is certainly a channel's."""
     if len(use.words) != 1 or len(use.text) > LONGEST_ID:
         raise use.misuse()
     if use.words == ["here"]:
         if use.private:
-            raise Declined("This is not a channel. Name a person or a channel, as in telegram:1001.")
+            raise CannotDo("This is not a channel. Name a person or a channel, as in telegram:1001.")
         return use.place.room, True
     if mention := re.fullmatch(r"<(@!?|#)(\d+)>", use.text):  # as Discord writes one
         return f"{use.place.platform}:{mention[2]}", mention[1] == "#"
@@ -56,13 +55,13 @@ def _target(use: Use) -> tuple[str, bool]:
     except ValidationError:
         id = ""
     if id.partition(":")[0] not in (*PLATFORMS, *use.rt.channels):
-        raise Declined("Give an id such as telegram:1001 or slack:C012AB, or in a channel the word here.")
+        raise CannotDo("Give an id such as telegram:1001 or slack:C012AB, or in a channel the word here.")
     if is_group(id) or id.endswith("*"):
-        raise Declined("Name one person or channel. Groups and whole platforms go in SAYSO_USERS.")
+        raise CannotDo("Name one person or channel. Groups and whole platforms go in SAYSO_USERS.")
     return id, False
 
 
-async def _everyone(use: Use) -> Post:
+async def _everyone(use: Invocation) -> Post:
     env = use.settings.env
     stored = await use.rt.store.read("SELECT id, standing, given_by FROM admissions ORDER BY at")
     waiting = await use.rt.store.read("SELECT person FROM admit_cards WHERE verdict IS NULL ORDER BY created")

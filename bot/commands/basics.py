@@ -1,20 +1,19 @@
 """The commands that everyone needs."""
 
-from ...runner.approvals import decisions
 from ...runner.contracts.channel import Post
 from ...runner.contracts.text import counted
-from ...runner.core import compaction, disk_watch
+from ...runner.core import compaction
 from ...runner.journal import Journal
-from ...runner.journal.events import Shelved
+from ...runner.journal.events import Compacted
 from ...runner.journal.tasks import IS_OPEN
 from ...runner.store import Row, Tx
-from .dispatch import Use, clock, listing, may_use
+from .dispatch import Invocation, clock, listing, may_use
 from .table import GROUPS
 
 LOCAL = ("terminal", "web")  # they have no groups, and no connection to lose
 
 
-async def help(use: Use) -> Post:
+async def help(use: Invocation) -> Post:
     how = "Type a request" if use.place.platform in LOCAL else "Message me, or mention me in a group"
     lines = [f"{how}. Before I do anything that matters, a card asks for approval."]
     for heading, entries in GROUPS.items():
@@ -23,7 +22,7 @@ async def help(use: Use) -> Post:
     return Post("\n".join(lines))
 
 
-def _open_here(tx: Tx, use: Use) -> list[Row]:
+def _open_here(tx: Tx, use: Invocation) -> list[Row]:
     """A slash command may not know its thread, so from a channel it also reaches the sender's threads."""
     rows = tx.run(f"SELECT * FROM tasks WHERE {IS_OPEN} AND room = ? AND parent IS NULL", use.place.room)
     here = [row for row in rows if row["conversation"] == str(use.place)]
@@ -32,7 +31,7 @@ def _open_here(tx: Tx, use: Use) -> list[Row]:
     return [row for row in rows if row["person"] == use.sender.id] or rows
 
 
-async def stop(use: Use) -> str:
+async def stop(use: Invocation) -> str:
     def run(tx: Tx) -> list[str]:
         ids = [use.id_and_rest()[0]] if use.text else []
         if not ids:
@@ -42,26 +41,26 @@ async def stop(use: Use) -> str:
             busy = [row for row in rows if row["status"] != "waiting" or row["id"] not in asking]
             ids = [row["id"] for row in busy or rows]
         for id in ids:
-            decisions.stop(use.rt, tx, use.sender, id)
+            use.rt.decisions.stop(tx, use.sender, id)
         return ids
 
     ids = await use.rt.store.transact(run)
     return f"Stopped task {', '.join(ids)}." if ids else "Nothing of yours is running here."
 
 
-async def new(use: Use) -> str:
+async def new(use: Invocation) -> str:
     def run(j: Journal) -> int:
-        j.shelve([task.id for task in compaction.shelvable(j.state)], Shelved(afresh=True), j.state.seq)
+        j.compact([task.id for task in compaction.compactable(j.state)], Compacted(afresh=True), j.state.seq)
         j.tx.run("DELETE FROM overheard WHERE conversation = ?", j.state.conversation)
         return len(j.state.open_tasks)
 
-    carried = await use.rt.change(str(use.place), run)
+    carried = await use.rt.journals.change(str(use.place), run)
     return "Starting afresh." + (
         f" I kept {counted(carried, 'open task')}, which {use.spelt('stop')} ends." if carried else ""
     )
 
 
-async def status(use: Use) -> Post:
+async def status(use: Invocation) -> Post:
     rt = use.rt
 
     def run(tx: Tx) -> tuple[list[Row], bool, int, int]:
@@ -76,7 +75,7 @@ async def status(use: Use) -> Post:
     tasks, paused, refused, damaged = await rt.store.transact(run)
     model = rt.models.get("main")
     rows = {"sayso": "not running" if not model else "paused" if paused else f"running with {model.name}"}
-    if disk := await disk_watch.trouble(rt):
+    if disk := await rt.disk_watch.trouble():
         rows["disk"] = disk
     for name, connection in use.runner.connections.items():
         if name not in LOCAL:

@@ -5,15 +5,15 @@ import time
 from functools import partial
 from typing import NamedTuple
 
-from ...runner.approvals import cards, decisions, drawing
+from ...runner.approvals import drawing
 from ...runner.contracts.channel import Person, Post
-from ...runner.contracts.errors import Declined
+from ...runner.contracts.errors import CannotDo
 from ...runner.contracts.text import clip
 from ...runner.journal import Journal
 from ...runner.journal.tasks import Card, Task
 from ...runner.runtime import Runtime
 from ...runner.store import Row, Tx
-from .dispatch import Fields, Use, clock, listing
+from .dispatch import Fields, Invocation, clock, listing
 
 BATCH = 20  # conversations read in a transaction, so that replies are not held up
 
@@ -40,14 +40,14 @@ def _visible(rt: Runtime, person: Person, conversations: list[str], tx: Tx) -> l
     for conversation in conversations:
         j = Journal(tx, conversation)
         for task, card in [(each, one) for each in j.state.open_tasks for one in each.open_cards]:
-            terms = decisions.terms_now(rt, j, task, card)
-            decides = person.id in cards.approvers(rt, task, terms, card.escalated)
+            terms = rt.decisions.terms_now(j, task, card)
+            decides = person.id in rt.cards.approvers(task, terms, card.escalated)
             if decides or (rt.people.is_owner(person) and not (terms.personal and task.asked.private)):
                 found.append(OpenCard(task, card, decides))
     return found
 
 
-async def pending(use: Use) -> Post:
+async def pending(use: Invocation) -> Post:
     id = use.id_and_rest()[0] if use.text else None
     found = await open_cards(use.rt, use.sender, id)
     rows: list[Fields] = [
@@ -67,7 +67,7 @@ async def pending(use: Use) -> Post:
     if not id:
         return listing(rows, _waiting, "No card is waiting.")
     if not found:
-        raise Declined("No such card is waiting for you.")
+        raise CannotDo("No such card is waiting for you.")
     task, card, _ = found[0]
     return Post(
         drawing.title(card),
@@ -89,36 +89,36 @@ def _waiting(row: Fields) -> tuple[str, ...]:
     )
 
 
-async def _decide(use: Use, id: str, action: str, text: str) -> str:
-    answer = str(await decisions.decide(use.rt, use.sender, id, action, text))
+async def _decide(use: Invocation, id: str, action: str, text: str) -> str:
+    answer = str(await use.rt.decisions.decide(use.sender, id, action, text))
     return answer if use.rt.models else f"{answer} The task goes on when sayso next runs."
 
 
-async def approve(use: Use) -> str:
+async def approve(use: Invocation) -> str:
     id, span = use.id_and_rest()
     if span.lower() not in ("", "task", "hour"):
         raise use.misuse()
     return await _decide(use, id, span.lower() or "approve", "")
 
 
-async def deny(use: Use) -> str:
+async def deny(use: Invocation) -> str:
     id, reason = use.id_and_rest()
     return await _decide(use, id, "deny", reason)
 
 
-async def edit(use: Use) -> str:
+async def edit(use: Invocation) -> str:
     id, arguments = use.id_and_rest()
     return await _decide(use, id, "edit", arguments)
 
 
-async def answer(use: Use) -> str:
+async def answer(use: Invocation) -> str:
     id, text = use.id_and_rest()
     if not text:
         raise use.misuse()
     return await _decide(use, id, "answer", text)
 
 
-async def ran(use: Use) -> str:
+async def ran(use: Invocation) -> str:
     return await _decide(use, use.id_and_rest()[0], "ran", "")
 
 
@@ -126,7 +126,7 @@ async def ran(use: Use) -> str:
 _REACHABLE = "(task IS NOT NULL OR expires > ?) AND (? = 1 OR ? IN (person, given_by))"
 
 
-async def grants(use: Use) -> Post:
+async def grants(use: Invocation) -> Post:
     rows = await use.rt.store.read(
         f"SELECT * FROM grants WHERE {_REACHABLE} ORDER BY id", time.time(), int(use.by_owner), use.sender.id
     )
@@ -146,13 +146,13 @@ async def grants(use: Use) -> Post:
     )
 
 
-async def revoke(use: Use) -> str:
+async def revoke(use: Invocation) -> str:
     values = (time.time(), int(use.by_owner), use.sender.id, use.id_and_rest()[0])
 
     def run(tx: Tx) -> list[Row]:
         ended = tx.run(f"DELETE FROM grants WHERE {_REACHABLE} AND ? IN (id, 'all') RETURNING id", *values)
         if not ended:
-            raise Declined("There is no such grant.")
+            raise CannotDo("There is no such grant.")
         use.audit(tx)
         return ended
 

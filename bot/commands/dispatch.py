@@ -13,11 +13,11 @@ from pydantic import TypeAdapter, ValidationError
 from ...runner.approvals.people import is_group
 from ...runner.contracts.channel import Command, Person, Place, Post
 from ...runner.contracts.config import OWNERS, Named
-from ...runner.contracts.errors import Declined
+from ...runner.contracts.errors import CannotDo
 from ...runner.contracts.text import clip
 from ...runner.journal import audit
 from ...runner.runtime import Runtime
-from ...runner.service import Runner
+from ...runner.service import Service
 from ...runner.store import Tx
 from ..settings import Settings
 from .pages import Fields as Fields
@@ -29,10 +29,10 @@ UNDER_ONE_COMMAND = ("slack", "discord")
 
 
 @dataclass(frozen=True)
-class Use:
+class Invocation:
     """One use of a command."""
 
-    runner: Runner
+    runner: Service
     settings: Settings
     entry: Entry
     sender: Person
@@ -66,8 +66,8 @@ class Use:
         """Put it in the audit log, with the change that it makes."""
         audit.record(tx, self.sender.id, self.entry.name, clip(self.text, 200))
 
-    def misuse(self) -> Declined:
-        return Declined(f"Use it like this: {self.spelt(self.entry.synopsis)}")
+    def misuse(self) -> CannotDo:
+        return CannotDo(f"Use it like this: {self.spelt(self.entry.synopsis)}")
 
     def when(self, at: float) -> str:
         """In ISO 8601, for a row. `clock` shortens it for people."""
@@ -85,7 +85,7 @@ def account(text: str) -> str:
     except ValidationError:
         person = OWNERS
     if person == OWNERS or is_group(person):
-        raise Declined("Name one person by their id, such as telegram:1001 or slack:U012AB.")
+        raise CannotDo("Name one person by their id, such as telegram:1001 or slack:U012AB.")
     return person
 
 
@@ -109,7 +109,7 @@ def _without_page(entry: Entry, text: str) -> tuple[str, Page]:
 
 @dataclass(frozen=True)
 class Commands:
-    runner: Runner
+    runner: Service
     settings: Settings
 
     @property
@@ -122,17 +122,17 @@ class Commands:
         try:
             if not entry:
                 nearest = [*get_close_matches(name, TABLE, 1, 0.75), "help"][0]
-                raise Declined(f"There is no command called {name}. Try {spelt(command.place, nearest)}")
+                raise CannotDo(f"There is no command called {name}. Try {spelt(command.place, nearest)}")
             if not may_use(self.runner.rt, command.sender, entry):
-                raise Declined(
+                raise CannotDo(
                     f"Only {'owners' if entry.who == 'owners' else 'admitted people'} can use {entry.name}."
                 )
             text, page = _without_page(entry, "".join(rest).strip())
-            use = Use(
+            use = Invocation(
                 self.runner, self.settings, entry, command.sender, command.place, command.private, text, page
             )
             answer = await getattr(importlib.import_module(f".{entry.module}", __package__), entry.name)(use)
-        except Declined as reason:
+        except CannotDo as reason:
             # A refused edit may quote the card's arguments.
             return Post(str(reason), plain=True, outcome="failed"), name == "edit"
         if isinstance(answer, Listing):

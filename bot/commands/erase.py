@@ -1,16 +1,16 @@
 """Erases a person's words, once the owner has seen what that would take."""
 
-from ...runner.contracts.errors import Declined
+from ...runner.contracts.errors import CannotDo
 from ...runner.contracts.text import clip, counted, visible
 from ...runner.erasure.person import Losses, erase_person, foresee
 from ...runner.journal.tasks import IS_OPEN
 from ...runner.store.home import MOVED
-from .dispatch import Use, account
+from .dispatch import Invocation, account
 
 MOST_NAMED = 10  # files
 
 
-async def erase(use: Use) -> str:
+async def erase(use: Invocation) -> str:
     if not use.words or use.words[1:] not in ([], ["confirm"]):
         raise use.misuse()
     person = account(use.words[0].strip("`"))
@@ -22,18 +22,18 @@ async def erase(use: Use) -> str:
         f"Erased the words of {person}, with {counted(erased.tasks, 'task')}. Costs and decisions are kept."
         + _losses("Their words were also taken out of", erased.losses)
     )
-    if (moved := use.rt.home / MOVED).exists():
+    if (moved := use.rt.home.root / MOVED).exists():
         done += f"\nThe database from before the move to Postgres may still hold them: delete {moved}."
     if erased.left:
         where = ", ".join(map(str, erased.left))
-        raise Declined(
+        raise CannotDo(
             f"{done}\nBut some may remain in {where}, which is in use or cannot be written. "
             "Put that right, then erase again."
         )
     return done
 
 
-async def _preview(use: Use, person: str) -> str:
+async def _preview(use: Invocation, person: str) -> str:
     [(tasks, open)] = await use.rt.store.read(
         f"SELECT COUNT(*), COUNT(CASE WHEN {IS_OPEN} THEN 1 END) FROM tasks WHERE person = ? AND erased = 0",
         person,

@@ -5,18 +5,18 @@ from dataclasses import replace
 
 from ...runner import memory as facts
 from ...runner.contracts.channel import Post
-from ...runner.contracts.errors import Declined
+from ...runner.contracts.errors import CannotDo
 from ...runner.contracts.text import counted
 from ...runner.memory import LONGEST_FACT, links, scopes
 from ...runner.memory.scopes import EVERYONE, Scope
 from ...runner.store import Row, Tx, marks
-from .dispatch import Fields, Use, clock, listing
+from .dispatch import Fields, Invocation, clock, listing
 from .pages import Page
 
 PAGE = 20
 
 
-async def memory(use: Use) -> Post | str:
+async def memory(use: Invocation) -> Post | str:
     rt = use.rt
     scope = await scopes.of_place(rt, use.sender.id, use.place, use.private)
     match use.words:
@@ -36,7 +36,7 @@ async def memory(use: Use) -> Post | str:
     raise use.misuse()
 
 
-async def _page(use: Use, scope: Scope, page: int | None) -> Post:
+async def _page(use: Invocation, scope: Scope, page: int | None) -> Post:
     """A DM also shows what its person has said in channels."""
     said = scope.accounts or ("",)
     rows = await use.rt.store.read(
@@ -71,17 +71,17 @@ async def _page(use: Use, scope: Scope, page: int | None) -> Post:
     return replace(listing(data, line, "Nothing is remembered here."), page=Page(page, PAGE))
 
 
-def _changeable(use: Use, tx: Tx, scope: Scope, id: str) -> Row:
+def _changeable(use: Invocation, tx: Tx, scope: Scope, id: str) -> Row:
     id = id.strip("`:")
     own = tx.one("SELECT * FROM facts WHERE id = ? AND scope != ?", id, EVERYONE)
     if own and own["person"] in scope.accounts:
         return own
     if fact := facts.changeable(use.rt, tx, scope, use.sender, id):
         return fact
-    raise Declined("There is no such fact that you can change here.")
+    raise CannotDo("There is no such fact that you can change here.")
 
 
-async def _forget(use: Use, rows: list[Row]) -> None:
+async def _forget(use: Invocation, rows: list[Row]) -> None:
     copies = await facts.forgetting(use.rt.store, rows)
 
     def run(tx: Tx) -> None:
@@ -91,11 +91,11 @@ async def _forget(use: Use, rows: list[Row]) -> None:
     await use.rt.store.transact(run)
 
 
-async def _correct(use: Use, scope: Scope, id: str) -> str:
+async def _correct(use: Invocation, scope: Scope, id: str) -> str:
     store, text = use.rt.store, use.text.split(maxsplit=2)[2]
     stale = await store.transact(lambda tx: _changeable(use, tx, scope, id))
     if len(text) > LONGEST_FACT:
-        raise Declined(f"A fact takes at most {LONGEST_FACT} characters.")
+        raise CannotDo(f"A fact takes at most {LONGEST_FACT} characters.")
     copies = await facts.forgetting(store, [stale], instead=text)
     where = scope.saves_to if stale["scope"] in scope.own else stale["scope"]
 
@@ -116,11 +116,11 @@ def _given(tx: Tx, scope: Scope) -> list[Row]:
     return [row for row in rows if scope.accounts or row["scope"] == scope.saves_to]
 
 
-async def link(use: Use) -> str:
+async def link(use: Invocation) -> str:
     rt, account = use.rt, use.sender.id
     if not use.private:
         await rt.store.transact(lambda tx: links.spend(tx, use.text))  # others may have seen it
-        raise Declined("Use link in a direct message. A code that was sent in a group no longer works.")
+        raise CannotDo("Use link in a direct message. A code that was sent in a group no longer works.")
     if use.words == ["remove"]:
         removed = await rt.store.transact(lambda tx: links.remove(rt, tx, account))
         return (

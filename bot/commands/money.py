@@ -8,12 +8,12 @@ from ...runner.approvals import holds
 from ...runner.contracts.channel import Post
 from ...runner.contracts.text import counted
 from ...runner.store import Row, Tx
-from .dispatch import Fields, Use, listing
+from .dispatch import Fields, Invocation, listing
 
 CAPS: dict[str, ledger.Cap] = {"task": "task_usd", "person": "person_daily_usd", "daily": "daily_usd"}
 
 
-async def cost(use: Use) -> Post:
+async def cost(use: Invocation) -> Post:
     by, days = "day", 30
     for word in use.words:
         if word in ("day", "person", "model", "tool", "task"):
@@ -22,7 +22,7 @@ async def cost(use: Use) -> Post:
             days = int(word)
         elif word not in ("by", "--by", "days"):
             raise use.misuse()
-    first = date.fromisoformat(ledger.today(use.rt)) - timedelta(days - 1)
+    first = date.fromisoformat(use.rt.ledger.today()) - timedelta(days - 1)
     rows = await use.rt.store.read(
         f"SELECT charges.{by} AS id, SUM(usd) AS usd, COUNT(DISTINCT task) AS tasks,"
         " COUNT(DISTINCT CASE accepted WHEN 1 THEN task END) AS accepted,"
@@ -66,7 +66,7 @@ def _cap(row: Fields) -> tuple[str, ...]:
     return row["id"], f"{ledger.dollars(row['usd'])} {per[row['id']]}", set_by
 
 
-async def budget(use: Use) -> Post:
+async def budget(use: Invocation) -> Post:
     def run(tx: Tx) -> Post:
         if use.words:
             today_only = use.words[2:] == ["today"]
@@ -74,20 +74,20 @@ async def budget(use: Use) -> Post:
             cap = CAPS.get(name) or next((cap for cap in CAPS.values() if cap == name), None)
             if not cap or not re.fullmatch(r"reset|\$?([0-9]{1,9}(\.[0-9]*)?|\.[0-9]+)", amount):
                 raise use.misuse()
-            ledger.set_cap(use.rt, tx, cap, None if amount == "reset" else amount.lstrip("$"), today_only)
+            use.rt.ledger.set_cap(tx, cap, None if amount == "reset" else amount.lstrip("$"), today_only)
             holds.look_again(tx)
             use.audit(tx)
         rows = [
             {
                 "id": name,
-                "usd": ledger.cap(use.rt, tx, cap),
+                "usd": use.rt.ledger.cap(tx, cap),
                 "set_by": "command" if for_today or tx.note("cap", cap) else "settings",
                 "today_only": bool(for_today),
             }
             for name, cap in CAPS.items()
-            for for_today in [ledger.cap_for_today(use.rt, tx, cap)]
+            for for_today in [use.rt.ledger.cap_for_today(tx, cap)]
         ]
-        spent = ledger.spent_today(tx, ledger.today(use.rt))
+        spent = ledger.spent_today(tx, use.rt.ledger.today())
         return listing(rows, _cap, "", f"Spent today: {ledger.dollars(spent)}.")
 
     return await use.rt.store.transact(run)

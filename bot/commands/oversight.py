@@ -6,15 +6,15 @@ from dataclasses import replace
 from ...runner import damage as damaged
 from ...runner.approvals.budget import dollars
 from ...runner.contracts.channel import Post
-from ...runner.contracts.errors import Declined
+from ...runner.contracts.errors import CannotDo
 from ...runner.contracts.text import counted
 from ...runner.delivery import outbox
 from ...runner.journal.tasks import IS_OPEN
 from ...runner.store import Tx
-from .dispatch import Use, clock, listing
+from .dispatch import Invocation, clock, listing
 
 
-async def tasks(use: Use) -> Post:
+async def tasks(use: Invocation) -> Post:
     if use.text and not (use.text.isdecimal() and len(use.text) < 6):
         raise use.misuse()
     which = (f"parent IS NULL AND {IS_OPEN}", f"parent IS NULL AND NOT {IS_OPEN} AND status != 'joined'")
@@ -49,7 +49,7 @@ async def tasks(use: Use) -> Post:
     return replace(listed, total=live + over)
 
 
-async def pause(use: Use) -> str:
+async def pause(use: Invocation) -> str:
     def run(tx: Tx) -> None:
         tx.set_note("paused", "", str(time.time()))
         use.audit(tx)
@@ -58,7 +58,7 @@ async def pause(use: Use) -> str:
     return f"Paused until {use.spelt('resume')}. Calls under way will finish, and messages are kept."
 
 
-async def resume(use: Use) -> str:
+async def resume(use: Invocation) -> str:
     def run(tx: Tx) -> None:
         tx.set_note("paused", "", None)
         use.audit(tx)
@@ -70,7 +70,7 @@ async def resume(use: Use) -> str:
     return "Resumed."
 
 
-async def model(use: Use) -> str:
+async def model(use: Invocation) -> str:
     names = {"main": use.settings.env.sayso_model or "the default"} | use.settings.toml.models
     names |= {role: model.name for role, model in use.rt.models.items()}
     choices = ", ".join(f"{role} ({name})" for role, name in names.items())
@@ -78,7 +78,7 @@ async def model(use: Use) -> str:
         (role for role, name in names.items() if use.text.lower() in (role.lower(), name.lower())), None
     )
     if use.text and not wanted:
-        raise Declined(f"Choose from {choices}. More can be named under [models] in sayso.toml.")
+        raise CannotDo(f"Choose from {choices}. More can be named under [models] in sayso.toml.")
 
     def run(tx: Tx) -> str:
         if wanted:
@@ -91,7 +91,7 @@ async def model(use: Use) -> str:
     return f"This conversation uses {role} ({names.get(role, names['main'])}).{others}"
 
 
-async def undelivered(use: Use) -> Post | str:
+async def undelivered(use: Invocation) -> Post | str:
     if not use.text:
         rows = await use.rt.store.read(
             "SELECT id, place, created, refusal FROM outbox WHERE refusal IS NOT NULL ORDER BY id DESC"
@@ -115,14 +115,14 @@ async def undelivered(use: Use) -> Post | str:
 
     def run(tx: Tx) -> None:
         if not outbox.take_back(tx, int(id), retry=action == "retry"):
-            raise Declined("There is no such message.")
+            raise CannotDo("There is no such message.")
         use.audit(tx)
 
     await use.rt.store.transact(run)
     return "Trying again." if action == "retry" else "Dropped."
 
 
-async def damage(use: Use) -> Post | str:
+async def damage(use: Invocation) -> Post | str:
     def clear(tx: Tx) -> int:
         use.audit(tx)
         return len(tx.run("DELETE FROM set_aside RETURNING 1"))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from ...runner.contracts.channel import Post
-from ...runner.contracts.errors import Declined
+from ...runner.contracts.errors import CannotDo
 from ...runner.contracts.text import clip, visible
 
 SIZE = 50  # rows
@@ -23,7 +23,7 @@ class Page:
     @classmethod
     def parse(cls, number: str) -> "Page":
         if not (number.isdecimal() and len(number) < 9 and int(number)):
-            raise Declined("A page is a number from 1 on.")
+            raise CannotDo("A page is a number from 1 on.")
         return cls(int(number))
 
     @property

@@ -5,41 +5,39 @@ import re
 from functools import partial
 from pathlib import Path
 
-from ...runner.approvals import leaks
 from ...runner.approvals.people import People
 from ...runner.approvals.policy import Policy, Proposal, Verdict
 from ...runner.contracts.channel import Person, Place, Post
-from ...runner.contracts.errors import Declined, SetupError
+from ...runner.contracts.errors import CannotDo, SetupError
 from ...runner.contracts.schemas import converted
 from ...runner.contracts.text import counted
 from ...runner.contracts.tool import ToolError
-from ...runner.core import contexts
 from ...runner.journal import replay
 from ...runner.journal.events import Asked, Opened
 from ...runner.journal.state import State
 from ...runner.journal.tasks import Action, Task
 from ..settings import load
-from .dispatch import Fields, Use, account, listing
+from .dispatch import Fields, Invocation, account, listing
 
 OPTIONS = "--as PERSON, --in CONVERSATION, --private, --unattended, --outside, --file TOML"
 REPLAYED_TASKS = 500
 
 
-async def policy(use: Use) -> Post:
+async def policy(use: Invocation) -> Post:
     arguments = re.search(r"\{.*\}", use.text, re.DOTALL)
     text = use.text.replace(arguments[0], " ") if arguments else use.text
     option = r"--(as|in|file)[ =]+(\S+)|--(unattended|outside|private)\b"
     options = {name or flag: value for name, value, flag in re.findall(option, text)}
     words = re.sub(option, " ", text).split()
     if words[:1] != ["check"] or len(words) > 2:
-        raise Declined(f"{use.misuse()}\nOptions: {OPTIONS}")
+        raise CannotDo(f"{use.misuse()}\nOptions: {OPTIONS}")
     edited = await _load(use, options.get("file"))
     if len(words) == 1:
         return await _replay(use, edited)
 
     tool = use.rt.tools.get(words[1])
     if not tool:
-        raise Declined(f"There is no tool called {words[1]}. There are: {', '.join(sorted(use.rt.tools))}")
+        raise CannotDo(f"There is no tool called {words[1]}. There are: {', '.join(sorted(use.rt.tools))}")
     try:
         args = tool.check(
             converted(
@@ -50,7 +48,7 @@ async def policy(use: Use) -> Post:
         )
     except (ValueError, RecursionError, ToolError) as error:
         hint = ". Use straight quotes." if "“" in use.text else ""
-        raise Declined(f"{tool.name} would be refused before the policy is asked. {error}{hint}") from None
+        raise CannotDo(f"{tool.name} would be refused before the policy is asked. {error}{hint}") from None
     person = Person(account(options["as"])) if "as" in options else use.sender
     place = Place.parse(options["in"]) if "in" in options else use.place
     outside = ("outside text",) if "outside" in options else ()
@@ -61,9 +59,11 @@ async def policy(use: Use) -> Post:
         )
     )
     caution = tool.caution and tool.caution(
-        args, contexts.context(use.rt, state, state.tasks["check"], "", tool.name)
+        args, use.rt.contexts.of(state, state.tasks["check"], "", tool.name)
     )
-    leak = await use.rt.change(State(""), lambda j: leaks.of(use.rt, j, state.tasks["check"], tool, args))
+    leak = await use.rt.journals.change(
+        State(""), lambda j: use.rt.leaks.of(j, state.tasks["check"], tool, args)
+    )
     verdict = edited.decide(
         Proposal(tool, args, person, place, private, "unattended" in options, outside, caution, leak)
     )
@@ -81,9 +81,9 @@ def _ruling(row: Fields) -> list[str]:
     return parts
 
 
-async def _load(use: Use, file: str | None) -> Policy:
+async def _load(use: Invocation, file: str | None) -> Policy:
     if file and not Path(file).is_file():
-        raise Declined(f"There is no file {file}.")
+        raise CannotDo(f"There is no file {file}.")
     try:
         settings = load(Path(file or "sayso.toml"))
         people = People(settings.env.sayso_owners, settings.env.sayso_users, settings.toml, use.rt.channels)
@@ -92,11 +92,11 @@ async def _load(use: Use, file: str | None) -> Policy:
         edited = Policy(settings.toml, people)
         edited.validate(use.rt.tools)
     except SetupError as error:
-        raise Declined(str(error)) from None
+        raise CannotDo(str(error)) from None
     return edited
 
 
-async def _replay(use: Use, edited: Policy) -> Post:
+async def _replay(use: Invocation, edited: Policy) -> Post:
     rows, replayed = [], 0
     recent = await use.rt.store.read(
         "SELECT task FROM events WHERE kind = 'Finished' AND task IN"

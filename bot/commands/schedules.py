@@ -5,16 +5,15 @@ import time
 from ...runner import schedules as stored
 from ...runner.contracts.channel import Post
 from ...runner.contracts.config import known_timezone
-from ...runner.contracts.errors import Declined
+from ...runner.contracts.errors import CannotDo
 from ...runner.contracts.text import clip
-from ...runner.core import intake
 from ...runner.schedules import firing
 from ...runner.schedules.timing import shown
 from ...runner.store import Row, Tx
-from .dispatch import Use, listing
+from .dispatch import Invocation, listing
 
 
-async def schedules(use: Use) -> Post | str:
+async def schedules(use: Invocation) -> Post | str:
     match use.words:
         case []:
             return await use.rt.store.transact(lambda tx: _listed(use, tx))
@@ -23,7 +22,7 @@ async def schedules(use: Use) -> Post | str:
     raise use.misuse()
 
 
-def _listed(use: Use, tx: Tx) -> Post:
+def _listed(use: Invocation, tx: Tx) -> Post:
     """In their DM an owner sees everyone's too, but not the words of those in other people's DMs."""
     rows = stored.visible(tx, use.sender.id, use.place, use.private)
     if use.private and use.by_owner:
@@ -58,15 +57,15 @@ def _listed(use: Use, tx: Tx) -> Post:
     )
 
 
-def _change(use: Use, tx: Tx, action: str, id: str) -> str:
+def _change(use: Invocation, tx: Tx, action: str, id: str) -> str:
     row = stored.changeable(use.rt, tx, use.sender, id)
     if not row:
-        raise Declined("You have no such schedule.")
+        raise CannotDo("You have no such schedule.")
     if row["person"] != use.sender.id:
         use.audit(tx)
     if action == "delete":
         if row["configured"]:
-            raise Declined(f"{id} comes from sayso.toml. Remove it there, or pause it.")
+            raise CannotDo(f"{id} comes from sayso.toml. Remove it there, or pause it.")
         firing.delete(tx, id)
         return f"Deleted {id}."
     if action == "pause":
@@ -74,22 +73,22 @@ def _change(use: Use, tx: Tx, action: str, id: str) -> str:
             firing.pause(tx, id, f"{use.sender.id} paused it", use.sender.id)
         return f"Paused {id}."
     if not row["paused"]:
-        raise Declined(f"{id} is not paused.")
+        raise CannotDo(f"{id} is not paused.")
     if row["paused_by"] not in (None, use.sender.id) and not use.by_owner:
-        raise Declined(f"An owner paused {id}, so only an owner can resume it.")
+        raise CannotDo(f"An owner paused {id}, so only an owner can resume it.")
     stored.resume(tx, row)
     return f"Resumed {id}. {stored.status(tx.one('SELECT * FROM schedules WHERE id = ?', id))}"
 
 
-async def timezone(use: Use) -> str:
+async def timezone(use: Invocation) -> str:
     try:
         chosen = use.text and known_timezone("_".join(use.text.split())[:60])
     except ValueError as error:
-        raise Declined(f"{error}.") from None
+        raise CannotDo(f"{error}.") from None
 
     def run(tx: Tx) -> str:
         if chosen:
             stored.set_timezone(tx, use.sender.id, chosen)
-        return f"Your time is {shown(time.time(), intake.timezone(use.rt, tx, use.sender))}."
+        return f"Your time is {shown(time.time(), use.rt.intake.timezone(tx, use.sender))}."
 
     return await use.rt.store.transact(run)

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from ...runner.approvals import budget, drawing
 from ...runner.contracts.channel import Person, Post
-from ...runner.contracts.errors import Declined
+from ...runner.contracts.errors import CannotDo
 from ...runner.contracts.text import clip, named, visible
 from ...runner.journal import audit, history
 from ...runner.journal import events as e
 from ...runner.runtime import Runtime
 from ...runner.store import Tx
-from .dispatch import Use, clock
+from .dispatch import Invocation, clock
 from .pages import Listing
 
 LONGEST_CONTENT = 4_000  # characters of each step
@@ -31,7 +31,7 @@ def is_private_from(rt: Runtime, tx: Tx, viewer: Person, task: str) -> bool:
     return bool(row and rt.people.human(row["person"]) != rt.people.human(viewer.id))
 
 
-async def trace(use: Use) -> Post:
+async def trace(use: Invocation) -> Post:
     id, option = use.id_and_rest()
     if option.lower() not in ("", "content", "--content"):
         raise use.misuse()
@@ -39,7 +39,7 @@ async def trace(use: Use) -> Post:
     def run(tx: Tx) -> Post:
         task, events = tx.one("SELECT * FROM tasks WHERE id = ?", id), history(tx, id)
         if not task or not events:
-            raise Declined("There is no such task.")
+            raise CannotDo("There is no such task.")
         private = is_private_from(use.rt, tx, use.sender, id)
         if private and option:
             audit.record(tx, use.sender.id, "view", f"task {id} of {task['person']}")

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from ...runner.contracts.text import clip, counted
 from ...runner.contracts.tool import Result
-from ...runner.core import contexts
 from ...runner.journal.state import State
 from ...runner.journal.tasks import Action, Task
 from .stage import Stage
@@ -57,7 +56,7 @@ def _count(wanted: Calls, actions: Sequence[Action]) -> int:
 
 
 def of_files(stage: Stage) -> Iterator[str]:
-    case, workspace = stage.case, stage.rt.workspace(stage.place)
+    case, workspace = stage.case, stage.rt.home.workspace(stage.place)
     for name, patterns in case.expect.files.items():
         if (data := _content(workspace, name)) is None:
             yield f"there is no file {name}"
@@ -86,7 +85,7 @@ async def of_records(stage: Stage, task: Task) -> AsyncIterator[str]:
         if not tool or tool.risk == "critical":
             yield f"{record.tool} cannot be run to read a record"
             continue
-        context = contexts.context(rt, State(str(task.place)), task, f"{task.id}-record-{number}", tool.name)
+        context = rt.contexts.of(State(str(task.place)), task, f"{task.id}-record-{number}", tool.name)
         context.workspace.mkdir(parents=True, exist_ok=True)
         try:
             async with asyncio.timeout(tool.timeout or rt.config.limits.tool_seconds):

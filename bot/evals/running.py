@@ -11,8 +11,8 @@ from ...runner.contracts.errors import SetupError
 from ...runner.contracts.model import Model
 from ...runner.contracts.redact import Redactor
 from ...runner.contracts.text import clip, like
-from ...runner.core.outages import WAITING
 from ...runner.journal import family
+from ...runner.journal.events import WAITING
 from ...runner.journal.tasks import Action, Task
 from ...runner.store import Tx
 from .. import completion

@@ -8,16 +8,14 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from ...adapters.program import ProgramChannel
-from ...runner.approvals import cards, decisions
 from ...runner.contracts.channel import Message, Person, Place
-from ...runner.contracts.errors import Declined, SetupError
+from ...runner.contracts.errors import CannotDo, SetupError
 from ...runner.contracts.text import like
 from ...runner.contracts.tool import Tool
-from ...runner.core import intake
 from ...runner.journal import replay
 from ...runner.journal.tasks import IS_OPEN, Card, Task
 from ...runner.runtime import Runtime
-from ...runner.service import Runner, open_home
+from ...runner.service import Service, open_home
 from ...runner.store import Tx
 from ..toolbox import equipped
 from . import props
@@ -83,8 +81,8 @@ class Stage:
             with suppress(_Restart):
                 async with self.opened() as rt:
                     if not self.tasks:
-                        self._furnish(rt.workspace(self.place))
-                    async with Runner(rt).working():
+                        self._furnish(rt.home.workspace(self.place))
+                    async with Service(rt).working():
                         await self._play()
                     yield
                     return
@@ -125,7 +123,7 @@ class Stage:
         self.said.append(text)
         sender = Person(self.case.requester, "the requester")
         message = Message(self.place, str(len(self.said)), sender, text, private=True)
-        self.tasks.append(await self.rt.store.transact(lambda tx: intake.submit(self.rt, tx, message)))
+        self.tasks.append(await self.rt.store.transact(lambda tx: self.rt.intake.submit(tx, message)))
 
     async def _decide(self, task: Task, card: Card) -> None:
         """One approver's press. Where a quorum is needed, the card comes round again for the next."""
@@ -137,11 +135,11 @@ class Stage:
         else:
             agreed = any(calls.covers(opened.tool, opened.args) for calls in self.case.approve)
             action = "approve" if agreed and opened.kind != "budget" else "deny"
-        yet_to_vote = cards.approvers(self.rt, task, opened.terms) - {vote.id for vote in card.votes}
+        yet_to_vote = self.rt.cards.approvers(task, opened.terms) - {vote.id for vote in card.votes}
         try:
             approver = Person(min(yet_to_vote, default=OWNER), "an approver")
-            await decisions.decide(self.rt, approver, card.id, action, text)
-        except Declined:
+            await self.rt.decisions.decide(approver, card.id, action, text)
+        except CannotDo:
             await self._stop()
 
     async def _interfere(self, cue: Cue) -> None:
@@ -158,7 +156,7 @@ class Stage:
     async def _stop(self) -> None:
         def stop(tx: Tx) -> None:
             for task in self.tasks:
-                with suppress(Declined):
-                    decisions.stop(self.rt, tx, Person(self.case.requester), task)
+                with suppress(CannotDo):
+                    self.rt.decisions.stop(tx, Person(self.case.requester), task)
 
         await self.rt.store.transact(stop)

@@ -8,7 +8,7 @@ from typing import Any, get_args
 from ...runner.approvals import budget
 from ...runner.journal.events import Ending
 from ...runner.journal.tasks import OPEN
-from ...runner.service import Runner
+from ...runner.service import Service
 from ...runner.store import Row
 
 HELD = (
@@ -51,7 +51,7 @@ class _Collector:
             yield family
 
 
-async def metrics(runner: Runner) -> str:
+async def metrics(runner: Service) -> str:
     """In Prometheus's text format."""
     from prometheus_client import generate_latest
 
@@ -59,14 +59,14 @@ async def metrics(runner: Runner) -> str:
     return generate_latest(_Collector([each for group in groups async for each in group(runner)])).decode()
 
 
-async def _service(runner: Runner) -> AsyncIterator[Measure]:
+async def _service(runner: Service) -> AsyncIterator[Measure]:
     up = [(name, not connection.fault) for name, connection in runner.connections.items()]
     yield Measure("platform_up", "Whether the platform is connected.", up, ["platform"])
     paused = await runner.rt.store.read("SELECT COUNT(*) FROM notes WHERE topic = 'paused'")
     yield Measure("paused", "Whether an owner has paused sayso.", paused)
 
 
-async def _tasks(runner: Runner) -> AsyncIterator[Measure]:
+async def _tasks(runner: Service) -> AsyncIterator[Measure]:
     read = runner.rt.store.read
     counts = dict(map(tuple, await read("SELECT status, COUNT(*) FROM tasks GROUP BY status")))
     still_open = [(status, counts.get(status)) for status in OPEN]
@@ -76,7 +76,7 @@ async def _tasks(runner: Runner) -> AsyncIterator[Measure]:
     yield Measure("tasks_held", "Tasks that wait for the model after a failed call.", await read(HELD))
 
 
-async def _waits(runner: Runner) -> AsyncIterator[Measure]:
+async def _waits(runner: Service) -> AsyncIterator[Measure]:
     read, now = runner.rt.store.read, time.time()
     [(cards, age)] = await read("SELECT COUNT(*), ? - MIN(created) FROM cards WHERE verdict IS NULL", now)
     yield Measure("cards_open", "Cards that wait for a decision.", [(cards,)])
@@ -88,8 +88,8 @@ async def _waits(runner: Runner) -> AsyncIterator[Measure]:
     yield Measure("posts_set_aside", "Posts that a platform refused.", refused)
 
 
-async def _spending(runner: Runner) -> AsyncIterator[Measure]:
-    read, today = runner.rt.store.read, budget.today(runner.rt)
+async def _spending(runner: Service) -> AsyncIterator[Measure]:
+    read, today = runner.rt.store.read, runner.rt.ledger.today()
     yield Measure("spent_usd_total", "Dollars spent.", await read(SPENT, budget.EVERYONE))
     used = await read("SELECT SUM(usd) FROM spending WHERE person = ? AND day = ?", budget.EVERYONE, today)
     yield Measure("spent_today_usd", "Dollars spent today, with calls under way.", used)

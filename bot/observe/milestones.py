@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from ...runner.contracts.errors import import_extra
 from ...runner.journal import events
 from ...runner.journal.events import Event
-from ...runner.service import Runner
+from ...runner.service import Service
 from ...runner.store import Row, Store, marks
 from .settings import ObserveSettings
 
@@ -21,7 +21,7 @@ KINDS = "'Asked', 'Joined', 'Opened', 'Decided', 'Ended'"
 
 
 @asynccontextmanager
-async def observing(runner: Runner, settings: ObserveSettings) -> AsyncIterator[None]:
+async def observing(runner: Service, settings: ObserveSettings) -> AsyncIterator[None]:
     store, ended = runner.rt.store, None
     async with AsyncExitStack() as stack:
         if settings.otlp_url:

@@ -4,13 +4,13 @@ import asyncio
 import time
 from typing import Any
 
-from ...runner.service import Runner
+from ...runner.service import Service
 from ...runner.store import StoreError, Tx
 
 HEALTH_SECONDS = 5
 
 
-async def health(runner: Runner) -> dict[str, Any]:
+async def health(runner: Service) -> dict[str, Any]:
     """It is ok while the database takes writes and every platform is connected."""
 
     def probe(tx: Tx) -> bool:

@@ -8,7 +8,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from . import approvals, commands, console, openapi, oversight, tasks, webhooks
-from .routes import LARGEST_BODY, Refusal, Route, Site, Visit
+from .routes import LARGEST_BODY, HttpError, Route, Site, WebRequest
 
 STATIC = Path(__file__).parent / "static"
 _HEADERS = {
@@ -20,7 +20,7 @@ _HEADERS = {
 }
 
 
-async def get_openapi(visit: Visit) -> dict[str, Any]:
+async def get_openapi(visit: WebRequest) -> dict[str, Any]:
     """This document."""
     return openapi.document(PUBLIC)
 
@@ -41,9 +41,11 @@ async def _refusing_in_json(request: web.Request, handler: Handler) -> web.Strea
     try:
         return await handler(request)
     except web.HTTPNotFound:
-        return Refusal(404, "There is no such route. GET /api/openapi.json lists them.").response()
+        return HttpError(404, "There is no such route. GET /api/openapi.json lists them.").response()
     except web.HTTPMethodNotAllowed as error:
-        response = Refusal(405, f"This route takes {' or '.join(sorted(error.allowed_methods))}.").response()
+        response = HttpError(
+            405, f"This route takes {' or '.join(sorted(error.allowed_methods))}."
+        ).response()
         response.headers["Allow"] = error.headers["Allow"]
         return response
 

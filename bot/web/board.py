@@ -8,7 +8,7 @@ from dataclasses import replace
 from pydantic import BaseModel, ConfigDict
 
 from ...adapters.program import ProgramChannel
-from ...runner.contracts.channel import Attachment, File, Inbox, NotSent, Place, Post, Refused
+from ...runner.contracts.channel import Attachment, File, Inbox, NotSent, Place, PlatformRefused, Post
 from ...runner.store import Store, Tx
 
 PLATFORM = "web"
@@ -111,7 +111,7 @@ class WebChannel(ProgramChannel):
 
     async def download(self, attachment: Attachment, limit: int) -> bytes:
         if (data := await self.board.file(attachment.ref)) is None:
-            raise Refused("it is no longer there")
+            raise PlatformRefused("it is no longer there")
         if len(data) > limit:
-            raise Refused(f"it is over the limit of {limit / 1e6:g} MB")
+            raise PlatformRefused(f"it is over the limit of {limit / 1e6:g} MB")
         return data

@@ -1,10 +1,10 @@
 """The command table, for programs."""
 
-from .routes import Route, Visit
+from .routes import Route, WebRequest
 from .shapes import CommandResult, NewCommand
 
 
-async def run_command(visit: Visit) -> CommandResult:
+async def run_command(visit: WebRequest) -> CommandResult:
     """Use any command that the caller could use in chat."""
     new = await visit.body(NewCommand)
     post = await visit.command(new.text, new.conversation or "")

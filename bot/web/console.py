@@ -18,7 +18,7 @@ from ..commands.cards import open_cards
 from ..commands.table import TABLE
 from . import approvals, board, oversight, starting
 from .changes import within
-from .routes import LARGEST_BODY, Refusal, Route, Visit, owners
+from .routes import LARGEST_BODY, HttpError, Route, WebRequest, owners
 from .shapes import Body, moment
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class Pressed(Body):
 _zones = cache(available_timezones)
 
 
-async def _in_zone(visit: Visit, typed: Typed) -> Visit:
+async def _in_zone(visit: WebRequest, typed: Typed) -> WebRequest:
     """The browser's time zone is the person's, as that of a profile would be."""
     if not typed.timezone or typed.timezone not in await asyncio.to_thread(_zones):
         return visit
@@ -96,7 +96,7 @@ def _card(task: Task, card: Card, theirs: bool) -> Json:
     }
 
 
-async def overview(visit: Visit) -> Json:
+async def overview(visit: WebRequest) -> Json:
     """What every page shows."""
     rt, person = visit.rt, visit.person
     waiting, task = await open_cards(rt, person), visit.request.query.get("task")
@@ -112,7 +112,7 @@ async def overview(visit: Visit) -> Json:
     }
 
 
-async def changes(visit: Visit) -> Json:
+async def changes(visit: WebRequest) -> Json:
     """Wait a while for the count of changes to differ from `seen`."""
     changes = visit.site.changes
     if visit.request.query.get("seen") == str(changes.count):
@@ -120,14 +120,14 @@ async def changes(visit: Visit) -> Json:
     return {"count": changes.count}
 
 
-async def messages(visit: Visit) -> list[Json]:
+async def messages(visit: WebRequest) -> list[Json]:
     latest = await visit.site.board.latest(board.place_of(visit.person.id))
     return await asyncio.to_thread(
         lambda: [_drawn(kept.post) | {"id": id, "mine": kept.mine} for id, kept in latest.items()]
     )
 
 
-async def say(visit: Visit) -> Json:
+async def say(visit: WebRequest) -> Json:
     """A message in the caller's DM. As on a platform, it joins a task of theirs that is running there."""
     rt = visit.rt
     said = await visit.body(Said, LARGEST_BODY + rt.config.limits.attachment_bytes * 4 // 3)
@@ -150,14 +150,14 @@ async def say(visit: Visit) -> Json:
     return {"task": task}
 
 
-async def download(visit: Visit) -> web.Response:
+async def download(visit: WebRequest) -> web.Response:
     data = await visit.site.board.file(visit.id, visit.person.id)
     if data is None:
-        raise Refusal(404, "You have no such file.")
+        raise HttpError(404, "You have no such file.")
     return web.Response(body=data, content_type="application/octet-stream")
 
 
-async def press(visit: Visit) -> Json:
+async def press(visit: WebRequest) -> Json:
     """A card's refusal is an error here, so that the page keeps what was typed."""
     pressed = await visit.body(Pressed)
     if pressed.card:
@@ -168,13 +168,13 @@ async def press(visit: Visit) -> Json:
     return {"form": said} if isinstance(said, Form) else {"text": said}
 
 
-async def command(visit: Visit) -> Json:
+async def command(visit: WebRequest) -> Json:
     typed = await visit.body(Typed)
     post = await (await _in_zone(visit, typed)).command(typed.text)
     return _drawn(post) | {"rows": post.data} | (post.paging or {})
 
 
-async def audit(visit: Visit) -> Json:
+async def audit(visit: WebRequest) -> Json:
     rows, total = await oversight.audit_rows(visit.rt, visit.page.span)
     return visit.page.among(total) | {"rows": rows}
 

@@ -13,7 +13,7 @@ from ...runner.contracts.text import visible
 from ...runner.journal import audit
 from ...runner.runtime import Runtime
 from .. import observe
-from .routes import Route, Visit, as_json, owners
+from .routes import Route, WebRequest, as_json, owners
 from .shapes import Health
 
 
@@ -36,7 +36,7 @@ async def audit_rows(rt: Runtime, span: slice) -> tuple[list[AuditRow], int]:
     return await asyncio.to_thread(lambda: [row(entry) for entry in entries[span]]), len(entries)
 
 
-async def get_audit_log(visit: Visit) -> web.Response:
+async def get_audit_log(visit: WebRequest) -> web.Response:
     """The whole audit log, newest first."""
     rows, _ = await audit_rows(visit.rt, slice(None))
     return web.Response(
@@ -60,13 +60,13 @@ def _as_text(cell: str) -> str:
     return cell if not cell or cell[0].isalpha() else f"'{cell}"
 
 
-async def get_health(visit: Visit) -> web.Response:
+async def get_health(visit: WebRequest) -> web.Response:
     """The state of the database and of each platform."""
     report = Health.model_validate(await observe.health(visit.site.runner))
     return as_json(report, 200 if report.ok else 503)
 
 
-async def get_metrics(visit: Visit) -> web.Response:
+async def get_metrics(visit: WebRequest) -> web.Response:
     """Prometheus metrics."""
     text = await observe.metrics(visit.site.runner)
     return web.Response(text=text, headers={"Content-Type": "text/plain; version=0.0.4; charset=utf-8"})

@@ -9,10 +9,10 @@ from pydantic import ValidationError
 from pydantic_core import to_json
 
 from ...runner.contracts.channel import Command, NotSent, Person, Post
-from ...runner.contracts.errors import Declined
+from ...runner.contracts.errors import CannotDo
 from ...runner.contracts.text import clip
 from ...runner.runtime import Runtime
-from ...runner.service import Runner
+from ...runner.service import Service
 from ...runner.store import StoreError
 from ..commands.dispatch import Commands, may_use
 from ..commands.pages import Page
@@ -28,7 +28,7 @@ _ADVICE = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "60"}}
 B = TypeVar("B", bound=Body)
 
 
-class Refusal(Exception):
+class HttpError(Exception):
     def __init__(self, status: int, reason: str) -> None:
         super().__init__(reason)
         self.status = status
@@ -41,14 +41,14 @@ class Refusal(Exception):
 
 @dataclass(frozen=True)
 class Site:
-    runner: Runner
+    runner: Service
     settings: Settings
     board: Board
     changes: Changes
 
 
 @dataclass(frozen=True)
-class Visit:
+class WebRequest:
     """One request, by someone who has proved who they are."""
 
     site: Site
@@ -67,8 +67,8 @@ class Visit:
     def page(self) -> Page:
         try:
             return Page.parse(self.request.query["page"]) if "page" in self.request.query else Page()
-        except Declined as reason:
-            raise Refusal(400, str(reason)) from None
+        except CannotDo as reason:
+            raise HttpError(400, str(reason)) from None
 
     async def body(self, shape: type[B], largest: int = LARGEST_BODY) -> B:
         try:
@@ -76,7 +76,7 @@ class Visit:
         except ValidationError as error:
             fault = error.errors()[0]
             where = clip(".".join(map(str, fault["loc"])), 60) or "The body"
-            raise Refusal(400, f"{where}: {fault['msg'].removeprefix('Value error, ')}.") from None
+            raise HttpError(400, f"{where}: {fault['msg'].removeprefix('Value error, ')}.") from None
 
     async def command(self, text: str, conversation: str = "") -> Post:
         """Use the command table, as this person."""
@@ -86,7 +86,7 @@ class Visit:
         post, _ = await commands(Command(place, "", self.person, text, private=True, discreet=True))
         post = replace(post, text=self.rt.redact(post.text), verbatim=self.rt.redact(post.verbatim))
         if post.outcome == "failed":
-            raise Refusal(403 if entry and not may_use(self.rt, self.person, entry) else 400, post.text)
+            raise HttpError(403 if entry and not may_use(self.rt, self.person, entry) else 400, post.text)
         return post
 
 
@@ -94,7 +94,7 @@ async def read(request: web.Request) -> bytes:
     try:
         return await request.read()
     except web.HTTPRequestEntityTooLarge:
-        raise Refusal(413, f"The body is over the limit of {request.client_max_size:,} bytes.") from None
+        raise HttpError(413, f"The body is over the limit of {request.client_max_size:,} bytes.") from None
 
 
 def bearer(request: web.Request) -> str:
@@ -104,19 +104,19 @@ def bearer(request: web.Request) -> str:
 
 async def anyone(site: Site, request: web.Request) -> Person:
     rt = site.runner.rt
-    person = await tokens.holder(rt.home, rt.store, bearer(request))
+    person = await tokens.holder(rt.home.root, rt.store, bearer(request))
     if not person:
-        raise Refusal(401, "This needs a valid token, sent as Authorization: Bearer TOKEN.")
+        raise HttpError(401, "This needs a valid token, sent as Authorization: Bearer TOKEN.")
     await rt.people.refresh()
     if not (rt.people.admits(person) or rt.people.may_approve(person)):
-        raise Refusal(403, f"This token stands for {person.id}, who is not admitted.")
+        raise HttpError(403, f"This token stands for {person.id}, who is not admitted.")
     return person
 
 
 async def owners(site: Site, request: web.Request) -> Person:
     person = await anyone(site, request)
     if not site.runner.rt.people.is_owner(person):
-        raise Refusal(403, "This is for owners alone.")
+        raise HttpError(403, "This is for owners alone.")
     return person
 
 
@@ -126,7 +126,7 @@ class Route:
 
     method: Literal["GET", "POST"]
     path: str
-    handler: Callable[[Visit], Awaitable[object]]
+    handler: Callable[[WebRequest], Awaitable[object]]
     admit: Callable[[Site, web.Request], Awaitable[Person]] = anyone
     status: int = 200
     gives: Any = None  # a type, or the media type of what is not JSON
@@ -138,14 +138,14 @@ class Route:
     async def serve(self, site: Site, request: web.Request) -> web.StreamResponse:
         try:
             if _from_another_site(request):
-                raise Refusal(403, "Requests from other sites are refused.")
-            answer = await self.handler(Visit(site, request, await self.admit(site, request)))
+                raise HttpError(403, "Requests from other sites are refused.")
+            answer = await self.handler(WebRequest(site, request, await self.admit(site, request)))
             return answer if isinstance(answer, web.StreamResponse) else as_json(answer, self.status)
-        except Refusal as refusal:
+        except HttpError as refusal:
             return refusal.response()
         except (StoreError, NotSent) as error:
             cause = site.runner.rt.redact(str(error))
-            return Refusal(503, f"Nothing was done, so try again later. {cause}").response()
+            return HttpError(503, f"Nothing was done, so try again later. {cause}").response()
 
 
 def as_json(value: object, status: int = 200) -> web.Response:

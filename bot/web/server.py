@@ -12,7 +12,7 @@ from aiohttp.http import HttpProcessingError
 from ...adapters.terminal import write_privately
 from ...runner.contracts.channel import Channel
 from ...runner.contracts.errors import SetupError
-from ...runner.service import Runner
+from ...runner.service import Service
 from ..settings import Settings
 from . import tokens
 from .board import PLATFORM, Board, WebChannel
@@ -32,14 +32,14 @@ def channels() -> list[Channel]:
 
 
 @asynccontextmanager
-async def serving(runner: Runner, settings: Settings) -> AsyncIterator[None]:
+async def serving(runner: Service, settings: Settings) -> AsyncIterator[None]:
     # Imported here, as every terminal command loads this module.
     from .application import application
     from .changes import Changes
     from .routes import Site
 
     rt, console = runner.rt, settings.toml.console
-    channel, board, served = rt.channels[PLATFORM], Board(rt.store), rt.home / tokens.CONSOLE_ADDRESS
+    channel, board, served = rt.channels[PLATFORM], Board(rt.store), rt.home.root / tokens.CONSOLE_ADDRESS
     assert isinstance(channel, WebChannel)
     channel.attach(board)
     if not console.enabled:
@@ -51,7 +51,7 @@ async def serving(runner: Runner, settings: Settings) -> AsyncIterator[None]:
     server = web.AppRunner(app, access_log=None, logger=_faults, shutdown_timeout=0.1)
     await server.setup()
     try:
-        tokens.console_token(rt.home)
+        tokens.console_token(rt.home.root)
         address = await _listen(server, console)
         write_privately(served, address.encode())
         log.info("The console is at %s. `sayso token console` prints its sign-in link.", address)

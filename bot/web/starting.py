@@ -5,26 +5,24 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from ...runner.approvals import admission
 from ...runner.contracts.channel import Message
-from ...runner.core import intake
 from ...runner.runtime import Runtime
 from ...runner.store import Tx
 from . import tokens
-from .routes import Refusal
+from .routes import HttpError
 
 
 def start(rt: Runtime, tx: Tx, message: Message, **details: Any) -> str:
     """A refusal goes to the caller, and not to the chat. `details` are further fields of `Asked`."""
     if not rt.people.admits(message.sender):
-        raise Refusal(403, f"{message.sender.id} is not admitted.")
-    if admission.shut_out(rt, message.sender, message.place, message.private):
-        raise Refusal(403, f"An owner has blocked {message.place.room}.")
+        raise HttpError(403, f"{message.sender.id} is not admitted.")
+    if rt.admission.shut_out(message.sender, message.place, message.private):
+        raise HttpError(403, f"An owner has blocked {message.place.room}.")
     if not message.text.strip() and not message.attachments:
-        raise Refusal(400, "The text is empty.")
-    if refusal := intake.over_a_limit(rt, tx, message):
-        raise Refusal(429 if refusal.flood else 413, str(refusal))
-    return intake.submit(rt, tx, message, **details)
+        raise HttpError(400, "The text is empty.")
+    if refusal := rt.intake.over_a_limit(tx, message):
+        raise HttpError(429 if refusal.flood else 413, str(refusal))
+    return rt.intake.submit(tx, message, **details)
 
 
 def once(tx: Tx, caller: str, key: str | None, request: str, begin: Callable[[], str]) -> str:
@@ -34,7 +32,7 @@ def once(tx: Tx, caller: str, key: str | None, request: str, begin: Callable[[],
     key, digest = tokens.digest(json.dumps([caller, key])), tokens.digest(request)
     if earlier := tx.one("SELECT digest, task FROM api_requests WHERE key = ?", key):
         if earlier["digest"] != digest:
-            raise Refusal(409, "That idempotency key was already used for a different request.")
+            raise HttpError(409, "That idempotency key was already used for a different request.")
         return str(earlier["task"])
     task = begin()
     tx.insert("api_requests", key=key, digest=digest, task=task, at=time.time())

@@ -9,14 +9,14 @@ from aiohttp import web
 
 from ...runner.approvals import budget
 from ...runner.contracts.channel import Message
-from ...runner.delivery import progress
+from ...runner.core import progress
 from ...runner.journal import replay
 from ...runner.journal.tasks import Action
 from ...runner.store import StoreError, Tx
 from ..commands.trace import is_private_from
 from . import approvals, board, starting
 from .changes import within
-from .routes import Refusal, Route, Visit, anyone
+from .routes import HttpError, Route, WebRequest, anyone
 from .shapes import Call, NewTask, Progress, Shape, Task, moment
 
 LOOK_EVERY = 0.25  # seconds, at a working task's progress
@@ -29,12 +29,12 @@ def _call(action: Action) -> Call:
     return Call(tool=action.call.name, status=action.status or ("running" if under_way else "proposed"))
 
 
-def _described(tx: Tx, visit: Visit, id: str) -> Task:
+def _described(tx: Tx, visit: WebRequest, id: str) -> Task:
     rt, viewer = visit.rt, visit.person
     person = tx.value("SELECT person FROM tasks WHERE id = ?", id)
     own = person and rt.people.human(person) == rt.people.human(viewer.id)
     if not (own or rt.people.is_owner(viewer)) or not tx.one("SELECT 1 FROM events WHERE task = ?", id):
-        raise Refusal(404, "You have no such task.")
+        raise HttpError(404, "You have no such task.")
     task, hidden = replay(tx, id), is_private_from(rt, tx, viewer, id)
     place, cards = task.place, [] if hidden else approvals.of_task(tx, task)
     named = place.platform == board.PLATFORM and place.thread not in ("", task.asked.message)
@@ -53,7 +53,7 @@ def _described(tx: Tx, visit: Visit, id: str) -> Task:
     )
 
 
-async def start_task(visit: Visit) -> Task:
+async def start_task(visit: WebRequest) -> Task:
     """Start a task. Sent again with the same Idempotency-Key, it gives the first task."""
     rt, person, new = visit.rt, visit.person, await visit.body(NewTask)
     id, key = secrets.token_hex(8), visit.request.headers.get("Idempotency-Key")
@@ -68,27 +68,27 @@ async def start_task(visit: Visit) -> Task:
     return await rt.store.transact(run)
 
 
-async def get_task(visit: Visit) -> Task:
+async def get_task(visit: WebRequest) -> Task:
     """A task as it stands, with its answer once it is over."""
     return await visit.rt.store.transact(lambda tx: _described(tx, visit, visit.id))
 
 
-async def stop_task(visit: Visit) -> Task:
+async def stop_task(visit: WebRequest) -> Task:
     """Stop a task."""
     task = await get_task(visit)
     try:
         await visit.command(f"stop {task.id}")
-    except Refusal as refusal:
-        raise Refusal(409 if (await get_task(visit)).over else 403, str(refusal)) from None
+    except HttpError as refusal:
+        raise HttpError(409 if (await get_task(visit)).over else 403, str(refusal)) from None
     return await get_task(visit)
 
 
-async def follow_task(visit: Visit) -> web.StreamResponse:
+async def follow_task(visit: WebRequest) -> web.StreamResponse:
     """Server-sent events: `task` at each change, `progress` with the text so far, and `end`."""
     events = _events(visit)
     first = await anext(events)  # a refusal must come before the stream begins
     response = web.StreamResponse(headers={"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"})
-    with suppress(ConnectionError, Refusal, StoreError):
+    with suppress(ConnectionError, HttpError, StoreError):
         await response.prepare(visit.request)
         await response.write(first)
         async for event in events:
@@ -100,7 +100,7 @@ def _event(name: str, data: Shape) -> bytes:
     return f"event: {name}\ndata: {data.model_dump_json()}\n\n".encode()
 
 
-async def _events(visit: Visit) -> AsyncIterator[bytes]:
+async def _events(visit: WebRequest) -> AsyncIterator[bytes]:
     rt, sent, text = visit.rt, None, ""
     while True:
         change = visit.site.changes.next(visit.id)
@@ -116,7 +116,7 @@ async def _events(visit: Visit) -> AsyncIterator[bytes]:
         until = time.monotonic() + (LOOK_AT_DELEGATES if delegating else KEEP_ALIVE)
         while not change.is_set() and time.monotonic() < until:
             await within(LOOK_EVERY if busy else until - time.monotonic(), change)
-            if busy and (now := rt.progress.get(visit.id)) and now != text:
+            if busy and (now := rt.progress.texts.get(visit.id)) and now != text:
                 text = now
                 yield _event("progress", Progress(text=rt.redact(text)[-progress.LONGEST :]))
 

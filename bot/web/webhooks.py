@@ -11,12 +11,12 @@ from urllib.parse import parse_qs
 from aiohttp import web
 
 from ...runner.approvals.people import TERMINAL
-from ...runner.contracts.channel import Message, Person, Place, Refused
+from ...runner.contracts.channel import Message, Person, Place, PlatformRefused
 from ...runner.runtime import Runtime
 from ...runner.store import Tx
 from . import starting, tokens
 from .board import place_of
-from .routes import Refusal, Route, Site, Visit, bearer, read
+from .routes import HttpError, Route, Site, WebRequest, bearer, read
 from .settings import WebhookSettings
 from .shapes import Accepted
 
@@ -32,7 +32,7 @@ async def sender(site: Site, request: web.Request) -> Person:
             offered, expected = signature, f"sha256={signed.hex()}"
         if hmac.compare_digest(tokens.digest(offered), tokens.digest(expected)):
             return Person(hook.person)
-    raise Refusal(401, "This needs the webhook's secret, as a bearer token or in X-Hub-Signature-256.")
+    raise HttpError(401, "This needs the webhook's secret, as a bearer token or in X-Hub-Signature-256.")
 
 
 def filled(template: str, body: str) -> str:
@@ -46,7 +46,7 @@ def filled(template: str, body: str) -> str:
                 found = found[int(key) if isinstance(found, list) else key]
             return json.dumps(found, ensure_ascii=False)
         except (ValueError, LookupError, TypeError, RecursionError):
-            raise Refusal(400, f"The template needs a JSON body that has {match[1][1:]}.") from None
+            raise HttpError(400, f"The template needs a JSON body that has {match[1][1:]}.") from None
 
     return _PLACEHOLDER.sub(value, template)
 
@@ -56,17 +56,17 @@ async def _destination(rt: Runtime, hook: WebhookSettings) -> tuple[Place, bool]
     platform = hook.person.partition(":")[0]
     named = Place.parse(hook.conversation) if hook.conversation else None
     if named and named.platform not in rt.channels:
-        raise Refusal(503, f"This webhook's conversation is on {named.platform}, which is not set up.")
+        raise HttpError(503, f"This webhook's conversation is on {named.platform}, which is not set up.")
     if named and named.platform != platform:
         return named, False
     if not named and (hook.person == TERMINAL or platform not in rt.channels):
         return place_of(hook.person), True
     try:
         direct = await rt.channels[platform].direct(hook.person)
-    except Refused as error:
+    except PlatformRefused as error:
         if named:
             return named, False
-        raise Refusal(503, rt.redact(f"Cannot reach {hook.person}: {error}")) from None
+        raise HttpError(503, rt.redact(f"Cannot reach {hook.person}: {error}")) from None
     return named or direct, (named or direct).room == direct.room
 
 
@@ -78,7 +78,7 @@ async def _body(request: web.Request) -> str:
     return body
 
 
-async def call_webhook(visit: Visit) -> Accepted | web.Response:
+async def call_webhook(visit: WebRequest) -> Accepted | web.Response:
     """Start a task from a webhook's template. The token is that webhook's secret."""
     rt, request, name = visit.rt, visit.request, visit.request.match_info["name"]
     if request.headers.get("X-GitHub-Event") == "ping":

@@ -9,13 +9,14 @@ from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
 from ..contracts.channel import Person, Place, Post
-from ..contracts.config import OWNERS
+from ..contracts.config import OWNERS, Config
 from ..contracts.model import Usage
 from ..delivery import outbox
 from ..journal.tasks import Task
-from ..runtime import Runtime
-from ..store import Row, Tx, marks
+from ..models.prices import Prices
+from ..store import Row, Store, Tx, marks
 from . import notices
+from .people import People
 
 Cap = Literal["task_usd", "person_daily_usd", "daily_usd", "task_tokens"]
 EVERYONE = "*"
@@ -60,38 +61,191 @@ class _Allowance(NamedTuple):
         return self.limit - self.spent - self.held
 
 
+async def pause() -> None:
+    """Until it is worth looking again whether others' reservations are settled."""
+    await asyncio.sleep(POLL)
+
+
 def dollars(usd: float) -> str:
     return f"${usd:,.2f}" if usd >= 0.1 or usd == round(usd, 2) else f"${usd:.4f}"
 
 
-def today(rt: Runtime) -> str:
-    return datetime.now(ZoneInfo(rt.config.timezone)).date().isoformat()
+@dataclass(frozen=True)
+class Ledger:
+    config: Config
+    store: Store
+    people: People
+    prices: Prices
 
+    def today(self) -> str:
+        return datetime.now(ZoneInfo(self.config.timezone)).date().isoformat()
 
-def cap(rt: Runtime, tx: Tx, name: Cap) -> float:
-    """As an owner last set it with `budget`, or else as configured."""
-    return float(cap_for_today(rt, tx, name) or tx.note("cap", name) or getattr(rt.config.limits, name))
+    def cap(self, tx: Tx, name: Cap) -> float:
+        """As an owner last set it with `budget`, or else as configured."""
+        return float(
+            self.cap_for_today(tx, name) or tx.note("cap", name) or getattr(self.config.limits, name)
+        )
 
+    def cap_for_today(self, tx: Tx, name: Cap) -> str | None:
+        day, _, amount = (tx.note("cap for a day", name) or "").partition(" ")
+        return amount if day == self.today() else None
 
-def cap_for_today(rt: Runtime, tx: Tx, name: Cap) -> str | None:
-    day, _, amount = (tx.note("cap for a day", name) or "").partition(" ")
-    return amount if day == today(rt) else None
+    def set_cap(self, tx: Tx, name: Cap, amount: str | None, today_only: bool) -> None:
+        tx.set_note("cap for a day", name, f"{self.today()} {amount}" if amount and today_only else None)
+        if not today_only:
+            tx.set_note("cap", name, amount)
 
+    def cap_on(self, tx: Tx, root: str, name: Cap) -> float:
+        """A cap as it applies to this task, which may have been extended."""
+        return self.cap(tx, name) + float((name == "task_usd" and tx.note("extended", root)) or 0)
 
-def set_cap(rt: Runtime, tx: Tx, name: Cap, amount: str | None, today_only: bool) -> None:
-    tx.set_note("cap for a day", name, f"{today(rt)} {amount}" if amount and today_only else None)
-    if not today_only:
-        tx.set_note("cap", name, amount)
+    def extend(self, tx: Tx, task: Task) -> None:
+        more = float(tx.note("extended", task.root) or 0) + self.cap(tx, "task_usd")
+        tx.set_note("extended", task.root, str(more))
 
+    def reserve_model(
+        self, tx: Tx, task: Task, model: str, input: int, purpose: str, reasons: bool = False
+    ) -> Reservation | Shortfall:
+        """Reserve the input and as much output as fits, down to a floor."""
+        output = self.config.limits.output_tokens
+        floor = min(output, LEAST_OUTPUT)
+        if purpose != "summary" and not self.prices.knows(model):
+            used = tx.value("SELECT COALESCE(SUM(input + output), 0) FROM charges WHERE task = ?", task.root)
+            limit = self.config.limits.task_tokens
+            if (output := min(output, limit - used - input)) < floor:
+                return Shortfall("task_tokens", limit)
+        if most := self.prices.ceiling(model, input, output):
+            allowances = self._allowances(tx, task, own=purpose != "summary")
+            if shortfall := _shortfall(allowances, most):
+                least = self.prices.ceiling(model, input, floor)
+                # Waiting for others to settle is better than a reply cut short.
+                if shortfall.passing or (shortfall := _shortfall(allowances, least)):
+                    return shortfall
+                room = min(allowance.room for allowance in allowances)
+                output = floor + int((output - floor) * (room - least) / (most - least))
+                most = self.prices.ceiling(model, input, output)
+        if reasons:
+            output += self._room_to_reason(tx, task, model, input, output)
+            most = self.prices.ceiling(model, input, output)
+        # A free call is not metered, so its tokens count from the start.
+        tokens = {} if most else {"input": input, "output": output}
+        charge = self._open(
+            tx, task, purpose, most, model=model, estimated=self.prices.guesses(model), **tokens
+        )
+        return Reservation(charge, most, input, output)
 
-def cap_on(rt: Runtime, tx: Tx, root: str, name: Cap) -> float:
-    """A cap as it applies to this task, which may have been extended."""
-    return cap(rt, tx, name) + float((name == "task_usd" and tx.note("extended", root)) or 0)
+    def _room_to_reason(self, tx: Tx, task: Task, model: str, input: int, output: int) -> int:
+        """At most half of what is free under any cap, so it never stops this task or makes it wait."""
+        wanted = self.config.limits.reasoning_tokens
+        without = self.prices.ceiling(model, input, output)
+        costs = self.prices.ceiling(model, input, output + wanted) - without
+        spare = max(0, min(allowance.room for allowance in self._allowances(tx, task)) - without) / 2
+        return wanted if costs <= spare else int(wanted * spare / costs)
 
+    def reserve_tool(self, tx: Tx, task: Task, tool: str, usd: float) -> Reservation | Shortfall:
+        """A tool's price is known beforehand, so it is booked at once."""
+        if shortfall := _shortfall(self._allowances(tx, task), usd):
+            return shortfall
+        charge = self._open(tx, task, "tool", usd, tool=tool)
+        self.book(tx, charge, Usage(), usd)
+        return Reservation(charge, usd)
 
-def extend(rt: Runtime, tx: Tx, task: Task) -> None:
-    more = float(tx.note("extended", task.root) or 0) + cap(rt, tx, "task_usd")
-    tx.set_note("extended", task.root, str(more))
+    async def when_free(self, reserve: Callable[[Tx], Reservation | Shortfall]) -> Reservation | Shortfall:
+        """Reserve, waiting for as long as only other reservations are in the way."""
+        while isinstance(reserved := await self.store.transact(reserve), Shortfall) and reserved.passing:
+            await pause()
+        return reserved
+
+    def close(self, tx: Tx, charge: int, model: str, usage: Usage | None) -> float:
+        """Settle a model call, and return its cost."""
+        if usage is None:
+            write_off(tx, charge)
+            return 0.0
+        usd = self.prices.cost(model, usage)
+        self.book(tx, charge, usage, usd)
+        return usd
+
+    def book(self, tx: Tx, charge: int, usage: Usage, usd: float, so_far: bool = False) -> None:
+        """Record what a call cost or, while it is under way, what it can have cost so far."""
+        row = tx.one("SELECT * FROM charges WHERE id = ?", charge)
+        if not row or (so_far and row["status"] != "reserved"):
+            return
+        tx.run(
+            "UPDATE charges SET status = ?, input = ?, output = ?, cached = ?, cache_write = ?, usd = ?"
+            " WHERE id = ?",
+            "reserved" if so_far else "settled",
+            *(usage.input, usage.output, usage.cached, usage.cache_write, usd, charge),
+        )
+        for person in (row["person"], EVERYONE) if usd != row["usd"] else ():
+            tx.run(
+                "INSERT INTO spending VALUES (?, ?, ?)"
+                " ON CONFLICT (day, person) DO UPDATE SET usd = spending.usd + excluded.usd",
+                *(row["day"], person, usd - row["usd"]),
+            )
+        if usd and not so_far:
+            self._warn_of_day(tx, row["day"], row["person"])
+            self._warn_of_task(tx, row["task"])
+
+    def _allowances(self, tx: Tx, task: Task, own: bool = True) -> list[_Allowance]:
+        day, human = self.today(), self.people.human(task.person.id)
+        under_way = tx.run(
+            "SELECT task, person, usd, held FROM charges INDEXED BY charges_reserved"
+            " WHERE status = 'reserved' AND day = ?",
+            day,
+        )
+        allowances = []
+        for name, person in _daily_caps(human):
+            rows = [row for row in under_way if person in (row["person"], EVERYONE)]
+            allowances.append(_allowance(name, self.cap(tx, name), spent_today(tx, day, person), rows))
+        if own:
+            rows = [row for row in under_way if row["task"] == task.root]  # children run side by side
+            limit = self.cap_on(tx, task.root, "task_usd")
+            allowances.append(_allowance("task_usd", limit, task_cost(tx, task.root), rows))
+        return allowances
+
+    def _open(self, tx: Tx, task: Task, purpose: str, held: float, **details: object) -> int:
+        row = {"model": "", "tool": "", "input": 0, "output": 0, "estimated": False} | details
+        charge: int = tx.value(
+            f"INSERT INTO charges (task, person, day, at, purpose, status, usd, held, {', '.join(row)})"
+            f" VALUES (?, ?, ?, ?, ?, 'reserved', 0, ?, {marks(row)}) RETURNING id",
+            *(
+                task.root,
+                self.people.human(task.person.id),
+                self.today(),
+                time.time(),
+                purpose,
+                held,
+                *row.values(),
+            ),
+        )
+        return charge
+
+    def _warn_of_task(self, tx: Tx, task: str) -> None:
+        limit, used = self.cap_on(tx, task, "task_usd"), task_cost(tx, task)
+        if used >= WARN_AT * limit:
+            row = tx.one(
+                "SELECT conversation FROM tasks WHERE id = ? AND status IN ('working', 'waiting')", task
+            )
+            if row and tx.first_time(f"warned {task} {limit}"):
+                note = f"Task {task} has used {dollars(used)} of its {dollars(limit)} limit."
+                outbox.send(tx, Place.parse(row["conversation"]), Post(notes=(note,)))
+
+    def _warn_of_day(self, tx: Tx, day: str, human: str) -> None:
+        for name, person in _daily_caps(human):
+            limit, used = self.cap(tx, name), spent_today(tx, day, person)
+            if used >= WARN_AT * limit and tx.first_time(f"warned {day} {person} {limit}"):
+                reached = f"has reached {dollars(used)} of the {dollars(limit)} limit."
+                if person != EVERYONE and not self.people.is_owner(Person(human)):
+                    notices.tell(self.people, tx, [human], f"Your spending today {reached}")
+                notices.tell(self.people, tx, [OWNERS], f"{_whose(person)} {reached} {how_to_raise(name)}")
+
+    def report_stop(self, tx: Tx, task: Task, shortfall: Shortfall) -> None:
+        """Tell the owners, once, that a daily cap has begun to stop requests."""
+        person = dict(_daily_caps(self.people.human(task.person.id)))[shortfall.cap]
+        if tx.first_time(f"stopped {self.today()} {person} {shortfall.limit}"):
+            text = f"{_whose(person)} is at its limit of {dollars(shortfall.limit)}, so requests are on hold."
+            asker = task.person.id if task.asked.private and not task.asked.quiet else ""
+            notices.tell(self.people, tx, [OWNERS], f"{text} {how_to_raise(shortfall.cap)}", but=asker)
 
 
 def spent_today(tx: Tx, day: str, person: str = EVERYONE) -> float:
@@ -112,114 +266,9 @@ def stated_cost(tx: Tx, task: str) -> str:
     return "" if not usd else f"{dollars(usd)} (estimated)" if guessed else dollars(usd)
 
 
-def reserve_model(
-    rt: Runtime, tx: Tx, task: Task, model: str, input: int, purpose: str, reasons: bool = False
-) -> Reservation | Shortfall:
-    """Reserve the input and as much output as fits, down to a floor."""
-    output = rt.config.limits.output_tokens
-    floor = min(output, LEAST_OUTPUT)
-    if purpose != "summary" and not rt.prices.knows(model):
-        used = tx.value("SELECT COALESCE(SUM(input + output), 0) FROM charges WHERE task = ?", task.root)
-        limit = rt.config.limits.task_tokens
-        if (output := min(output, limit - used - input)) < floor:
-            return Shortfall("task_tokens", limit)
-    if most := rt.prices.ceiling(model, input, output):
-        allowances = _allowances(rt, tx, task, own=purpose != "summary")
-        if shortfall := _shortfall(allowances, most):
-            least = rt.prices.ceiling(model, input, floor)
-            # Waiting for others to settle is better than a reply cut short.
-            if shortfall.passing or (shortfall := _shortfall(allowances, least)):
-                return shortfall
-            room = min(allowance.room for allowance in allowances)
-            output = floor + int((output - floor) * (room - least) / (most - least))
-            most = rt.prices.ceiling(model, input, output)
-    if reasons:
-        output += _room_to_reason(rt, tx, task, model, input, output)
-        most = rt.prices.ceiling(model, input, output)
-    # A free call is not metered, so its tokens count from the start.
-    tokens = {} if most else {"input": input, "output": output}
-    charge = _open(rt, tx, task, purpose, most, model=model, estimated=rt.prices.guesses(model), **tokens)
-    return Reservation(charge, most, input, output)
-
-
-def _room_to_reason(rt: Runtime, tx: Tx, task: Task, model: str, input: int, output: int) -> int:
-    """It takes at most half of what is free under any cap, so it never stops this task or makes it wait."""
-    wanted = rt.config.limits.reasoning_tokens
-    without = rt.prices.ceiling(model, input, output)
-    costs = rt.prices.ceiling(model, input, output + wanted) - without
-    spare = max(0, min(allowance.room for allowance in _allowances(rt, tx, task)) - without) / 2
-    return wanted if costs <= spare else int(wanted * spare / costs)
-
-
-def reserve_tool(rt: Runtime, tx: Tx, task: Task, tool: str, usd: float) -> Reservation | Shortfall:
-    """A tool's price is known beforehand, so it is booked at once."""
-    if shortfall := _shortfall(_allowances(rt, tx, task), usd):
-        return shortfall
-    charge = _open(rt, tx, task, "tool", usd, tool=tool)
-    book(rt, tx, charge, Usage(), usd)
-    return Reservation(charge, usd)
-
-
-async def when_free(rt: Runtime, reserve: Callable[[Tx], Reservation | Shortfall]) -> Reservation | Shortfall:
-    """Reserve, waiting for as long as only other reservations are in the way."""
-    while isinstance(reserved := await rt.store.transact(reserve), Shortfall) and reserved.passing:
-        await asyncio.sleep(POLL)
-    return reserved
-
-
-def close(rt: Runtime, tx: Tx, charge: int, model: str, usage: Usage | None) -> float:
-    """Settle a model call, and return its cost."""
-    if usage is None:
-        write_off(tx, charge)
-        return 0.0
-    usd = rt.prices.cost(model, usage)
-    book(rt, tx, charge, usage, usd)
-    return usd
-
-
-def book(rt: Runtime, tx: Tx, charge: int, usage: Usage, usd: float, so_far: bool = False) -> None:
-    """Record what a call cost or, while it is under way, what it can have cost so far."""
-    row = tx.one("SELECT * FROM charges WHERE id = ?", charge)
-    if not row or (so_far and row["status"] != "reserved"):
-        return
-    tx.run(
-        "UPDATE charges SET status = ?, input = ?, output = ?, cached = ?, cache_write = ?, usd = ?"
-        " WHERE id = ?",
-        "reserved" if so_far else "settled",
-        *(usage.input, usage.output, usage.cached, usage.cache_write, usd, charge),
-    )
-    for person in (row["person"], EVERYONE) if usd != row["usd"] else ():
-        tx.run(
-            "INSERT INTO spending VALUES (?, ?, ?)"
-            " ON CONFLICT (day, person) DO UPDATE SET usd = spending.usd + excluded.usd",
-            *(row["day"], person, usd - row["usd"]),
-        )
-    if usd and not so_far:
-        _warn_of_day(rt, tx, row["day"], row["person"])
-        _warn_of_task(rt, tx, row["task"])
-
-
 def write_off(tx: Tx, charge: int) -> None:
     """The call was cut off. What it can have cost so far stays booked, and the rest is released."""
     tx.run("UPDATE charges SET status = 'unknown' WHERE id = ? AND status = 'reserved'", charge)
-
-
-def _allowances(rt: Runtime, tx: Tx, task: Task, own: bool = True) -> list[_Allowance]:
-    day, human = today(rt), rt.people.human(task.person.id)
-    under_way = tx.run(
-        "SELECT task, person, usd, held FROM charges INDEXED BY charges_reserved"
-        " WHERE status = 'reserved' AND day = ?",
-        day,
-    )
-    allowances = []
-    for name, person in _daily_caps(human):
-        rows = [row for row in under_way if person in (row["person"], EVERYONE)]
-        allowances.append(_allowance(name, cap(rt, tx, name), spent_today(tx, day, person), rows))
-    if own:
-        rows = [row for row in under_way if row["task"] == task.root]  # children run side by side
-        limit = cap_on(rt, tx, task.root, "task_usd")
-        allowances.append(_allowance("task_usd", limit, task_cost(tx, task.root), rows))
-    return allowances
 
 
 def _allowance(name: Cap, limit: float, booked: float, under_way: list[Row]) -> _Allowance:
@@ -238,44 +287,6 @@ def _shortfall(allowances: list[_Allowance], usd: float) -> Shortfall | None:
         if usd > each.room + 1e-9
     ]
     return min(shortfalls, key=lambda shortfall: shortfall.passing, default=None)
-
-
-def _open(rt: Runtime, tx: Tx, task: Task, purpose: str, held: float, **details: object) -> int:
-    row = {"model": "", "tool": "", "input": 0, "output": 0, "estimated": False} | details
-    charge: int = tx.value(
-        f"INSERT INTO charges (task, person, day, at, purpose, status, usd, held, {', '.join(row)})"
-        f" VALUES (?, ?, ?, ?, ?, 'reserved', 0, ?, {marks(row)}) RETURNING id",
-        *(task.root, rt.people.human(task.person.id), today(rt), time.time(), purpose, held, *row.values()),
-    )
-    return charge
-
-
-def _warn_of_task(rt: Runtime, tx: Tx, task: str) -> None:
-    limit, used = cap_on(rt, tx, task, "task_usd"), task_cost(tx, task)
-    if used >= WARN_AT * limit:
-        row = tx.one("SELECT conversation FROM tasks WHERE id = ? AND status IN ('working', 'waiting')", task)
-        if row and tx.first_time(f"warned {task} {limit}"):
-            note = f"Task {task} has used {dollars(used)} of its {dollars(limit)} limit."
-            outbox.send(tx, Place.parse(row["conversation"]), Post(notes=(note,)))
-
-
-def _warn_of_day(rt: Runtime, tx: Tx, day: str, human: str) -> None:
-    for name, person in _daily_caps(human):
-        limit, used = cap(rt, tx, name), spent_today(tx, day, person)
-        if used >= WARN_AT * limit and tx.first_time(f"warned {day} {person} {limit}"):
-            reached = f"has reached {dollars(used)} of the {dollars(limit)} limit."
-            if person != EVERYONE and not rt.people.is_owner(Person(human)):
-                notices.tell(rt.people, tx, [human], f"Your spending today {reached}")
-            notices.tell(rt.people, tx, [OWNERS], f"{_whose(person)} {reached} {how_to_raise(name)}")
-
-
-def report_stop(rt: Runtime, tx: Tx, task: Task, shortfall: Shortfall) -> None:
-    """Tell the owners, once, that a daily cap has begun to stop requests."""
-    person = dict(_daily_caps(rt.people.human(task.person.id)))[shortfall.cap]
-    if tx.first_time(f"stopped {today(rt)} {person} {shortfall.limit}"):
-        text = f"{_whose(person)} is at its limit of {dollars(shortfall.limit)}, so requests are on hold."
-        asker = task.person.id if task.asked.private and not task.asked.quiet else ""
-        notices.tell(rt.people, tx, [OWNERS], f"{text} {how_to_raise(shortfall.cap)}", but=asker)
 
 
 def how_to_raise(name: Cap) -> str:

@@ -48,7 +48,7 @@ def end(
             finish(j, task, action, "stopped", "Stopped before it had finished.")
         else:
             finish(j, task, action, "skipped", "Not run, because the task ended.")
-    if task.thinking and task.prompted:
+    if task.awaiting_reply and task.prompted:
         budget.write_off(j.tx, task.prompted.charge)
     j.append(Ended(task=task.id, outcome=outcome, by=by, text=text))
     j.tx.run("DELETE FROM grants WHERE conversation = ? AND task = ?", j.state.conversation, task.id)

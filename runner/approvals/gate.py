@@ -1,27 +1,61 @@
 """Whether one call may run, as things stand now. Asked at the proposal, at each press and before the run."""
 
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 
+from ..contracts.config import Config
 from ..contracts.schemas import converted
-from ..contracts.tool import Args, Tool, ToolError
-from ..core import contexts
+from ..contracts.tool import Args, Context, Tool, ToolError
 from ..journal import Journal, all_actions, replay
+from ..journal.state import State
 from ..journal.tasks import Action, Card, Task
-from ..runtime import Runtime
-from . import leaks
-from .policy import Proposal, Verdict
+from .leaks import Leaks
+from .policy import Policy, Proposal, Verdict
 
 
-def checked(rt: Runtime, task: Task, name: str, args: Args | str) -> tuple[Tool, Args]:
-    """The tool, and the arguments as they would run. Raises `ToolError`."""
-    only = task.prompted and task.prompted.only
-    tool = rt.tools.get(name)
-    if not tool or (only is not None and name not in only):
-        raise ToolError(f"There is no tool called {name!r} here.")
-    depth = rt.config.limits.argument_depth
-    if isinstance(args, str) or not nests_within(args := converted(args, tool.schema, depth), depth):
-        raise ToolError(f"The arguments must be a JSON object, nested at most {depth} deep.")
-    return tool, tool.check(args)
+@dataclass(frozen=True)
+class Gate:
+    config: Config
+    policy: Policy
+    context_of: Callable[[State, Task, str, str], Context]
+    tools: Mapping[str, Tool]
+    leaks: Leaks
+
+    def checked(self, task: Task, name: str, args: Args | str) -> tuple[Tool, Args]:
+        """The tool, and the arguments as they would run. Raises `ToolError`."""
+        only = task.prompted and task.prompted.only
+        tool = self.tools.get(name)
+        if not tool or (only is not None and name not in only):
+            raise ToolError(f"There is no tool called {name!r} here.")
+        depth = self.config.limits.argument_depth
+        if isinstance(args, str) or not nests_within(args := converted(args, tool.schema, depth), depth):
+            raise ToolError(f"The arguments must be a JSON object, nested at most {depth} deep.")
+        return tool, tool.check(args)
+
+    def verdict(
+        self, j: Journal, task: Task, action: Action, tool: Tool, args: Args, edited: Card | None
+    ) -> Verdict:
+        asked = task.asked
+        caution = tool.caution and tool.caution(args, self.context_of(j.state, task, action.id, tool.name))
+        leak = self.leaks.of(j, task, tool, args)
+        circumstances = asked.person, asked.place, asked.private, asked.unattended, task.outside
+        verdict = self.policy.decide(Proposal(tool, args, *circumstances, caution, leak))
+        if verdict.decision == "deny":
+            return verdict
+        if edited:
+            before = edited.opened.terms
+            now = verdict.terms if verdict.decision == "ask" else before
+            floor = {
+                "quorum": max(before.quorum, now.quorum),
+                "not_requester": before.not_requester or now.not_requester,
+            }
+            verdict = Verdict("ask", "its arguments were edited", now.model_copy(update=floor))
+        if action.in_doubt:
+            return replace(verdict, decision="ask", why="sayso stopped while this ran", grantable=False)
+        if not tool.repeatable and _follows_unknown(j, task, tool, args):
+            why = "an earlier try was cut off and may have had its effect"
+            return replace(verdict, decision="ask", why=why, grantable=False)
+        return verdict
 
 
 def nests_within(value: object, depth: int) -> bool:
@@ -34,32 +68,6 @@ def nests_within(value: object, depth: int) -> bool:
         if not containers:
             return True
     return False
-
-
-def verdict(
-    rt: Runtime, j: Journal, task: Task, action: Action, tool: Tool, args: Args, edited: Card | None
-) -> Verdict:
-    asked = task.asked
-    caution = tool.caution and tool.caution(args, contexts.context(rt, j.state, task, action.id, tool.name))
-    leak = leaks.of(rt, j, task, tool, args)
-    circumstances = asked.person, asked.place, asked.private, asked.unattended, task.outside
-    verdict = rt.policy.decide(Proposal(tool, args, *circumstances, caution, leak))
-    if verdict.decision == "deny":
-        return verdict
-    if edited:
-        before = edited.opened.terms
-        now = verdict.terms if verdict.decision == "ask" else before
-        floor = {
-            "quorum": max(before.quorum, now.quorum),
-            "not_requester": before.not_requester or now.not_requester,
-        }
-        verdict = Verdict("ask", "its arguments were edited", now.model_copy(update=floor))
-    if action.in_doubt:
-        return replace(verdict, decision="ask", why="sayso stopped while this ran", grantable=False)
-    if not tool.repeatable and _follows_unknown(j, task, tool, args):
-        why = "an earlier try was cut off and may have had its effect"
-        return replace(verdict, decision="ask", why=why, grantable=False)
-    return verdict
 
 
 def _follows_unknown(j: Journal, task: Task, tool: Tool, args: Args) -> bool:

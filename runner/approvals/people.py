@@ -14,6 +14,7 @@ from ..store import Store, Tx
 log = logging.getLogger(__name__)
 
 TERMINAL = "terminal:owner"
+KNOWN_FOR = 10  # seconds
 TRUST_GROUPS_FOR = 600  # seconds, while a platform will not list them
 
 ONE_VOTE = (
@@ -42,7 +43,12 @@ class People:
         self._members: dict[str, tuple[float, set[str]]] = {}
         self._store: Store | None = None
         self._stored: dict[str, set[str]] = {}  # ids, by standing
-        self._loaded = -math.inf
+        self._loaded = self._all_known = -math.inf
+
+    @property
+    def known(self) -> bool:
+        """Whether a `refresh` has lately found everyone, and nothing has changed since."""
+        return time.monotonic() - min(self._all_known, self._loaded + 60) < KNOWN_FOR
 
     def consult(self, store: Store) -> None:
         """From the next `refresh` on, count what is stored as well as what is configured."""
@@ -89,6 +95,7 @@ class People:
                     if age is None or age > TRUST_GROUPS_FOR:
                         self._members.pop(group, None)
                         known = False
+        self._all_known = time.monotonic() if known else -math.inf
         return known
 
     def expand(self, selectors: Iterable[str]) -> set[str]:

@@ -151,7 +151,7 @@ class NotSent(Exception):
         self.retry_after = retry_after
 
 
-class Refused(Exception):
+class PlatformRefused(Exception):
     """It did not happen, and never will as it is. From `listen`: a bad token or a missing permission."""
 
 
@@ -198,7 +198,7 @@ class Inbox(Protocol):
 
 
 class Channel(Protocol):
-    """One platform. Calls raise `NotSent` or `Refused`; any other error leaves the outcome unknown."""
+    """One platform. Calls raise `NotSent` or `PlatformRefused`; other errors leave the outcome unknown."""
 
     name: str
     has_buttons: bool  # without, nothing there can be taken for a decision, and its people approve nothing

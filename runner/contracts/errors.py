@@ -12,7 +12,7 @@ class NotDownloaded(SetupError):
     """A model's files are not here, and could not be fetched."""
 
 
-class Declined(Exception):
+class CannotDo(Exception):
     """Nothing was changed. The message says why, to the person who tried."""
 
 

@@ -64,7 +64,7 @@ class Host(Protocol):
     """What the runner does for built-in tools. Not public."""
 
     @property
-    def sidecar(self) -> Path:
+    def hidden_folder(self) -> Path:
         """A folder that belongs with the workspace but is out of the model's reach. May not exist yet."""
 
     @property
@@ -91,9 +91,9 @@ class Host(Protocol):
         """Put a card to the call's approvers, and wait. For background tools."""
 
 
-def personal_folder(sidecar: Path, person: str) -> Path:
-    """The part of a channel's sidecar that is one person's alone, and is erased with them."""
-    return sidecar / "people" / quote(person, safe="")
+def personal_folder(hidden_folder: Path, person: str) -> Path:
+    """The part of a channel's hidden folder that is one person's alone, and is erased with them."""
+    return hidden_folder / "people" / quote(person, safe="")
 
 
 @dataclass(frozen=True)

@@ -5,21 +5,30 @@ import json
 import logging
 import time
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from pydantic_core import to_json
 
-from ..approvals import cards, drawing, endings
-from ..contracts.config import OWNERS
+from ..approvals import budget, drawing, endings
+from ..approvals.cards import Cards
+from ..approvals.guard import Guard, Ruling
+from ..contracts.config import OWNERS, Config
+from ..contracts.redact import Redactor
 from ..contracts.tool import Args, Context, Delegation, OutcomeUnknown, Question, Result, Tool, ToolError
-from ..delivery import progress
 from ..journal import Journal
+from ..journal.access import Journals, TaskOver
 from ..journal.events import Status, Terms
 from ..journal.state import State
 from ..journal.tasks import Action, Task
-from ..runtime import Runtime, TaskOver
-from . import contexts, delegation, limits, results
+from .contexts import Contexts
+from .delegation import Delegator
+from .limits import seconds_left
+from .progress import Progress
+from .results import Results
+from .steps import Effect, Record
+from .work import Work
 
 log = logging.getLogger(__name__)
 
@@ -29,72 +38,122 @@ MOST_CHOICES = 8
 UNKNOWN = "It may or may not have had its effect. Tell the person; do not assume either."
 
 
-async def run(rt: Runtime, state: State, task: Task, started: Sequence[tuple[Action, Tool, Args]]) -> None:
-    if not started:
-        return
-    rt.progress[task.id] = f"Running {', '.join(dict.fromkeys(f'`{tool.name}`' for _, tool, _ in started))}…"
-    if started[0][1].background:
-        rt.spawn(task.id, _in_background(rt, state, task, *started[0]))
-        return
-    # All are awaited even if one cannot be recorded, so that none outlives the step.
-    outcomes = await asyncio.gather(
-        *(_call(rt, state, task, *each) for each in started), return_exceptions=True
-    )
-    for outcome in outcomes:
-        if isinstance(outcome, BaseException):
-            raise outcome
+@dataclass(frozen=True)
+class Calls:
+    config: Config
+    redact: Redactor
+    journals: Journals
+    work: Work
+    contexts: Contexts
+    progress: Progress
+    guard: Guard
+    cards: Cards
+    delegator: Delegator
+    results: Results
 
+    def begin(self, j: Journal, task: Task) -> Effect | None:
+        """Deal with the task's next call, or with the next several if they are all reads."""
+        match self.guard.admit(j, task):
+            case Ruling() as ruling if ruling.tool.preview:
+                return partial(self._preview, j.state, task, ruling)
+            case Ruling() as ruling:
+                self.guard.ask(j, task, ruling, "")
+            case budget.Shortfall(passing=True):
+                return budget.pause
+            case [*started] if started:
+                return partial(self._run, j.state, task, started)
+        return None
 
-async def _in_background(
-    rt: Runtime, state: State, task: Task, action: Action, tool: Tool, args: Args
-) -> None:
-    try:
-        async with progress.showing(rt, task):
-            await _call(rt, state, task, action, tool, args)
-    finally:
-        await rt.store.transact(lambda tx: tx.wake(state.conversation))
+    async def _preview(self, state: State, task: Task, ruling: Ruling) -> Record:
+        assert ruling.tool.preview
+        limits = self.config.limits
+        context = self.contexts.of(state, task, ruling.action.id, ruling.tool.name)
+        try:
+            async with asyncio.timeout(limits.tool_seconds):
+                preview = str(await asyncio.to_thread(ruling.tool.preview, ruling.args, context) or "")
+        except Exception as error:
+            preview = f"(No preview: {error or type(error).__name__})"
 
+        def ask(j: Journal, task: Task) -> None:
+            if j.state is state and not state.stale:  # or its words may have been erased meanwhile
+                self.guard.ask(j, task, ruling, self.redact(preview[: limits.result_characters]))
 
-async def _call(rt: Runtime, state: State, task: Task, action: Action, tool: Tool, args: Args) -> None:
-    context = contexts.context(rt, state, task, action.id, tool.name)
-    context.workspace.mkdir(parents=True, exist_ok=True)
-    seconds = tool.timeout or rt.config.limits.tool_seconds
-    seconds = seconds if tool.background else min(seconds, limits.seconds_left(rt, task))
-    status, value = await _attempt(tool, args, context, seconds)
-    at = time.time()  # a wait for room on the disk is not the task's time
+        return ask
 
-    try:
-        kept = json.loads(json.dumps(context.state))
-    except (TypeError, ValueError):
-        log.warning(
-            "%s left something in ctx.state that is not JSON, so it will not outlast a restart", tool.name
+    async def _run(self, state: State, task: Task, started: Sequence[Ruling]) -> Record | None:
+        names = ", ".join(dict.fromkeys(f"`{ruling.tool.name}`" for ruling in started))
+        self.progress.texts[task.id] = f"Running {names}…"
+        if started[0].tool.background:
+            self.work.spawn(task.id, self._in_background(state, task, started[0]))
+            return None
+        records = await asyncio.gather(*(self._call(state, task, ruling) for ruling in started))
+
+        def record_all(j: Journal, task: Task) -> None:
+            for record in records:
+                record(j, task)
+
+        return record_all
+
+    async def _in_background(self, state: State, task: Task, ruling: Ruling) -> None:
+        try:
+            with self.progress.showing(task):
+                record = await self._call(state, task, ruling)
+                await self.journals.keep(
+                    state.conversation, lambda j: record(j, j.state.tasks[task.id]), task
+                )
+        finally:
+            await self.journals.store.transact(lambda tx: tx.wake(state.conversation))
+
+    async def _call(self, state: State, task: Task, ruling: Ruling) -> Record:
+        id, tool = ruling.action.id, ruling.tool
+        context = self.contexts.of(state, task, id, tool.name)
+        context.workspace.mkdir(parents=True, exist_ok=True)
+        seconds = tool.timeout or self.config.limits.tool_seconds
+        seconds = seconds if tool.background else min(seconds, seconds_left(self.config.limits, task))
+        status, value = await _attempt(tool, ruling.args, context, seconds)
+        at = time.time()  # a wait for room on the disk is not the task's time
+
+        try:
+            kept = json.loads(json.dumps(context.state))
+        except (TypeError, ValueError):
+            log.warning(
+                "%s left something in ctx.state that is not JSON, so it will not outlast a restart", tool.name
+            )
+            kept = None
+
+        def record(j: Journal, task: Task) -> None:
+            action = task.action(id)
+            for card in task.open_cards:
+                if card.opened.call == id:
+                    drawing.close(j, task, card, "closed", text="the call is over")
+            if isinstance(value, Delegation):
+                return self.delegator.start(j, task, action, value)
+            if isinstance(value, Question):
+                return self._put(j, task, action, value)
+            result = replace(value, outside=value.outside or ((tool.name,) if tool.untrusted else ()))
+            text = self.results.shown(j.tx, task, id, result, whole=tool.name == "read_result")
+            facts = {
+                name: getattr(result, name) for name in ("outside", "images", "reveals", "public", "hits")
+            }
+            endings.finish(j, task, action, status, text, at=at, state=kept, **facts)
+
+        return record
+
+    def _put(self, j: Journal, task: Task, action: Action, question: Question) -> None:
+        personal = question.to == "requester"
+        terms = Terms(approvers=(task.person.id if personal else OWNERS,), personal=personal)
+        choices = tuple(dict.fromkeys(self.redact(choice) for choice in question.choices if choice.strip()))
+        text = self.redact(question.text)
+        self.cards.open_card(
+            j,
+            task,
+            "question",
+            terms,
+            call=action.id,
+            tool=action.call.name,
+            text=text,
+            choices=choices[:MOST_CHOICES],
         )
-        kept = None
-
-    def record(j: Journal) -> None:
-        now = j.state.tasks[task.id]
-        for card in now.open_cards:
-            if card.opened.call == action.id:
-                drawing.close(j, now, card, "closed", text="the call is over")
-        if isinstance(value, Delegation):
-            return delegation.start(rt, j, now, action, value)
-        if isinstance(value, Question):
-            return _put(rt, j, now, action, value)
-        outside = value.outside or ((tool.name,) if tool.untrusted else ())
-        text = results.shown(
-            rt, j.tx, now, action.id, replace(value, outside=outside), whole=tool.name == "read_result"
-        )
-        details: dict[str, Any] = {
-            "outside": outside,
-            "images": value.images,
-            "reveals": value.reveals,
-            "state": kept,
-        }
-        details |= {"public": value.public, "hits": value.hits}
-        endings.finish(j, now, now.action(action.id), status, text, at=at, **details)
-
-    # By the time that a background call ends, the loop has moved on from this state.
-    await rt.keep(state.conversation if tool.background else state, record, task)
 
 
 async def _attempt(tool: Tool, args: Args, context: Context, seconds: float) -> tuple[Status, Returned]:
@@ -133,22 +192,4 @@ def _as_result(value: Any) -> Returned:
         return Result("Done.")
     return Result(
         value if isinstance(value, str) else to_json(value, fallback=str, bytes_mode="base64").decode()
-    )
-
-
-def _put(rt: Runtime, j: Journal, task: Task, action: Action, question: Question) -> None:
-    personal = question.to == "requester"
-    terms = Terms(approvers=(task.person.id if personal else OWNERS,), personal=personal)
-    choices = tuple(dict.fromkeys(rt.redact(choice) for choice in question.choices if choice.strip()))
-    text = rt.redact(question.text)
-    cards.open_card(
-        rt,
-        j,
-        task,
-        "question",
-        terms,
-        call=action.id,
-        tool=action.call.name,
-        text=text,
-        choices=choices[:MOST_CHOICES],
     )

@@ -7,13 +7,16 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from ..approvals import admission, endings
+from ..approvals import endings
+from ..approvals.admission import Admission
+from ..approvals.people import People
 from ..contracts.channel import Message, Person, Place, Post
+from ..contracts.config import Config
+from ..contracts.redact import Redactor
 from ..contracts.text import clip, counted
 from ..delivery import outbox
 from ..journal import Journal, record, replay, sources
 from ..journal.events import Asked, Noted
-from ..runtime import Runtime
 from ..store import Tx
 from .prompt import UNATTENDED
 
@@ -23,7 +26,7 @@ THREAD_ROOT = "[This thread follows your message]"
 
 
 @dataclass(frozen=True)
-class Refusal:
+class OverLimit:
     text: str
     flood: bool = False  # there are too many messages, and nothing is wrong with this one
 
@@ -31,119 +34,123 @@ class Refusal:
         return self.text
 
 
-def receive(rt: Runtime, tx: Tx, message: Message) -> bool:
-    """Returns whether it became a task."""
-    sender, place = message.sender, message.place
-    if not tx.first_time(f"{place.room} {message.id}") or not admission.lets_in(rt, tx, message):
+@dataclass(frozen=True)
+class Intake:
+    config: Config
+    people: People
+    redact: Redactor
+    admission: Admission
+
+    def receive(self, tx: Tx, message: Message) -> bool:
+        """Returns whether it became a task."""
+        sender, place = message.sender, message.place
+        if not tx.first_time(f"{place.room} {message.id}") or not self.admission.lets_in(tx, message):
+            return False
+        if not message.addressed:
+            self._overhear(tx, message, self.people.admits(sender))
+        elif refusal := self.over_a_limit(tx, message):
+            # A flood is not answered with a flood.
+            if not refusal.flood or tx.first_time(
+                f"refused {sender.id} {place} {time.time() // 60} {refusal}"
+            ):
+                outbox.send(tx, place, Post(str(refusal), answers=(message.id,), outcome="limit"))
+        else:
+            task = self.submit(tx, message, outside=("a forwarded message",) if message.forwarded else ())
+            _pass_on_thread_root(tx, message, task)
+            _pass_on_overheard(tx, message, task)
+            if (since := tx.note("paused")) and tx.first_time(f"paused {since} {place} {time.time() // 60}"):
+                outbox.send(tx, place, Post("An owner has paused me. I will answer when they resume."))
+            return True
         return False
-    if not message.addressed:
-        _overhear(rt, tx, message, rt.people.admits(sender))
-    elif refusal := over_a_limit(rt, tx, message):
-        # A flood is not answered with a flood.
-        if not refusal.flood or tx.first_time(f"refused {sender.id} {place} {time.time() // 60} {refusal}"):
-            outbox.send(tx, place, Post(str(refusal), answers=(message.id,), outcome="limit"))
-    else:
-        task = submit(rt, tx, message, outside=("a forwarded message",) if message.forwarded else ())
-        _pass_on_thread_root(tx, message, task)
-        _pass_on_overheard(tx, message, task)
-        if (since := tx.note("paused")) and tx.first_time(f"paused {since} {place} {time.time() // 60}"):
-            outbox.send(tx, place, Post("An owner has paused me. I will answer when they resume."))
-        return True
-    return False
 
-
-def submit(rt: Runtime, tx: Tx, message: Message, **details: Any) -> str:
-    """Start a task, and return its id. `details` are further fields of `Asked`."""
-    task, conversation = tx.new_id("tasks"), str(message.place)
-    text = rt.redact(message.text)
-    sender = replace(message.sender, name=rt.redact(" ".join(message.sender.name.split())))
-    event = Asked(
-        task=task,
-        person=sender,
-        place=message.place,
-        message=message.id,
-        private=message.private,
-        clock=datetime.now(timezone(rt, tx, sender)).strftime("%a %Y-%m-%d %H:%M %Z"),
-        text=f"{text}\n{UNATTENDED}" if details.get("unattended") else text,
-        attachments=message.attachments,
-        **details,
-    )
-    record(tx, conversation, event)
-    tx.wake(conversation)
-    return task
-
-
-def announce(rt: Runtime, tx: Tx, message: Message, notify: tuple[str, ...], **details: Any) -> str:
-    """Post the message's text as a task that needs no model, so that the conversation remembers it."""
-    id = submit(
-        rt, tx, replace(message, text=f"[Posted here on schedule] {message.text}"), alone=True, **details
-    )
-    j = Journal(tx, str(message.place))
-    endings.end(j, j.state.tasks[id], "done", rt.redact(message.text), notify=notify)
-    return id
-
-
-def timezone(rt: Runtime, tx: Tx, person: Person) -> ZoneInfo:
-    """The one they chose, or else their profile's, or else the configured one."""
-    try:
-        return ZoneInfo(tx.note("timezone", person.id) or person.timezone or rt.config.timezone)
-    except (ZoneInfoNotFoundError, ValueError):
-        return ZoneInfo(rt.config.timezone)
-
-
-def over_a_limit(rt: Runtime, tx: Tx, message: Message) -> Refusal | None:
-    limits, person = rt.config.limits, message.sender.id
-    if len(message.text) > limits.message_characters:
-        return Refusal(
-            f"That is over my limit of {limits.message_characters:,} characters. Attach it as a file."
+    def submit(self, tx: Tx, message: Message, **details: Any) -> str:
+        """Start a task, and return its id. `details` are further fields of `Asked`."""
+        task, conversation = tx.new_id("tasks"), str(message.place)
+        text = self.redact(message.text)
+        sender = replace(message.sender, name=self.redact(" ".join(message.sender.name.split())))
+        event = Asked(
+            task=task,
+            person=sender,
+            place=message.place,
+            message=message.id,
+            private=message.private,
+            clock=datetime.now(self.timezone(tx, sender)).strftime("%a %Y-%m-%d %H:%M %Z"),
+            text=f"{text}\n{UNATTENDED}" if details.get("unattended") else text,
+            attachments=message.attachments,
+            **details,
         )
-    if len(message.attachments) > limits.attachments:
-        return Refusal(f"That is over my limit of {counted(limits.attachments, 'attachment')}.")
-    recent = tx.value(
-        "SELECT COUNT(*) FROM tasks WHERE person = ? AND created > ? AND parent IS NULL",
-        person,
-        time.time() - 60,
-    )
-    if recent >= limits.messages_per_minute:
-        return Refusal(
-            f"You are over my limit of {limits.messages_per_minute} messages a minute. "
-            "I am leaving out this one and any more this minute: send them again later.",
-            flood=True,
-        )
-    queued = tx.value(
-        "SELECT COUNT(*) FROM tasks INDEXED BY tasks_by_status"
-        " WHERE status = 'queued' AND room = ? AND person = ?",
-        *(message.place.room, person),
-    )
-    if queued >= limits.queue:
-        return Refusal(
-            f"You have {limits.queue} messages waiting here, which is my limit. "
-            "I am leaving out this one and any more until I catch up: send them again later.",
-            flood=True,
-        )
-    return None
+        record(tx, conversation, event)
+        tx.wake(conversation)
+        return task
 
+    def announce(self, tx: Tx, message: Message, notify: tuple[str, ...], **details: Any) -> str:
+        """Post the message's text as a task that needs no model, so that the conversation remembers it."""
+        id = self.submit(
+            tx, replace(message, text=f"[Posted here on schedule] {message.text}"), alone=True, **details
+        )
+        j = Journal(tx, str(message.place))
+        endings.end(j, j.state.tasks[id], "done", self.redact(message.text), notify=notify)
+        return id
 
-def _overhear(rt: Runtime, tx: Tx, message: Message, admitted: bool) -> None:
-    if not message.text.strip():
-        return
-    conversation, sender = str(message.place), message.sender
-    text = clip(rt.redact(message.text), LONGEST_OVERHEARD)
-    name = rt.redact(" ".join(sender.name.split())) or sender.id
-    tx.insert(
-        "overheard",
-        conversation=conversation,
-        person=sender.id,
-        name=name,
-        admitted=int(admitted and not message.forwarded),
-        text=text,
-        at=time.time(),
-    )
-    tx.run(
-        "DELETE FROM overheard WHERE conversation = ? AND id <="
-        " (SELECT id FROM overheard WHERE conversation = ? ORDER BY id DESC LIMIT 1 OFFSET ?)",
-        *(conversation, conversation, MOST_OVERHEARD),
-    )
+    def timezone(self, tx: Tx, person: Person) -> ZoneInfo:
+        """The one they chose, or else their profile's, or else the configured one."""
+        try:
+            return ZoneInfo(tx.note("timezone", person.id) or person.timezone or self.config.timezone)
+        except (ZoneInfoNotFoundError, ValueError):
+            return ZoneInfo(self.config.timezone)
+
+    def over_a_limit(self, tx: Tx, message: Message) -> OverLimit | None:
+        limits, person = self.config.limits, message.sender.id
+        if len(message.text) > limits.message_characters:
+            return OverLimit(
+                f"That is over my limit of {limits.message_characters:,} characters. Attach it as a file."
+            )
+        if len(message.attachments) > limits.attachments:
+            return OverLimit(f"That is over my limit of {counted(limits.attachments, 'attachment')}.")
+        recent = tx.value(
+            "SELECT COUNT(*) FROM tasks WHERE person = ? AND created > ? AND parent IS NULL",
+            person,
+            time.time() - 60,
+        )
+        if recent >= limits.messages_per_minute:
+            return OverLimit(
+                f"You are over my limit of {limits.messages_per_minute} messages a minute. "
+                "I am leaving out this one and any more this minute: send them again later.",
+                flood=True,
+            )
+        queued = tx.value(
+            "SELECT COUNT(*) FROM tasks INDEXED BY tasks_by_status"
+            " WHERE status = 'queued' AND room = ? AND person = ?",
+            *(message.place.room, person),
+        )
+        if queued >= limits.queue:
+            return OverLimit(
+                f"You have {limits.queue} messages waiting here, which is my limit. "
+                "I am leaving out this one and any more until I catch up: send them again later.",
+                flood=True,
+            )
+        return None
+
+    def _overhear(self, tx: Tx, message: Message, admitted: bool) -> None:
+        if not message.text.strip():
+            return
+        conversation, sender = str(message.place), message.sender
+        text = clip(self.redact(message.text), LONGEST_OVERHEARD)
+        name = self.redact(" ".join(sender.name.split())) or sender.id
+        tx.insert(
+            "overheard",
+            conversation=conversation,
+            person=sender.id,
+            name=name,
+            admitted=int(admitted and not message.forwarded),
+            text=text,
+            at=time.time(),
+        )
+        tx.run(
+            "DELETE FROM overheard WHERE conversation = ? AND id <="
+            " (SELECT id FROM overheard WHERE conversation = ? ORDER BY id DESC LIMIT 1 OFFSET ?)",
+            *(conversation, conversation, MOST_OVERHEARD),
+        )
 
 
 def _pass_on_thread_root(tx: Tx, message: Message, task: str) -> None:

@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from functools import partial
 
-from ..contracts.channel import Channel, Refused
+from ..contracts.channel import Channel, PlatformRefused
 from ..delivery.courier import Courier
 from ..runtime import Runtime
 from ..store import StoreError, Tx
@@ -18,7 +18,7 @@ STABLE_AFTER = 60  # seconds connected, after which earlier tries are forgotten
 FREE_TRIES = 3  # a restart or two should not have to wait
 
 
-class Connection(Receiver):
+class Listener(Receiver):
     def __init__(self, rt: Runtime, channel: Channel, courier: Courier, commands: Commands | None) -> None:
         super().__init__(rt, channel, commands)
         self._courier = courier
@@ -34,9 +34,9 @@ class Connection(Receiver):
                 await self._channel.listen(self)
                 self.disconnected("the connection closed")
             except Exception as error:
-                self.disconnected(str(error) if isinstance(error, Refused) else repr(error))
+                self.disconnected(str(error) if isinstance(error, PlatformRefused) else repr(error))
                 await asyncio.sleep(
-                    self._rt.config.limits.reconnect_seconds if isinstance(error, Refused) else 1
+                    self._rt.config.limits.reconnect_seconds if isinstance(error, PlatformRefused) else 1
                 )
             finally:
                 forget.cancel()

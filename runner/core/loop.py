@@ -1,132 +1,197 @@
-"""The loop: fold the journal, take the next step, record it, and again, until there is nothing to do."""
+"""The loop: record what the last step did, begin the next, and do what it needs done, until none is left."""
 
 import asyncio
 import logging
 import time
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
-from ..approvals import budget, cards, drawing, endings, guard, holds
+from ..approvals import budget, drawing, endings
+from ..approvals.cards import Cards
+from ..approvals.holds import Holds
+from ..approvals.people import People
+from ..contracts.config import Config
 from ..contracts.errors import SetupError
+from ..contracts.redact import Redactor
 from ..delivery import progress
 from ..journal import Journal
+from ..journal.access import Journals, TaskOver
 from ..journal.events import Crashed, Joined
 from ..journal.state import State
 from ..journal.tasks import Task
-from ..runtime import Runtime, TaskOver
-from ..store import StoreError
-from . import asking, briefing, compaction, delegation, limits, outages
+from ..store import StoreError, T
+from ..store.engine import Engine
+from . import outages, steps
+from .asking import Asker
+from .briefing import Briefing
+from .calls import Calls
+from .compaction import Compaction
+from .delegation import Delegator
+from .hooks import Hooks
+from .progress import Progress
+from .steps import Effect, Record
+from .work import Work
 
 log = logging.getLogger(__name__)
 
-MOST_CRASHES = 3
+GROUPS_PATIENCE = 120  # seconds
+
+Outcome = tuple[str, Record]  # a task's id, and how to record what its step did
 
 
-async def advance(rt: Runtime, conversation: str) -> None:
-    await rt.people.refresh()
-    while not rt.closing:
-        state, task = await rt.change(conversation, partial(_begin, rt))
-        if not task:
-            return compaction.in_background(rt, state)
-        async with progress.showing(rt, task):
-            while await _take_step(rt, state, task) and not state.stale and not rt.closing:
-                following = await rt.change(state, partial(_next, rt))
-                if not following and not state.stale:
-                    return compaction.in_background(rt, state)
-                if following is not task or state.stale:
+class _StepFailed(Exception):
+    """It met something unforeseen in a transaction, which is undone."""
+
+    def __init__(self, task: str, recording: bool = False) -> None:
+        self.task, self.recording = task, recording
+
+
+@dataclass(frozen=True)
+class Loop:
+    config: Config
+    hooks: Hooks
+    journals: Journals
+    engine: Engine
+    work: Work
+    people: People
+    redact: Redactor
+    progress: Progress
+    cards: Cards
+    holds: Holds
+    briefing: Briefing
+    compaction: Compaction
+    asker: Asker
+    calls: Calls
+    delegator: Delegator
+
+    async def advance(self, conversation: str) -> None:
+        recalled: set[str] = set()
+        with self.work.counting(conversation):
+            state, task, effect = await self._turn(conversation, [], recalled)
+            while task:
+                with self.progress.showing(shown := task):
+                    while task and effect and task.id == shown.id:
+                        state, task, effect = await self._turn(state, await self._run(task, effect), recalled)
+            self.compaction.in_background(state)
+
+    def _begin(self, j: Journal, step: steps.Step, recalled: set[str]) -> Effect | None:
+        task = step.task
+        match step:
+            case steps.AskModel():
+                return self.asker.begin(j, task)
+            case steps.RunCalls():
+                return self.calls.begin(j, task)
+            case steps.Recall():
+                recalled.add(task.id)
+                return partial(self.briefing.recall, j.state, task)
+            case steps.ReadAttachment():
+                return self.briefing.read_attachment(j, task)
+            case steps.Compact():
+                return partial(self.compaction.compact, j.state.conversation, urgent=True)
+            case steps.FindPeople():
+                return self._find_people
+            case steps.StopEarly():
+                return partial(self.asker.stop_early, task, step.for_good)
+            case steps.Collect():
+                self.delegator.collect(j, task, step.action)
+            case steps.Join():
+                for other in step.others:
+                    j.append(Joined(task=other.id, into=task.id))
+                    progress.conclude(j.tx, other, None)
+            case steps.Recover():
+                if task.awaiting_reply and task.prompted:
+                    budget.write_off(j.tx, task.prompted.charge)
+                j.append(Crashed(task=task.id))
+            case steps.End():
+                for card in task.open_cards if task.status == "background" else ():
+                    drawing.close(j, task, card, "closed", text="a restart interrupted the call")
+                endings.end(j, task, step.outcome, step.text)
+        return None
+
+    async def _run(self, task: Task, effect: Effect) -> list[Outcome]:
+        """Run it where `stop` can cancel it."""
+        running = self.work.spawn(task.id, effect())
+        await asyncio.wait([running])
+        if running.cancelled() or isinstance(error := running.exception(), TaskOver):
+            return []
+        if isinstance(error, StoreError):
+            raise error
+        record = self._failure(error) if error else running.result()
+        return [(task.id, record)] if record else []
+
+    async def _turn(
+        self, of: str | State, outcomes: list[Outcome], recalled: set[str]
+    ) -> tuple[State, Task | None, Effect | None]:
+        """One transaction, which takes steps until one has an effect to run or the conversation rests."""
+
+        def turn(j: Journal) -> tuple[State, Task | None, Effect | None]:
+            for id, record in outcomes:
+                if (task := j.state.tasks.get(id)) and not task.over:
+                    _blaming(id, partial(record, j, task), recording=True)
+            while True:
+                j = Journal(j.tx, j.state.conversation) if j.state.stale else j
+                timers = [self.holds.tend(j), self.cards.tend(j)]
+                blamed = steps.current(j.state)
+                step = _blaming(
+                    blamed.id if blamed else None, partial(steps.next_step, j.state, self._given(j, recalled))
+                )
+                if isinstance(step, steps.Rest):
+                    task, effect, timers = None, None, [*timers, step.until]
                     break
+                if effect := _blaming((task := step.task).id, partial(self._begin, j, step, recalled)):
+                    break
+            j.tx.set_timer(j.state.conversation, min(filter(None, timers), default=None))
+            return j.state, task, effect
 
+        try:
+            return await self.journals.keep(of, turn)
+        except _StepFailed as failure:
+            log.error("task %s failed", failure.task, exc_info=failure.__cause__)
+            sound = [each for each in outcomes if not (failure.recording and each[0] == failure.task)]
+            if failure.recording and len(outcomes) - len(sound) > 1:  # not even its failure can be recorded
+                raise
+            failed = (failure.task, self._failure(failure.__cause__))
+            conversation = of if isinstance(of, str) else of.conversation
+            return await self._turn(conversation, [*sound, failed], recalled)
 
-async def _step(rt: Runtime, state: State, task: Task) -> None:
-    if limits.stops_early(rt, task):
-        await limits.stop_early(rt, state, task)
-    elif reason := limits.reached(rt, task):
-        await rt.change(state, lambda j: endings.end(j, task, *reason), task)
-    elif returned := next((action for action in task.unfinished if action.children), None):
-        await rt.act_on(state, lambda j: delegation.collect(rt, j, task, returned), task)
-    elif task.unfinished:
-        await guard.step(rt, state, task)
-    elif _followers(state, task):
-        await rt.change(state, partial(_join, task), task)
-    elif task.unread:
-        await briefing.read_attachment(rt, state, task)
-    else:
-        await briefing.recall(rt, state, task)
-        await asking.step(rt, state, task)
+    def _given(self, j: Journal, recalled: set[str]) -> steps.Circumstances:
+        def is_running(task: Task) -> bool:
+            return task.status == "background" and (
+                task.id in self.work or self.engine.runs_elsewhere(j.tx, task.id)
+            )
 
-
-async def _take_step(rt: Runtime, state: State, task: Task) -> bool:
-    """Run a step where `stop` can cancel it. Returns whether the state can still be trusted."""
-    step = rt.spawn(task.id, _step(rt, state, task))
-    await asyncio.wait([step])
-    if step.cancelled() or not (error := step.exception()) or isinstance(error, TaskOver):
-        return not step.cancelled()
-    if isinstance(error, StoreError):
-        raise error
-
-    cause = error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
-    unforeseen = f"I ran into an error ({cause}). The log has the details."
-    reason = rt.redact(str(error)) if isinstance(error, SetupError) else unforeseen
-
-    def give_up(j: Journal) -> None:
-        if (now := j.state.tasks.get(task.id)) and not now.over:
-            endings.end(j, now, "failed", reason)
-
-    await rt.change(state.conversation, give_up)
-    return False
-
-
-def _begin(rt: Runtime, j: Journal) -> tuple[State, Task | None]:
-    """Nothing else advances this conversation, so whatever is under way and is nobody's was cut off."""
-    for task in j.state.open_tasks:
-        if task.id in rt.work or (task.status == "background" and rt.engine.runs_elsewhere(j.tx, task.id)):
-            continue
-        if task.thinking or task.fetching or task.running:
-            _recover(j, task)
-    return j.state, _next(rt, j)
-
-
-def _recover(j: Journal, task: Task) -> None:
-    if task.status == "background":
-        for card in task.open_cards:
-            drawing.close(j, task, card, "closed", text="a restart interrupted the call")
-        name = task.running[0].tool
-        return endings.end(
-            j, task, "failed", f"A restart interrupted `{name}`. It may have done part of its work."
-        )
-    if task.thinking and task.prompted:
-        budget.write_off(j.tx, task.prompted.charge)
-    j.append(Crashed(task=task.id))
-    if task.crashes >= MOST_CRASHES and not any(action.in_doubt for action in task.unfinished):
-        log.error("task %s was set aside after %d crashes", task.id, task.crashes)
-        endings.end(
-            j, task, "failed", f"I set this task aside: sayso stopped {task.crashes} times while on it."
+        return steps.Circumstances(
+            self.config,
+            self.hooks.stop_when,
+            time.time(),
+            paused=self.work.closing or bool(j.tx.note("paused")),
+            is_running=is_running,
+            is_down=partial(outages.is_down, j.tx),
+            admits=self.people.admits if self.people.known else None,
+            recalled=recalled if self.hooks.recall else j.state.tasks,
         )
 
+    async def _find_people(self) -> Record | None:
+        deadline = time.monotonic() + GROUPS_PATIENCE
+        while not await self.people.refresh():
+            if time.monotonic() > deadline:
+                text = "I stopped: I cannot list a group in the settings, so I cannot tell who may do what."
+                return lambda j, task: endings.end(j, task, "failed", text)
+            await asyncio.sleep(1)
+        return None
 
-def _next(rt: Runtime, j: Journal) -> Task | None:
-    """The task to work on now."""
-    look_again = min(filter(None, [holds.tend(rt, j), cards.tend(rt, j)]), default=None)
-    ready = [task for task in j.state.open_tasks if task.status in ("queued", "working")]
-    task = j.state.current if j.state.current in ready else next(iter(ready), None)
-    if j.tx.note("paused"):
-        task = None
-    elif task and (retry_at := outages.next_try(j.tx, task)) > time.time():
-        task, look_again = None, min(retry_at, look_again or retry_at)
-    j.tx.set_timer(j.state.conversation, look_again)
-    return task
-
-
-def _followers(state: State, task: Task) -> list[Task]:
-    """New messages from its requester, which join it before its next model call."""
-    return [
-        other
-        for other in state.open_tasks
-        if other.status == "queued" and task.id in other.behind and not other.cards
-        if other.person.id == task.person.id and not (other.asked.unattended or task.asked.unattended)
-    ]
+    def _failure(self, error: BaseException | None) -> Record:
+        cause = error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
+        unforeseen = f"I ran into an error ({cause}). The log has the details."
+        reason = self.redact(str(error)) if isinstance(error, SetupError) else unforeseen
+        return lambda j, task: endings.end(j, task, "failed", reason)
 
 
-def _join(task: Task, j: Journal) -> None:
-    for other in _followers(j.state, task):
-        j.append(Joined(task=other.id, into=task.id))
-        progress.conclude(j.tx, other, None)
+def _blaming(task: str | None, act: Callable[[], T], recording: bool = False) -> T:
+    try:
+        return act()
+    except Exception as error:
+        if not task or isinstance(error, StoreError):
+            raise
+        raise _StepFailed(task, recording) from error

@@ -2,13 +2,16 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 from ..approvals.endings import SILENCE
+from ..contracts.config import Config, Window
 from ..contracts.control import StepPlan
 from ..contracts.model import CallResult, Reply, Request, Said, Turn
+from ..contracts.tool import Tool
 from ..journal.state import State
 from ..journal.tasks import Task
-from ..runtime import Runtime
 
 INSTRUCTIONS = (
     "You are sayso, an assistant in a team's chat. Be brief, and use Markdown. Use a tool when the request "
@@ -26,32 +29,37 @@ PLANNER = (
 PLANNER_TOOLS = ("delegate", "ask", "read_result")
 FEW_TOOLS = 12  # a step that is limited to so few is shown them all, deferred or not
 
+BYTES_PER_TOKEN = 4
 TURN_OVERHEAD = 24  # tokens that a provider wraps a turn or a call in
 HIDDEN_PROMPT = 800  # tokens that a provider adds to explain tools
 IMAGE = 5_000  # more tokens than any provider counts for one
 
 
-def plans(rt: Runtime, task: Task) -> bool:
-    return rt.config.squad.enabled and not task.asked.parent
+@dataclass(frozen=True)
+class Prompts:
+    config: Config
+    tools: Mapping[str, Tool]
 
+    def plans(self, task: Task) -> bool:
+        return self.config.squad.enabled and not task.asked.parent
 
-def request(rt: Runtime, state: State, task: Task, plan: StepPlan) -> Request:
-    own = rt.config.instructions if plan.instructions is None else plan.instructions
-    tools = [tool for tool in rt.tools.values() if plan.tools is None or tool.name in plan.tools]
-    if plan.tools is None or len(tools) > FEW_TOOLS:
-        tools = [tool for tool in tools if not tool.deferred or tool.name in state.revealed]
-    if plans(rt, task):
-        theirs = ", ".join(tool.name for tool in tools if tool.name not in PLANNER_TOOLS)
-        tools, own = (
-            [tool for tool in tools if tool.name in PLANNER_TOOLS],
-            f"{PLANNER.format(theirs)}\n\n{own}",
+    def request(self, state: State, task: Task, plan: StepPlan) -> Request:
+        own = self.config.instructions if plan.instructions is None else plan.instructions
+        tools = [tool for tool in self.tools.values() if plan.tools is None or tool.name in plan.tools]
+        if plan.tools is None or len(tools) > FEW_TOOLS:
+            tools = [tool for tool in tools if not tool.deferred or tool.name in state.revealed]
+        if self.plans(task):
+            theirs = ", ".join(tool.name for tool in tools if tool.name not in PLANNER_TOOLS)
+            tools, own = (
+                [tool for tool in tools if tool.name in PLANNER_TOOLS],
+                f"{PLANNER.format(theirs)}\n\n{own}",
+            )
+        return Request(
+            f"{INSTRUCTIONS}\n\n{own}".strip(),
+            state.transcript.upcoming(task.id),
+            [tool.spec for tool in tools],
+            temperature=self.config.loop.temperature if plan.temperature is None else plan.temperature,
         )
-    return Request(
-        f"{INSTRUCTIONS}\n\n{own}".strip(),
-        state.transcript.upcoming(task.id),
-        [tool.spec for tool in tools],
-        temperature=rt.config.loop.temperature if plan.temperature is None else plan.temperature,
-    )
 
 
 def measure(model: str, request: Request) -> tuple[int, str]:
@@ -80,3 +88,9 @@ def most_tokens(state: State, size: int, prefix: str) -> int:
         if last.prefix == prefix and last.size <= size and tokens:
             return tokens + size - last.size
     return size + HIDDEN_PROMPT
+
+
+def fullness(window: Window, state: State) -> float:
+    """1 where the window is at its limit."""
+    tokens = sum(map(size, state.transcript.upcoming(""))) / BYTES_PER_TOKEN
+    return max(tokens / window.tokens, sum(task.over for task in state.tasks.values()) / window.tasks)

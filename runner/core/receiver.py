@@ -6,15 +6,15 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Protocol
 
-from ..approvals import admission, decisions, notices
+from ..approvals import notices
 from ..contracts.channel import Channel, Command, Form, Message, NotAccepted, Person, Place, Post, Press
 from ..contracts.config import OWNERS
-from ..contracts.errors import Declined
+from ..contracts.errors import CannotDo
 from ..contracts.text import clip
 from ..delivery import outbox
 from ..runtime import Runtime
 from ..store import NoRoom, StoreError, Tx
-from . import disk_watch, intake
+from . import disk_watch
 
 NOT_SAVED = "That could not be saved, so try it again later."
 
@@ -42,13 +42,13 @@ class Receiver:
         rt = self._rt
         try:
             await rt.people.refresh()
-            if await rt.store.transact(lambda tx: intake.receive(rt, tx, message)):
-                rt.spawn("signs of life", self._acknowledge(message))
+            if await rt.store.transact(lambda tx: rt.intake.receive(tx, message)):
+                rt.work.spawn("signs of life", self._acknowledge(message))
         except NoRoom as error:
             sender, place = message.sender, message.place
-            welcome = rt.people.admits(sender) and not admission.shut_out(rt, sender, place, message.private)
+            welcome = rt.people.admits(sender) and not rt.admission.shut_out(sender, place, message.private)
             if welcome and message.addressed and not sender.bot:
-                await disk_watch.tell(rt, place, f"{disk_watch.NOT_TAKEN} {error}")
+                await rt.disk_watch.tell(place, f"{disk_watch.NOT_TAKEN} {error}")
             raise  # so that the platform keeps it
 
     async def _acknowledge(self, message: Message) -> None:
@@ -63,12 +63,12 @@ class Receiver:
         if not self._commands or (sender.bot and not known):
             return None
         # An owner's commands work in a blocked channel, or `allow here` could not.
-        if admission.shut_out(rt, sender, place, command.private) and not rt.people.is_owner(sender):
+        if rt.admission.shut_out(sender, place, command.private) and not rt.people.is_owner(sender):
             return None
         # In a chat that others can read, a stranger is answered once.
         key = f"{place.room} {command.id}" if known or command.discreet else f"stranger {sender.id}"
         refusal = (
-            None if known else await rt.store.transact(lambda tx: admission.turn_away(rt, tx, sender, place))
+            None if known else await rt.store.transact(lambda tx: rt.admission.turn_away(tx, sender, place))
         )
         if not await self._first_time(key, known):
             return None
@@ -90,7 +90,7 @@ class Receiver:
             await rt.store.transact(send)
         except NoRoom:
             for where, what in reversed(posts.items()):
-                await disk_watch.send_unrecorded(rt, where, what)
+                await rt.disk_watch.send_unrecorded(where, what)
         return None
 
     async def _first_time(self, key: str, known: bool) -> bool:
@@ -111,12 +111,12 @@ class Receiver:
             return NotAccepted("An owner has blocked you.")
         try:
             if action in ("admit", "block"):
-                return await admission.decide(rt, press.sender, id, action)
+                return await rt.admission.decide(press.sender, id, action)
             if action == "stop":
-                await rt.store.transact(lambda tx: decisions.stop(rt, tx, press.sender, id))
+                await rt.store.transact(lambda tx: rt.decisions.stop(tx, press.sender, id))
                 return "Stopped."
-            return await decisions.decide(rt, press.sender, id, action, press.text)
-        except Declined as reason:
+            return await rt.decisions.decide(press.sender, id, action, press.text)
+        except CannotDo as reason:
             return NotAccepted(clip(str(reason), 200))
         except NoRoom as error:
             return NotAccepted(clip(f"{NOT_SAVED} {error}", 200))

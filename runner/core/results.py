@@ -2,13 +2,15 @@
 
 import json
 import re
+from dataclasses import dataclass
 from functools import partial
 
+from ..contracts.config import Config
+from ..contracts.redact import Redactor
 from ..contracts.tool import Context, Result, Tool, ToolError, tool
 from ..journal import sources
 from ..journal.tasks import Task
 from ..journal.transcript import SHRINK_ABOVE
-from ..runtime import Runtime
 from ..store import Store, Tx
 
 PIECE = 300  # characters: a line, or that much of a long one
@@ -16,23 +18,33 @@ PAGE = 12_000
 WITHHELD = "(Left out: it may hold words that were erased while the call ran.)"
 
 
-def shown(rt: Runtime, tx: Tx, task: Task, handle: str, result: Result, whole: bool = False) -> str:
-    """Store a result, and return the part of it that goes into the prompt."""
-    if sources.was_outdated(tx, handle) or sources.any_gone(tx, result.sources):
-        return WITHHELD
-    sources.keep(tx, task.id, result.sources)
-    limit = rt.config.limits.result_characters
-    text = rt.redact(result.text[: limit + 1_000])  # a secret may lie across the cut
-    if len(result.text) > limit:
-        text = f"{text[:limit]}\n[Cut at the limit of {limit:,} characters.]"
-    if len(text) > SHRINK_ABOVE:
-        outside = json.dumps(result.outside)
-        tx.insert(
-            "results", handle=handle, conversation=str(task.place), task=task.id, outside=outside, text=text
-        )
-    if not whole:
-        text = _excerpt(text, handle, task.asked.text, rt.config.window.result_characters)
-    return text or "(Nothing.)"
+@dataclass(frozen=True)
+class Results:
+    config: Config
+    redact: Redactor
+
+    def shown(self, tx: Tx, task: Task, handle: str, result: Result, whole: bool = False) -> str:
+        """Store a result, and return the part of it that goes into the prompt."""
+        if sources.was_outdated(tx, handle) or sources.any_gone(tx, result.sources):
+            return WITHHELD
+        sources.keep(tx, task.id, result.sources)
+        limit = self.config.limits.result_characters
+        text = self.redact(result.text[: limit + 1_000])  # a secret may lie across the cut
+        if len(result.text) > limit:
+            text = f"{text[:limit]}\n[Cut at the limit of {limit:,} characters.]"
+        if len(text) > SHRINK_ABOVE:
+            outside = json.dumps(result.outside)
+            tx.insert(
+                "results",
+                handle=handle,
+                conversation=str(task.place),
+                task=task.id,
+                outside=outside,
+                text=text,
+            )
+        if not whole:
+            text = _excerpt(text, handle, task.asked.text, self.config.window.result_characters)
+        return text or "(Nothing.)"
 
 
 def _excerpt(text: str, handle: str, wanted: str, size: int) -> str:

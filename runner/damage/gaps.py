@@ -6,7 +6,7 @@ from ..approvals import budget, endings
 from ..contracts.channel import Person, Place
 from ..contracts.model import Call, Usage
 from ..journal import Journal, journal_of, read
-from ..journal.events import Asked, Ended, Event, Opened, Replied, Reported, Shelved, Terms, encode
+from ..journal.events import Asked, Compacted, Ended, Event, Opened, Replied, Reported, Terms, encode
 from ..journal.tasks import IS_OPEN, OPEN, Task
 from ..store import Row, Tx, Unreadable
 from .faults import rows_of
@@ -94,7 +94,7 @@ def close(tx: Tx, conversation: str, id: str) -> bool:
         j.append(Ended(task=id, outcome="failed" if status == "joined" else status))
     gone = {id, *(each.id for each in stopped)}
     gone |= {other.id for other in j.state.tasks.values() if other.joined in gone}
-    j.shelve(gone, j.state.shelved or Shelved(), j.state.seq)
+    j.compact(gone, j.state.compacted or Compacted(), j.state.seq)
     tx.wake(conversation)
     if stopped and task.asked.parent:  # or its model might hand out the same work again
         theirs = journal_of(tx, task.root)

@@ -13,7 +13,7 @@ from ..contracts.config import OWNERS
 from ..contracts.text import clip, visible
 from ..delivery import outbox
 from ..journal import audit, read, record, replay
-from ..journal.events import Shelved
+from ..journal.events import Compacted
 from ..journal.tasks import IS_OPEN
 from ..runtime import Runtime
 from ..schedules import firing
@@ -112,10 +112,10 @@ def _task_of(tx: Tx, fault: Fault) -> Row | None:
 def _renew_summary(tx: Tx, conversation: str) -> None:
     """A new last event has the loop read the window again, and no lost one's number is reused."""
     own = "SELECT * FROM events WHERE conversation = ? AND shelved = 0 AND task = '' ORDER BY seq"
-    summary = Shelved()
+    summary = Compacted()
     for row in tx.run(own, conversation):
         with suppress(Unreadable):
-            summary = event if isinstance(event := read(row), Shelved) else summary
+            summary = event if isinstance(event := read(row), Compacted) else summary
     record(tx, conversation, summary)
 
 

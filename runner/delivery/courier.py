@@ -7,13 +7,13 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from ..contracts.channel import CannotTell, Channel, NotSent, Place, Post, Refused
+from ..contracts.channel import CannotTell, Channel, NotSent, Place, PlatformRefused, Post
 from ..contracts.redact import Redactor
 from ..contracts.text import visible
 from ..store import Store, StoreError, Tx, read_patiently
 from ..store.lanes import Lanes
 from . import outbox
-from .outgoing import Parcel
+from .outgoing import Outgoing
 
 log = logging.getLogger(__name__)
 
@@ -76,35 +76,37 @@ class Courier:
 
     async def _deliver_next(self, channel: Channel, place: Place) -> bool:
         """Returns whether there is more."""
-        parcel = await self._store.transact(lambda tx: Parcel.first(tx, str(place)))
-        if not parcel:
+        outgoing = await self._store.transact(lambda tx: Outgoing.first(tx, str(place)))
+        if not outgoing:
             return False
-        if parcel.parts and not parcel.taken:
-            parts = _split(channel, parcel.parts[0])
-            parcel.parts = parts[-1:] if parcel.mode == "update" else parts  # of streamed text, only the end
+        if outgoing.parts and not outgoing.taken:
+            parts = _split(channel, outgoing.parts[0])
+            outgoing.parts = (
+                parts[-1:] if outgoing.mode == "update" else parts
+            )  # of streamed text, only the end
         try:
-            await self._deliver(channel, await outbox.resolve(channel, place), parcel)
-        except Refused as error:
-            await self._refused(channel, parcel, self._redact(str(error)))
+            await self._deliver(channel, await outbox.resolve(channel, place), outgoing)
+        except PlatformRefused as error:
+            await self._refused(channel, outgoing, self._redact(str(error)))
         waiting = "SELECT 1 FROM outbox WHERE place = ? AND refusal IS NULL LIMIT 1"
-        return bool(await self._store.read(waiting, parcel.place))
+        return bool(await self._store.read(waiting, outgoing.place))
 
-    async def _deliver(self, channel: Channel, place: Place, parcel: Parcel) -> None:
-        """Deal with the parcel's first part."""
+    async def _deliver(self, channel: Channel, place: Place, outgoing: Outgoing) -> None:
+        """Deal with the outgoing's first part."""
         message = None
-        if parcel.shown:
-            await self._replace(channel, place, parcel, parcel.shown)
-        elif parcel.parts:
+        if outgoing.shown:
+            await self._replace(channel, place, outgoing, outgoing.shown)
+        elif outgoing.parts:
             await channel.pace(place)
-            message = await self._find(channel, place, parcel) or await self._send(channel, place, parcel)
+            message = await self._find(channel, place, outgoing) or await self._send(channel, place, outgoing)
             if message is None:
                 return
-            still_in_doubt = parcel.doubts if NEXT_REPEATS in parcel.parts[0].notes else 0
-            parcel.arrived(message)
-            parcel.doubts = still_in_doubt  # or a file that always fails would bring notes without end
+            still_in_doubt = outgoing.doubts if NEXT_REPEATS in outgoing.parts[0].notes else 0
+            outgoing.arrived(message)
+            outgoing.doubts = still_in_doubt  # or a file that always fails would bring notes without end
 
         def save(tx: Tx) -> None:
-            parcel.save(tx)
+            outgoing.save(tx)
             if message:
                 tx.first_time(_delivered(place, message))
 
@@ -117,29 +119,33 @@ class Courier:
                 return await self._store.transact(save)
             await asyncio.sleep(FIRST_DELAY)
 
-    async def _find(self, channel: Channel, place: Place, parcel: Parcel) -> str | None:
+    async def _find(self, channel: Channel, place: Place, outgoing: Outgoing) -> str | None:
         """The message that an earlier try left. If there may be one all the same, the part is marked."""
-        if not parcel.sending_since:
+        if not outgoing.sending_since:
             return None
-        with suppress(CannotTell, Refused):
+        with suppress(CannotTell, PlatformRefused):
             async with asyncio.timeout(CALL_SECONDS):
-                found = await channel.find(place, parcel.parts[0], parcel.part_key, parcel.sending_since)
+                found = await channel.find(
+                    place, outgoing.parts[0], outgoing.part_key, outgoing.sending_since
+                )
             taken = "SELECT 1 FROM seen WHERE key = ?"  # by another post, which only looks the same
             if not (found and await self._store.read(taken, _delivered(place, found))):
                 return found
-        _mark(channel, parcel)
+        _mark(channel, outgoing)
         return None
 
-    async def _send(self, channel: Channel, place: Place, parcel: Parcel) -> str | None:
+    async def _send(self, channel: Channel, place: Place, outgoing: Outgoing) -> str | None:
         """None if a newer post has taken the slot meanwhile."""
-        if parcel.doubts >= MOST_DOUBTS:
-            raise Refused(f"{MOST_DOUBTS} tries ended without an answer from the platform")
+        if outgoing.doubts >= MOST_DOUBTS:
+            raise PlatformRefused(f"{MOST_DOUBTS} tries ended without an answer from the platform")
 
         # A try is in doubt until it is answered. The first such time is kept: a platform forgets its key.
-        trying = replace(parcel, sending_since=parcel.sending_since or time.time(), doubts=parcel.doubts + 1)
+        trying = replace(
+            outgoing, sending_since=outgoing.sending_since or time.time(), doubts=outgoing.doubts + 1
+        )
 
         def begin(tx: Tx) -> bool:
-            if queued := bool(tx.one("SELECT 1 FROM outbox WHERE id = ?", parcel.id)):
+            if queued := bool(tx.one("SELECT 1 FROM outbox WHERE id = ?", outgoing.id)):
                 trying.save(tx)
             return queued
 
@@ -147,82 +153,82 @@ class Courier:
             return None
         try:
             async with asyncio.timeout(CALL_SECONDS):
-                return await channel.send(place, parcel.parts[0], parcel.part_key)
+                return await channel.send(place, outgoing.parts[0], outgoing.part_key)
         except NotSent:
-            await self._store.transact(parcel.save)
+            await self._store.transact(outgoing.save)
             raise
 
-    async def _replace(self, channel: Channel, place: Place, parcel: Parcel, message: str) -> None:
-        part = parcel.parts[0] if parcel.parts and parcel.mode != "anew" else None
+    async def _replace(self, channel: Channel, place: Place, outgoing: Outgoing, message: str) -> None:
+        part = outgoing.parts[0] if outgoing.parts and outgoing.mode != "anew" else None
         await channel.pace(place)
         try:
             async with asyncio.timeout(CALL_SECONDS):
                 await channel.edit(place, message, part)
-        except Refused:  # deleted or out of reach
+        except PlatformRefused:  # deleted or out of reach
             if part:
                 with suppress(Exception):
                     await channel.edit(place, message, None)
         except NotSent:
             raise
         except Exception:
-            parcel.doubts += 1
-            if parcel.doubts < MOST_DOUBTS:
-                await self._keep(parcel.save)
+            outgoing.doubts += 1
+            if outgoing.doubts < MOST_DOUBTS:
+                await self._keep(outgoing.save)
                 raise
         else:
-            parcel.shown, parcel.doubts = None, 0
+            outgoing.shown, outgoing.doubts = None, 0
             if part:
-                parcel.arrived(message)
+                outgoing.arrived(message)
             return
-        if part and parcel.doubts:  # one of the edits may have worked
-            _mark(channel, parcel)
-        parcel.shown, parcel.doubts = None, 0  # so the part goes as a new message
+        if part and outgoing.doubts:  # one of the edits may have worked
+            _mark(channel, outgoing)
+        outgoing.shown, outgoing.doubts = None, 0  # so the part goes as a new message
 
-    async def _refused(self, channel: Channel, parcel: Parcel, reason: str) -> None:
-        part = parcel.parts[0] if parcel.parts else None
+    async def _refused(self, channel: Channel, outgoing: Outgoing, reason: str) -> None:
+        part = outgoing.parts[0] if outgoing.parts else None
         if part and part.text and not part.plain:
-            self._formatted[parcel.place] = parcel.part_key, list(parcel.parts)
-            parcel.parts[:1] = _split(channel, replace(part, plain=True))
-            parcel.doubts = min(parcel.doubts, MOST_DOUBTS - 1)
-            return await self._keep(parcel.save)
-        key, formatted = self._formatted.pop(parcel.place, ("", []))
-        if key == parcel.part_key:  # Markdown was not the cause
-            parcel.parts = formatted
-        parcel.shown, parcel.doubts = None, 0
-        if await self._store.transact(lambda tx: _set_aside(tx, parcel, reason)):
-            log.warning("set aside a message to %s: %s", parcel.place, reason)
+            self._formatted[outgoing.place] = outgoing.part_key, list(outgoing.parts)
+            outgoing.parts[:1] = _split(channel, replace(part, plain=True))
+            outgoing.doubts = min(outgoing.doubts, MOST_DOUBTS - 1)
+            return await self._keep(outgoing.save)
+        key, formatted = self._formatted.pop(outgoing.place, ("", []))
+        if key == outgoing.part_key:  # Markdown was not the cause
+            outgoing.parts = formatted
+        outgoing.shown, outgoing.doubts = None, 0
+        if await self._store.transact(lambda tx: _set_aside(tx, outgoing, reason)):
+            log.warning("set aside a message to %s: %s", outgoing.place, reason)
 
 
-def _set_aside(tx: Tx, parcel: Parcel, reason: str) -> bool:
+def _set_aside(tx: Tx, outgoing: Outgoing, reason: str) -> bool:
     """Keep a post for `undelivered`, unless it would be out of date by then. Returns whether it is kept."""
-    if parcel.parts and parcel.mode == "update":
+    if outgoing.parts and outgoing.mode == "update":
         later = "SELECT 1 FROM outbox WHERE place = ? AND slot = ? AND id > ?"
-        if parcel.parts[-1].is_progress or tx.one(later, parcel.place, parcel.slot, parcel.id):
-            replace(parcel, parts=[]).save(tx)
+        if outgoing.parts[-1].is_progress or tx.one(later, outgoing.place, outgoing.slot, outgoing.id):
+            replace(outgoing, parts=[]).save(tx)
             return False
         # An open card stays in its slot as if it had not been tried, so that the decided one replaces it.
-        replace(parcel, parts=parcel.parts[-1:]).save(tx)
-        tx.run("UPDATE outbox SET refusal = ?, taken = 0 WHERE id = ?", reason, parcel.id)
+        replace(outgoing, parts=outgoing.parts[-1:]).save(tx)
+        tx.run("UPDATE outbox SET refusal = ?, taken = 0 WHERE id = ?", reason, outgoing.id)
         return True
-    parcel.save(tx)
-    tx.run("UPDATE outbox SET refusal = ?, slot = '', mode = 'last' WHERE id = ?", reason, parcel.id)
-    if parcel.parts and (file := parcel.parts[-1].file):  # or people would look for it
+    outgoing.save(tx)
+    tx.run("UPDATE outbox SET refusal = ?, slot = '', mode = 'last' WHERE id = ?", reason, outgoing.id)
+    if outgoing.parts and (file := outgoing.parts[-1].file):  # or people would look for it
         note = f"{visible(file.name)} could not be sent: {reason}"
-        outbox.send(tx, Place.parse(parcel.place), Post(notes=(note,), answers=parcel.parts[-1].answers))
+        outbox.send(tx, Place.parse(outgoing.place), Post(notes=(note,), answers=outgoing.parts[-1].answers))
     return True
 
 
-def _mark(channel: Channel, parcel: Parcel) -> None:
+def _mark(channel: Channel, outgoing: Outgoing) -> None:
     """Say that the first part may be a repeat: in it or, where that does not fit, in a message before it."""
-    part = parcel.parts[0]
+    part = outgoing.parts[0]
     if {REPEAT, NEXT_REPEATS} & set(part.notes):
         return
     marked = [] if part.file else _split(channel, replace(part, notes=(*part.notes, REPEAT)))
     if len(marked) == 1:
-        parcel.parts[:1] = marked
+        outgoing.parts[:1] = marked
     else:
-        parcel.parts.insert(0, Post(notes=(NEXT_REPEATS,)))
-        parcel.sent += 1  # under the part's key, the platform would drop the note as the repeat
+        outgoing.parts.insert(0, Post(notes=(NEXT_REPEATS,)))
+        outgoing.sent += 1  # under the part's key, the platform would drop the note as the repeat
 
 
 def _delivered(place: Place, message: str) -> str:

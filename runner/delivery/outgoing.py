@@ -10,7 +10,7 @@ from . import outbox
 
 
 @dataclass
-class Parcel:
+class Outgoing:
     """A row of the outbox. `parts` holds what is still to go."""
 
     id: int

@@ -1,43 +1,13 @@
 """The one message that shows what a slow task is doing, with its Stop button."""
 
-import asyncio
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
-from functools import partial
 
 from ..contracts.channel import Button, Post
 from ..journal.tasks import Task
-from ..runtime import Runtime
-from ..store import StoreError, Tx
+from ..store import Tx
 from . import outbox
 
-FIRST_AFTER = 1.0  # seconds, so that a quick answer is one plain send
-EVERY_IN_PRIVATE, EVERY_IN_GROUPS = 1.0, 3.0
-NOTIFY_AFTER = 30  # by then the person may have looked away
-LONGEST = 12_000
-
-
-@asynccontextmanager
-async def showing(rt: Runtime, task: Task) -> AsyncIterator[None]:
-    ticker = None if task.asked.quiet else asyncio.create_task(_tick(rt, task))
-    try:
-        yield
-    finally:
-        if ticker:
-            ticker.cancel()
-        rt.progress.pop(task.id, None)
-
-
-async def _tick(rt: Runtime, task: Task) -> None:
-    await asyncio.sleep(FIRST_AFTER)
-    shown = None
-    while True:
-        if (text := rt.progress.get(task.id, "").strip() or "Working…") != shown:
-            with suppress(StoreError):
-                await rt.store.transact(partial(show, task=task, text=rt.redact(text)[-LONGEST:]))
-                shown = text
-        await asyncio.sleep(EVERY_IN_PRIVATE if task.asked.private else EVERY_IN_GROUPS)
+NOTIFY_AFTER = 30  # seconds; by then the person may have looked away
 
 
 def show(tx: Tx, task: Task, text: str) -> None:

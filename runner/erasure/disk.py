@@ -16,8 +16,8 @@ WAIT_FOR_READERS = 3  # seconds, for a backup or an export to let go of the log
 
 
 async def remove_files(rt: Runtime, room: str) -> list[Path]:
-    """Delete a chat's workspace and sidecar. Returns what would not go."""
-    folders = [rt.workspace(Place.parse(room)), rt.sidecar(Place.parse(room))]
+    """Delete a chat's workspace and hidden folder. Returns what would not go."""
+    folders = [rt.home.workspace(Place.parse(room)), rt.home.hidden(Place.parse(room))]
     for folder in filter(Path.exists, folders):
         await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
     return list(filter(Path.exists, folders))
@@ -27,9 +27,9 @@ async def remove_personal_files(rt: Runtime, person: str) -> list[Path]:
     """Delete what tools keep of a person in the chats that they share. Returns what would not go."""
     left: list[Path] = []
     for (room,) in await rt.store.read("SELECT DISTINCT room FROM tasks WHERE person = ?", person):
-        sidecar = rt.sidecar(Place.parse(room))
+        hidden_folder = rt.home.hidden(Place.parse(room))
         # In format 1 a chat had one browser profile. Nothing tells whose logins it holds.
-        folder, shared = personal_folder(sidecar, person), sidecar / "browser.json"
+        folder, shared = personal_folder(hidden_folder, person), hidden_folder / "browser.json"
         await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
         with suppress(OSError):
             shared.unlink()
@@ -39,7 +39,7 @@ async def remove_personal_files(rt: Runtime, person: str) -> list[Path]:
 
 async def empty_log(rt: Runtime) -> list[Path]:
     """SQLite's write-ahead log keeps earlier versions of pages. Returns the files that still may."""
-    path = rt.home / DATABASE
+    path = rt.home.root / DATABASE
     if not path.exists():  # on Postgres
         return []
 

@@ -49,7 +49,7 @@ def names_in(args: dict[str, Any]) -> set[str]:
 @dataclass
 class Traces:
     workspace: Path
-    sidecar: Path
+    hidden_folder: Path
     repeats: Test
     named: Test  # finds the sources of outside text that go
     deeds: Sequence[Deed]  # their own calls, and those that quote them
@@ -75,7 +75,7 @@ class Traces:
         for parent in sorted({parent for path in moved for parent in Path(path).parents[:-1]}, reverse=True):
             with suppress(OSError):  # it is not empty
                 (self.workspace / parent).rmdir()
-        self._clear_sidecar(moved)
+        self._clear_hidden_folder(moved)
         return list(moved)
 
     def _changes(self) -> Iterator[tuple[str, int, bytes | None]]:
@@ -141,7 +141,7 @@ class Traces:
         starts, ends = self._spans
         return (begun := bisect(starts, at)) > 0 and at <= ends[begun - 1]
 
-    def _clear_sidecar(self, moved: Mapping[str, str | None]) -> None:
+    def _clear_hidden_folder(self, moved: Mapping[str, str | None]) -> None:
         """A record in JSON loses its mentions."""
 
         def unnamed(value: Any) -> Any:
@@ -151,7 +151,7 @@ class Traces:
                 return list(map(unnamed, value))
             return ERASED_SOURCE if isinstance(value, str) and self.named(value) else value
 
-        for record in self.sidecar.glob("*.json"):
+        for record in self.hidden_folder.glob("*.json"):
             with FileLock(record.with_suffix(".lock")):
                 before = json.loads(record.read_bytes())
                 if (after := unnamed(before)) != before:

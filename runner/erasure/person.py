@@ -9,9 +9,9 @@ from functools import partial
 from pathlib import Path
 
 from .. import damage, memory, schedules
-from ..approvals import decisions, drawing
+from ..approvals import drawing
 from ..contracts.channel import Person, Place, Post
-from ..contracts.errors import Declined
+from ..contracts.errors import CannotDo
 from ..delivery import outbox
 from ..journal import Journal
 from ..journal.tasks import IS_OPEN
@@ -60,7 +60,7 @@ async def erase_person(rt: Runtime, by: Person, person: str) -> Erased:
         await _wait_for(rt, [deed.task for deed in survey.unfinished])
         survey = await Survey.take(rt, person)
     if survey.unfinished:
-        raise Declined(
+        raise CannotDo(
             f"I have stopped their tasks, but erased nothing yet: task {survey.unfinished[0].task} of "
             "someone else is still working with their words. Stop it or let it finish, then erase again."
         )
@@ -71,7 +71,7 @@ async def erase_person(rt: Runtime, by: Person, person: str) -> Erased:
             files += await asyncio.to_thread(traces.clear)
         except (OSError, ValueError) as error:
             # Going on would lose the words by which the rest of them is found.
-            raise Declined(
+            raise CannotDo(
                 f"I could not finish erasing, because the files in {traces.workspace} cannot be changed "
                 f"({error}). Put that right, then erase again."
             ) from None
@@ -107,7 +107,7 @@ def _losses(survey: Survey, tasks: Iterable[str], files: list[str]) -> Losses:
 
 
 async def _wait_for(rt: Runtime, tasks: Iterable[str]) -> None:
-    if running := [work for id in tasks for work in rt.work.get(id, ())]:
+    if running := [work for id in tasks for work in rt.work.of(id)]:
         await asyncio.wait(running, timeout=WAIT_FOR_CALLS)
 
 
@@ -115,8 +115,8 @@ def _stop(rt: Runtime, tx: Tx, by: Person, person: str) -> list[str]:
     schedules.erase(tx, person)  # first, so that none starts another task
     ids = [id for (id,) in tx.run(f"SELECT id FROM tasks WHERE {IS_OPEN} AND person = ?", person)]
     for id in ids:
-        with suppress(Declined):  # it ended with its parent
-            decisions.stop(rt, tx, by, id)
+        with suppress(CannotDo):  # it ended with its parent
+            rt.decisions.stop(tx, by, id)
     return ids
 
 

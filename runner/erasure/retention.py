@@ -125,7 +125,7 @@ def _weigh(tx: Tx, copies: Removal, tasks: Sequence[Row], attached: defaultdict[
 
 async def _remove_files(rt: Runtime, room: str, cutoff: float) -> list[Path]:
     place = Place.parse(room)
-    if not (rt.workspace(place).exists() or rt.sidecar(place).exists()):
+    if not (rt.home.workspace(place).exists() or rt.home.hidden(place).exists()):
         return []
     # Clearing the chats before this one took time, in which someone may have spoken here.
     silent = await rt.store.read(

@@ -181,7 +181,7 @@ class Survey:
         ]
         theirs = {path: text for path, text in room.theirs.items() if path not in room.others}
         folders, named = (
-            (self.rt.workspace(place), self.rt.sidecar(place)),
+            (self.rt.home.workspace(place), self.rt.home.hidden(place)),
             self.removal.telltales.name_test(name),
         )
         return Traces(*folders, repeats, named, deeds, theirs, room.others)

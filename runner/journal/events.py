@@ -1,6 +1,6 @@
 """The journal's events. `WORDS` names an event's content, which is stored apart so that it can be erased.
 
-Their class and field names are the stored format, as are those of the dataclasses inside them.
+Their tags and field names are the stored format, as are those of the dataclasses inside them.
 """
 
 import json
@@ -18,6 +18,7 @@ Ending = Literal["done", "stopped", "expired", "limit", "failed"]
 CardKind = Literal["call", "unknown", "step", "question", "budget"]
 Choice = Literal["approve", "deny", "edit", "again", "ran", "skip", "answer", "extend", "expired", "closed"]
 
+WAITING = "waiting"  # a kind of `ModelFailed`
 
 QUOTING = {"outside", "why"}  # facts that may hold a file's name or a page's address
 
@@ -233,7 +234,7 @@ class Ended(Event):
     text: str = ""
 
 
-class Shelved(Event):
+class Compacted(Event):
     """Older tasks left the window. The summary, if any, stands in for them."""
 
     WORDS = {"summary", "record"}
@@ -243,13 +244,14 @@ class Shelved(Event):
     record: tuple[str, ...] = ()  # what they did or were denied, from the journal
 
 
-KINDS = {kind.__name__: kind for kind in Event.__subclasses__()}
+TAGS = {kind: kind.__name__ for kind in Event.__subclasses__()} | {Compacted: "Shelved"}  # as stored
+KINDS = {tag: kind for kind, tag in TAGS.items()}
 
 
 def encode(event: Event) -> tuple[str, str, str]:
     """An event's kind, facts and words."""
     facts = event.model_dump_json(exclude=event.WORDS)
-    return type(event).__name__, facts, event.model_dump_json(include=event.WORDS, exclude_defaults=True)
+    return TAGS[type(event)], facts, event.model_dump_json(include=event.WORDS, exclude_defaults=True)
 
 
 def decode(kind: str, facts: str, words: str) -> Event:

@@ -18,7 +18,7 @@ class State:
         self.outside: dict[str, None] = {}  # sources of outside text, as an ordered set
         self.revealed: set[str] = set()
         self.measured: tuple[events.Prompted, int] | None = None  # the last prompt, and its tokens
-        self.shelved: events.Shelved | None = None
+        self.compacted: events.Compacted | None = None
         self.stale = False  # it holds events that have left the window since
 
     @property
@@ -36,9 +36,9 @@ class State:
                     event, [event.message], list(event.attachments), dict(event.state), behind=behind
                 )
                 self.transcript.asked(event)
-            case events.Shelved():
-                self.shelved, self.measured, self.stale = event, None, True
-                self.transcript.shelved(event)
+            case events.Compacted():
+                self.compacted, self.measured, self.stale = event, None, True
+                self.transcript.compacted(event)
             case _:
                 task = self.tasks[event.task]
                 self._apply_to(task, event)
@@ -63,18 +63,18 @@ class State:
                     task.unread, task.fetching, task.crashes = task.unread[1:], False, 0
                 self.transcript.noted(event)
             case events.Prompted():
-                self.current, task.prompted, task.thinking = task, event, True
+                self.current, task.prompted, task.awaiting_reply = task, event, True
                 self.transcript.prompted(task.id)
             case events.Replied():
                 outside, numbered = task.seen_with(event), enumerate(event.calls, len(task.actions) + 1)
                 actions = [Action(f"{task.id}-{n}", call, call.args, outside) for n, call in numbered]
                 task.steps.append((event, actions))
                 task.sent_back = False
-                task.thinking, task.failures, task.crashes = False, [], 0
+                task.awaiting_reply, task.failures, task.crashes = False, [], 0
                 self.measured = (task.prompted, event.usage.input) if task.prompted else None
                 self.transcript.replied(event, actions)
             case events.ModelFailed():
-                task.thinking = False
+                task.awaiting_reply = False
                 task.failures.append(event)
             case events.Held():
                 task.held, task.first_held = event, task.first_held or event.at
@@ -122,10 +122,10 @@ class State:
                     action.cut_off |= action.at_stake
                     action.in_doubt |= bool(action.running and not action.running.repeatable)
                     action.running = None
-                task.thinking, task.fetching, task.busy_since = False, False, None
+                task.awaiting_reply, task.fetching, task.busy_since = False, False, None
                 task.crashes += 1
             case events.Ended():
-                task.ended, task.thinking, task.fetching = event, False, False
+                task.ended, task.awaiting_reply, task.fetching = event, False, False
                 self.transcript.ended(event)
 
 
@@ -133,5 +133,5 @@ def _keep_time(task: Task, event: Event) -> None:
     """Only a model call or a foreground tool uses up a task's time."""
     if task.busy_since is not None:
         task.seconds += max(0, event.at - task.busy_since)
-    busy = task.thinking or task.fetching or any(not started.background for started in task.running)
+    busy = task.awaiting_reply or task.fetching or any(not started.background for started in task.running)
     task.busy_since = event.at if busy else None

@@ -82,7 +82,7 @@ class Task:
     briefed: bool = False
     fetching: bool = False
     prompted: Prompted | None = None  # the latest
-    thinking: bool = False
+    awaiting_reply: bool = False
     steps: list[tuple[Replied, list[Action]]] = field(default_factory=list)
     failures: list[ModelFailed] = field(default_factory=list)  # since the last reply
     cards: list[Card] = field(default_factory=list)
@@ -123,6 +123,10 @@ class Task:
     @property
     def running(self) -> list[Started]:
         return [action.running for action in self.unfinished if action.running]
+
+    @property
+    def in_mid_step(self) -> bool:
+        return self.awaiting_reply or self.fetching or bool(self.running)
 
     @property
     def open_cards(self) -> list[Card]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from ..contracts.model import CallResult, Reply, Said, Turn
-from .events import Asked, Ended, Noted, Replied, Shelved
+from .events import Asked, Compacted, Ended, Noted, Replied
 from .tasks import Action
 
 WAITING = "Waiting: this has not finished. Its outcome will come in a later message. Do not call it again."
@@ -76,7 +76,7 @@ class Transcript:
         if event.outcome != "done":
             self._news[""].append(Said(f"[That task is over; do not resume it unasked. {event.text}]"))
 
-    def shelved(self, event: Shelved) -> None:
+    def compacted(self, event: Compacted) -> None:
         record = ["On record:", *event.record] if event.record else []
         text = "\n".join([event.summary, *record]).strip()
         self.opening = [Said(f"[Earlier in this conversation]\n{text}")] if text else []

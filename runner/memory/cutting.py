@@ -10,7 +10,7 @@ from ..contracts.channel import Place, Post
 from ..core.intake import THREAD_ROOT
 from ..delivery import outbox
 from ..journal import read, record
-from ..journal.events import Asked, Decided, Event, Finished, Noted, Opened, Replied, Shelved, encode
+from ..journal.events import Asked, Compacted, Decided, Event, Finished, Noted, Opened, Replied, encode
 from ..store import Tx
 from .telltales import ERASED, Test, cut, cut_args, stems
 
@@ -23,9 +23,9 @@ def numbered(tx: Tx, where: str, *values: object) -> list[tuple[int, Event]]:
     return [(row["seq"], read(row)) for row in rows]
 
 
-def summaries(tx: Tx, conversation: str) -> list[tuple[int, Shelved]]:
+def summaries(tx: Tx, conversation: str) -> list[tuple[int, Compacted]]:
     found = numbered(tx, "conversation = ? AND kind = 'Shelved'", conversation)
-    return [(seq, event) for seq, event in found if isinstance(event, Shelved)]
+    return [(seq, event) for seq, event in found if isinstance(event, Compacted)]
 
 
 def rewrite(tx: Tx, conversation: str, seq: int, event: Event) -> None:
@@ -38,12 +38,12 @@ def rewrite(tx: Tx, conversation: str, seq: int, event: Event) -> None:
 
 def refresh(tx: Tx, conversation: str, keep_summary: bool = True) -> None:
     """Have the loop read the window again."""
-    kept = Shelved()
+    kept = Compacted()
     for seq, latest in numbered(tx, "conversation = ? AND shelved = 0 AND kind = 'Shelved'", conversation):
-        assert isinstance(latest, Shelved)
+        assert isinstance(latest, Compacted)
         if keep_summary:
-            kept = Shelved(summary=latest.summary, record=latest.record, outside=latest.outside)
-        rewrite(tx, conversation, seq, Shelved(at=latest.at, afresh=latest.afresh))
+            kept = Compacted(summary=latest.summary, record=latest.record, outside=latest.outside)
+        rewrite(tx, conversation, seq, Compacted(at=latest.at, afresh=latest.afresh))
         tx.run("UPDATE events SET shelved = 1 WHERE conversation = ? AND seq = ?", conversation, seq)
     # As a new event, it also turns away a summary that is being written from the removed words.
     record(tx, conversation, kept)

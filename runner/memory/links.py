@@ -5,7 +5,7 @@ import secrets
 import time
 
 from ..contracts.channel import Post
-from ..contracts.errors import Declined
+from ..contracts.errors import CannotDo
 from ..delivery import outbox
 from ..runtime import Runtime
 from ..store import Tx
@@ -37,9 +37,9 @@ def accept(rt: Runtime, tx: Tx, account: str, code: str) -> str:
     """Link an account to the one that made the code, which is told and returned."""
     maker = spend(tx, code)
     if not maker:
-        raise Declined("That code is wrong, used or out of date. Get a new one with link.")
+        raise CannotDo("That code is wrong, used or out of date. Get a new one with link.")
     if maker.partition(":")[0] == account.partition(":")[0]:
-        raise Declined("A code links accounts on different platforms. Send it to me on the other one.")
+        raise CannotDo("A code links accounts on different platforms. Send it to me on the other one.")
     circle = secrets.token_hex(8)
     for each in (maker, account):
         tx.run("INSERT INTO links VALUES (?, ?) ON CONFLICT DO NOTHING", each, circle)

@@ -11,7 +11,7 @@ from typing import Self
 from ..approvals import drawing, endings
 from ..contracts.channel import Post
 from ..journal import Journal, replay, sources
-from ..journal.events import Shelved
+from ..journal.events import Compacted
 from ..journal.tasks import IS_OPEN, OPEN, Task
 from ..store import Row, Store, Tx
 from . import cutting, passages, search, unsourced
@@ -68,7 +68,7 @@ class Removal:
         for row in tasks:
             if row["status"] in OPEN and row["conversation"] in self._touched:
                 task = replay(tx, row["id"])
-                if task.thinking and task.prompted:
+                if task.awaiting_reply and task.prompted:
                     sources.outdate(tx, f"charge {task.prompted.charge}")
         cutting.set_aside(tx, self.test_of)
         if self.changed:
@@ -142,7 +142,7 @@ class Removal:
                 bare = cutting.without_names(event, set(filter(named, event.outside)))
                 after = Cutter(repeats, repeats, repeats)(bare)
                 if since and event.at >= since:
-                    after = Shelved(at=event.at, afresh=event.afresh)
+                    after = Compacted(at=event.at, afresh=event.afresh)
                 if after != event:
                     cutting.rewrite(tx, conversation, seq, after)
                     self._touched.add(conversation)

@@ -30,7 +30,7 @@ def memory_tools(rt: Runtime, settings: MemorySettings) -> list[Tool]:
     if not settings.enabled:
         return []
     model = settings.embeddings
-    meaning = Embeddings(rt.store, model, settings.similarity, rt.home / "embeddings") if model else None
+    meaning = Embeddings(rt.store, model, settings.similarity, rt.home.root / "embeddings") if model else None
     own = _Memory(rt, settings, meaning)
     if settings.recalled:
         rt.hooks.recall = own.brief

@@ -16,7 +16,6 @@ from ..contracts.channel import Person, Place
 from ..contracts.config import Named, Table
 from ..contracts.errors import SetupError
 from ..contracts.tool import Context, ToolError
-from ..core import intake
 from ..delivery import outbox
 from ..journal import replay
 from ..runtime import Runtime
@@ -120,7 +119,7 @@ def create(rt: Runtime, tx: Tx, ctx: Context, text: str, when: str, job: bool) -
     if not tx.first_time(f"scheduled {id}"):
         row = tx.one("SELECT * FROM schedules WHERE id = ?", id)
         return f"Scheduled as {id}. {status(row) if row else 'It has run.'}"
-    asked, zone = replay(tx, ctx.task_id).asked, intake.timezone(rt, tx, person)
+    asked, zone = replay(tx, ctx.task_id).asked, rt.intake.timezone(tx, person)
     try:
         timing = Timing.parse(when, zone, now)
     except ValueError as error:

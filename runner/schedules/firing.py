@@ -7,9 +7,8 @@ from contextlib import suppress
 from zoneinfo import ZoneInfo
 
 from ..approvals.people import TERMINAL
-from ..contracts.channel import Message, NotSent, Person, Place, Post, Refused
+from ..contracts.channel import Message, NotSent, Person, Place, PlatformRefused, Post
 from ..contracts.config import OWNERS
-from ..core import intake
 from ..delivery import outbox
 from ..journal import replay
 from ..journal.tasks import OPEN
@@ -75,7 +74,7 @@ class Firing:
 
     def ended(self, task: str) -> None:
         if key := self._runs.pop(task, None):
-            self._rt.spawn(key, self._rt.store.transact(lambda tx: tx.wake(key)))
+            self._rt.work.spawn(key, self._rt.store.transact(lambda tx: tx.wake(key)))
 
     async def ring(self, key: str) -> None:
         rt, id = self._rt, key.partition(":")[2]
@@ -84,13 +83,13 @@ class Firing:
         if not rows:
             return await rt.store.transact(lambda tx: tx.set_timer(key, None))
         place = Place.parse(rows[0]["conversation"])
-        if rt.closing or place.platform not in rt.channels:
+        if rt.work.closing or place.platform not in rt.channels:
             return  # it is left to a process that serves that platform
         try:
             place = await outbox.resolve(rt.channels[place.platform], place)
         except NotSent:
             return await rt.store.transact(lambda tx: tx.set_timer(key, time.time() + LOOK_AGAIN))
-        except Refused:
+        except PlatformRefused:
             return await rt.store.transact(lambda tx: self._give_up(tx, id, "its DM cannot be opened"))
         await rt.store.transact(lambda tx: self._tend(tx, id, place, groups_known))
 
@@ -143,10 +142,10 @@ class Firing:
         if row["kind"] == "reminder":
             label = "" if row["configured"] else "Reminder: "
             notify = () if row["configured"] or row["private"] else (person.id,)
-            intake.announce(rt, tx, message(label + row["text"]), notify, **details)
+            rt.intake.announce(tx, message(label + row["text"]), notify, **details)
         else:
             text = f"[Schedule {id} runs now{late}. Do this once; it is already scheduled.]\n{row['text']}"
-            task = intake.submit(rt, tx, message(text), unattended=True, alone=True, **details)
+            task = rt.intake.submit(tx, message(text), unattended=True, alone=True, **details)
             tx.run("UPDATE schedules SET running = ? WHERE id = ?", task, id)
             self._runs[task] = timer(id)
         if (due := when.following(row["due"], now)) or row["configured"]:

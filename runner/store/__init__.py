@@ -1,129 +1,31 @@
-"""What the runner needs of a database."""
+"""The databases, and all of the SQL."""
 
-import asyncio
-import logging
-import secrets
-import time
-from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Sized
-from typing import Any, Protocol, TypeVar
+from .interface import (
+    Either,
+    NoRoom,
+    Query,
+    Row,
+    Store,
+    StoreError,
+    T,
+    Tx,
+    Unreadable,
+    marks,
+    patiently,
+    read_patiently,
+)
 
-from ..contracts.errors import SetupError
-
-log = logging.getLogger(__name__)
-
-T = TypeVar("T")
-Row = Any  # indexed by column name or position
-
-_LETTERS = "abcdefghjkmnpqrstuvwxyz"  # none that reads as another
-
-
-class StoreError(Exception):
-    """The database could not do it. Nothing of the transaction was kept."""
-
-
-class NoRoom(StoreError, SetupError):
-    def __init__(self, disk: str = "The disk that holds sayso's data", fault: str = "is full") -> None:
-        super().__init__(f"{disk} {fault}. An owner needs to make room on it.")
-
-
-class Unreadable(StoreError):
-    """A stored row is damaged. `why` quotes none of it. `track` is its conversation and task, if known."""
-
-    def __init__(self, why: str, track: tuple[str, str] | None = None) -> None:
-        super().__init__(f"A stored record is damaged: {why}. sayso doctor says which.")
-        self.why, self.track = why, track
-
-
-class Tx(ABC):
-    def __init__(self) -> None:
-        self.signals: list[tuple[str, str]] = []
-
-    @abstractmethod
-    def run(self, sql: str, *values: object) -> list[Row]: ...
-
-    def one(self, sql: str, *values: object) -> Row | None:
-        return next(iter(self.run(sql, *values)), None)
-
-    def value(self, sql: str, *values: object) -> Any:
-        row = self.one(sql, *values)
-        return row[0] if row else None
-
-    def insert(self, table: str, **row: object) -> None:
-        self.run(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks(row)})", *row.values())
-
-    def signal(self, topic: str, key: str = "") -> None:
-        """Tell the topic's listeners, once this has committed."""
-        self.signals.append((topic, key))
-
-    def wake(self, key: str) -> None:
-        """Have the engine advance a conversation, or run a job, once this commits."""
-        self.signal("wake", key)
-
-    def set_timer(self, key: str, at: float | None) -> None:
-        """Replace the key's one timer, which keeps waking it from then on until replaced."""
-        if at == self.value("SELECT at FROM timers WHERE key = ?", key):
-            return
-        self.run("DELETE FROM timers WHERE key = ?", key)
-        if at is not None:
-            self.insert("timers", key=key, at=at)
-            self.signal("timers")
-
-    def new_id(self, table: str) -> str:
-        """Short enough to type."""
-        while True:
-            id = secrets.choice(_LETTERS) + "".join(secrets.choice(_LETTERS + "23456789") for _ in range(5))
-            if not self.one(f"SELECT 1 FROM {table} WHERE id = ?", id):
-                return id
-
-    def first_time(self, key: str) -> bool:
-        return bool(
-            self.run("INSERT INTO seen VALUES (?, ?) ON CONFLICT DO NOTHING RETURNING 1", key, time.time())
-        )
-
-    def note(self, topic: str, key: str = "") -> str | None:
-        value: str | None = self.value("SELECT value FROM notes WHERE topic = ? AND key = ?", topic, key)
-        return value
-
-    def set_note(self, topic: str, key: str, value: str | None) -> None:
-        self.run("DELETE FROM notes WHERE topic = ? AND key = ?", topic, key)
-        if value is not None:
-            self.insert("notes", topic=topic, key=key, value=value)
-
-
-def marks(values: Sized) -> str:
-    """A placeholder for each value."""
-    return ", ".join("?" * len(values))
-
-
-class Store(Protocol):
-    mend: Callable[[Unreadable], Awaitable[None]] | None
-
-    async def transact(self, body: Callable[[Tx], T]) -> T:
-        """Run the body all or nothing, off the event loop, and return once it is durable.
-
-        If it meets a damaged row, that is mended and the body runs again.
-        """
-
-    async def read(self, sql: str, *values: object) -> list[Row]:
-        """Query what is committed, without holding up writers."""
-
-    def listen(self, topic: str, listener: Callable[[str], object]) -> None: ...
-
-
-async def patiently(attempt: Callable[[], Awaitable[T]]) -> T:
-    """For what must not be given up: it is tried until the database can do it."""
-    delay, said = 0.05, ""
-    while True:
-        try:
-            return await attempt()
-        except StoreError as error:
-            if str(error) != said:
-                log.warning("waiting for the database: %s", said := str(error))
-            await asyncio.sleep(delay)
-            delay = min(delay * 2, 2)
-
-
-async def read_patiently(store: Store, sql: str) -> list[Row]:
-    """For a service that cannot start without the answer."""
-    return await patiently(lambda: store.read(sql))
+__all__ = [
+    "Either",
+    "NoRoom",
+    "Query",
+    "Row",
+    "Store",
+    "StoreError",
+    "T",
+    "Tx",
+    "Unreadable",
+    "marks",
+    "patiently",
+    "read_patiently",
+]

@@ -7,9 +7,11 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
+from urllib.parse import quote
 
 from filelock import FileLock, Timeout
 
+from ..contracts.channel import Place
 from ..contracts.errors import SetupError, import_extra
 from . import NoRoom, Store
 from .engine import Engine, LocalEngine
@@ -20,12 +22,28 @@ CONCURRENCY = 100
 ROOM_TO_START = 256 * 1024  # bytes, for the database's index and log, and the terminal's address
 
 
+@dataclass(frozen=True)
+class Home:
+    root: Path
+
+    def workspace(self, place: Place) -> Path:
+        return self.root / "workspaces" / _folder(place)
+
+    def hidden(self, place: Place) -> Path:
+        """What tools keep about a workspace, out of the model's reach."""
+        return self.root / "sidecars" / _folder(place)
+
+
+def _folder(place: Place) -> str:
+    return f"{place.platform}-{quote(place.chat, safe='')}"
+
+
 class HomeInUse(SetupError):
     pass
 
 
 @dataclass(frozen=True)
-class Seat:
+class Membership:
     """A process's part among those on one Postgres."""
 
     url: str = field(repr=False)

@@ -6,11 +6,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import aiosqlite
 
 from ..contracts.errors import SetupError
-from . import NoRoom, Row, StoreError, Tx, migrations
+from . import NoRoom, Query, Row, StoreError, Tx, migrations
 from .writer import Signal, Write, Writer
 
 # A byte that is not UTF-8 reads as \xff, which no JSON holds. So it spoils one row, and not the whole query.
@@ -18,12 +19,21 @@ as_text = partial(str, encoding="utf-8", errors="backslashreplace")
 
 
 class SqliteTx(Tx):
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: sqlite3.Connection, path: Path = Path()) -> None:
         super().__init__()
-        self._db = db
+        self._db, self._path = db, path
 
-    def run(self, sql: str, *values: object) -> list[Row]:
-        return self._db.execute(sql, values).fetchall()
+    def run(self, sql: Query, *values: object) -> list[Row]:
+        try:
+            return self._db.execute(*_bound(sql, values)).fetchall()
+        except sqlite3.OperationalError as error:
+            raise _explained(error, self._path) from error
+
+
+def _bound(query: Query, values: tuple[object, ...]) -> tuple[str, Any]:
+    """To SQLite, $1 is a parameter whose name is "1"."""
+    sql = query if isinstance(query, str) else query.sqlite
+    return sql, {str(n): value for n, value in enumerate(values, 1)} if "$1" in sql else values
 
 
 class SqliteStore(Writer):
@@ -44,9 +54,9 @@ class SqliteStore(Writer):
                 with store._writing():
                     yield store
 
-    async def read(self, sql: str, *values: object) -> list[Row]:
+    async def read(self, sql: Query, *values: object) -> list[Row]:
         try:
-            return list(await self._reader.execute_fetchall(sql, values))
+            return list(await self._reader.execute_fetchall(*_bound(sql, values)))
         except sqlite3.OperationalError as error:
             raise _explained(error, self._path) from error
 
@@ -56,22 +66,21 @@ class SqliteStore(Writer):
             db.execute("BEGIN IMMEDIATE")
             for write in writes:
                 db.execute("SAVEPOINT write")
-                tx = SqliteTx(db)
+                tx = SqliteTx(db, self._path)
                 try:
                     write.value = write.body(tx)
                     signals += tx.signals
                 except BaseException as error:
                     if not db.in_transaction:
                         raise  # SQLite has undone the whole group, as it may on a full disk
-                    failed = isinstance(error, sqlite3.OperationalError)
-                    write.error = _explained(error, self._path) if failed else error
+                    write.error = error
                     db.execute("ROLLBACK TO write")
                 db.execute("RELEASE write")
             db.execute("COMMIT")
-        except sqlite3.Error as error:
+        except (sqlite3.Error, StoreError) as error:
             db.rollback()
             for write in writes:
-                write.error = _explained(error, self._path)
+                write.error = error if isinstance(error, StoreError) else _explained(error, self._path)
             return []
         return signals
 

@@ -21,8 +21,8 @@ from sayso.runner.contracts.channel import (
     Form,
     NotSent,
     Place,
+    PlatformRefused,
     Post,
-    Refused,
 )
 
 CARD = Post(
@@ -406,7 +406,7 @@ async def test_a_rate_limit_is_not_sent_and_says_how_long(platform, channel, dm)
 @needs("service to limit or refuse posts")
 async def test_a_permanent_error_is_refused(platform, channel, dm):
     platform.faults = ["refuse"]
-    with pytest.raises(Refused):
+    with pytest.raises(PlatformRefused):
         await deliver(channel, dm, Post(text="never"))
     assert platform.shown == []
 
@@ -416,7 +416,7 @@ async def test_an_unknown_outcome_is_never_silently_repeated(platform, channel, 
     platform.faults = [fault]
     post, key, since = Post(text="once"), new_key(), time.time()
     [outcome] = await asyncio.gather(channel.send(dm, post, key), return_exceptions=True)
-    assert not isinstance(outcome, NotSent | Refused)
+    assert not isinstance(outcome, NotSent | PlatformRefused)
     if isinstance(outcome, Exception):
         try:
             outcome = await channel.find(dm, post, key, since) or await channel.send(dm, post, key)
@@ -454,7 +454,7 @@ async def test_an_attachment_is_downloaded_within_a_limit(platform, channel, inb
     assert (attachment.name, attachment.media_type, attachment.size) == ("notes.txt", "text/plain", 100)
     assert not any(secret in attachment.ref for name, secret in platform.env.items() if "TOKEN" in name)
     assert await channel.download(attachment, 100) == b"x" * 100
-    with pytest.raises(Refused):
+    with pytest.raises(PlatformRefused):
         await channel.download(attachment, 99)
 
 

@@ -12,7 +12,7 @@ from fakes.platform import until
 from fakes.shop import Shop
 from fakes.telegram import FakeTelegram
 from sayso.runner.contracts.channel import Button, File, Post
-from sayso.runner.delivery import courier, outbox, progress
+from sayso.runner.delivery import courier, outbox
 
 MISTYPED = '{"item": "all that I typed"'
 
@@ -20,7 +20,9 @@ MISTYPED = '{"item": "all that I typed"'
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
     monkeypatch.setattr(courier, "FIRST_DELAY", 0.001)
-    monkeypatch.setattr(progress, "FIRST_AFTER", 3_600)  # or a slow machine's progress post takes a fault
+    monkeypatch.setattr(
+        "sayso.runner.core.progress.FIRST_AFTER", 3_600
+    )  # or a slow machine's progress post takes a fault
 
 
 @pytest.fixture
@@ -163,8 +165,8 @@ async def test_a_refused_streamed_reply_is_undelivered_once_and_retried_whole(bo
             yield word
             await until(lambda left=left: len(chat.faults) <= left - 2)
 
-    monkeypatch.setattr(progress, "FIRST_AFTER", 0)
-    monkeypatch.setattr(progress, "EVERY_IN_PRIVATE", 0.005)
+    monkeypatch.setattr("sayso.runner.core.progress.FIRST_AFTER", 0)
+    monkeypatch.setattr("sayso.runner.core.progress.EVERY_IN_PRIVATE", 0.005)
     running = await bot(stream, platforms=[chat])
     chat.faults = ["refuse"] * 99
     await chat.say(4, "count")

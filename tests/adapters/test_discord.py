@@ -14,7 +14,16 @@ from fakes.inbox import RecordingInbox, deliver, listening, new_key
 from fakes.platform import SPECS, until
 from sayso.adapters.discord import DiscordChannel, interactions
 from sayso.adapters.discord import channel as channel_module
-from sayso.runner.contracts.channel import Button, CannotTell, File, Form, NotSent, Place, Post, Refused
+from sayso.runner.contracts.channel import (
+    Button,
+    CannotTell,
+    File,
+    Form,
+    NotSent,
+    Place,
+    PlatformRefused,
+    Post,
+)
 
 CARD = Post(title="Run it?", verbatim="ls", buttons=(Button("yes:1", "Approve"),))
 HUGE_CARD = Post(title="Run it?", verbatim="```*" * 370, buttons=CARD.buttons)
@@ -189,7 +198,7 @@ async def test_a_reply_to_a_deleted_message_arrives_without_a_quote(discord, inb
 
 
 async def test_a_post_for_a_deleted_thread_does_not_spill_into_the_channel(discord, channel, thread):
-    with pytest.raises(Refused):
+    with pytest.raises(PlatformRefused):
         await deliver(channel, Place("discord", thread.chat, "123456789012345678"), Post(text="private"))
     assert discord.shown == []
 
@@ -213,9 +222,9 @@ async def test_a_card_in_an_archived_thread_is_still_updated(discord, channel, t
 async def test_a_locked_thread_refuses_posts_and_edits(discord, channel, thread):
     [sent] = await deliver(channel, thread, CARD)
     discord.archive(thread, lock=True)
-    with pytest.raises(Refused, match="locked"):
+    with pytest.raises(PlatformRefused, match="locked"):
         await channel.edit(thread, sent, Post(title="Approved"))
-    with pytest.raises(Refused, match="locked"):
+    with pytest.raises(PlatformRefused, match="locked"):
         await deliver(channel, thread, Post(text="Done"))
 
 
@@ -274,7 +283,7 @@ async def test_a_voice_note_is_an_audio_attachment(discord, channel, inbox):
 
 
 async def test_a_file_over_the_limit_is_refused(channel, thread):
-    with pytest.raises(Refused, match="too large"):
+    with pytest.raises(PlatformRefused, match="too large"):
         await deliver(channel, thread, Post(file=File("big.bin", bytes((10 << 20) + 1))))
 
 
@@ -430,7 +439,7 @@ async def test_a_card_can_grow_into_an_embed_and_back(discord, channel, thread):
 
 async def test_buttons_are_never_left_without_their_card(discord, channel, thread):
     discord.permissions &= ~fake.EMBED
-    with pytest.raises(Refused, match="Embed Links"):
+    with pytest.raises(PlatformRefused, match="Embed Links"):
         await deliver(channel, thread, HUGE_CARD)
     assert discord.shown == []
 
@@ -522,18 +531,18 @@ async def test_a_role_is_listed_across_pages_and_only_that_needs_the_toggle(disc
     async with listening(channel) as inbox:
         await discord.say(1, "hello", chat=7)
         await inbox.heard("hello")
-        with pytest.raises(Refused, match="Server Members Intent"):
+        with pytest.raises(PlatformRefused, match="Server Members Intent"):
             await channel.members(discord.group(2))
         discord.members_intent = True
         assert await channel.members(discord.group(2)) == {discord.person(3), discord.person(1600)}
         for group in (discord.group(9), "discord:role:admins", "slack:group:1"):
-            with pytest.raises(Refused):
+            with pytest.raises(PlatformRefused):
                 await channel.members(group)
 
 
 async def test_a_bad_token_is_refused_without_being_shown(discord):
     _, *addresses = discord.env.values()
-    with pytest.raises(Refused, match="DISCORD_BOT_TOKEN") as error:
+    with pytest.raises(PlatformRefused, match="DISCORD_BOT_TOKEN") as error:
         await DiscordChannel("wrong-secret", *addresses).listen(RecordingInbox())
     assert "wrong-secret" not in str(error.value)
 
@@ -547,7 +556,7 @@ async def test_a_gateway_that_cannot_be_reached_is_named(discord, monkeypatch):
 
 async def test_a_missing_intent_is_named(discord, channel):
     discord.content_intent = False
-    with pytest.raises(Refused, match="Message Content Intent"):
+    with pytest.raises(PlatformRefused, match="Message Content Intent"):
         await channel.listen(RecordingInbox())
 
 

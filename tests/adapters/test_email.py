@@ -18,8 +18,7 @@ from fakes.platform import until
 from sayso import tool
 from sayso.adapters.email import checkup, session
 from sayso.bot import app, settings
-from sayso.runner.contracts.channel import Button, NotSent, Place, Post, Refused
-from sayso.runner.delivery import progress
+from sayso.runner.contracts.channel import Button, NotSent, Place, PlatformRefused, Post
 
 pytestmark = pytest.mark.slow
 
@@ -209,7 +208,7 @@ async def test_a_renumbered_folder_loses_nothing_and_serves_no_other_mails_file(
     await file(2, "after")
     async with listening(mail.channel(folder="Bot"), inbox):
         await inbox.heard("after")
-        with pytest.raises(Refused, match="no longer in the mailbox"):
+        with pytest.raises(PlatformRefused, match="no longer in the mailbox"):
             await inbox.channel.download(before.attachments[0], 100)
 
 
@@ -247,9 +246,9 @@ async def test_starttls_works_both_ways():
 
 
 async def test_bad_settings_are_named(mail, caplog):
-    with pytest.raises(Refused, match="username or password"):
+    with pytest.raises(PlatformRefused, match="username or password"):
         await mail.channel(password="wrong").listen(RecordingInbox())
-    with pytest.raises(Refused, match="folder 'Nowhere'"):
+    with pytest.raises(PlatformRefused, match="folder 'Nowhere'"):
         await mail.channel(folder="Nowhere").listen(RecordingInbox())
     with pytest.raises(ssl.SSLCertVerificationError):
         await mail.channel(ca_file=None).listen(RecordingInbox())
@@ -269,7 +268,7 @@ async def test_a_send_that_ends_before_its_data_leaves_no_doubt(mail, inbox):
     mail.faults = ["hang up"]
     with pytest.raises(NotSent):
         await deliver(inbox.channel, Place("email", address(1)), Post(text="Hi"))
-    with pytest.raises(Refused, match="550"):
+    with pytest.raises(PlatformRefused, match="550"):
         await deliver(inbox.channel, Place("email", "nobody@example.org"), Post(text="Hi"))
 
 
@@ -308,7 +307,7 @@ async def test_the_checkup_counts_the_mails_that_fail_and_gives_each_cause(mail)
 
 
 async def test_a_slow_answer_is_mailed_once_and_nobody_else_reaches_its_thread(mail, bot, monkeypatch):
-    monkeypatch.setattr(progress, "FIRST_AFTER", 0)
+    monkeypatch.setattr("sayso.runner.core.progress.FIRST_AFTER", 0)
 
     async def script(request):
         while not await running.rt.store.read("SELECT 1 FROM shown"):  # the progress post

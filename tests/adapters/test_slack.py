@@ -15,7 +15,16 @@ from fakes.slack import APP_TOKEN, BOT_TOKEN
 from fakes.slack_rules import SCOPES, spec
 from sayso.adapters.slack import SlackChannel
 from sayso.adapters.slack.files import may_have_token
-from sayso.runner.contracts.channel import Button, CannotTell, File, Form, NotSent, Place, Post, Refused
+from sayso.runner.contracts.channel import (
+    Button,
+    CannotTell,
+    File,
+    Form,
+    NotSent,
+    Place,
+    PlatformRefused,
+    Post,
+)
 
 needs_specs = pytest.mark.skipif(not SPECS.exists(), reason="Slack's specs and recorded payloads are absent")
 CARD = Post(title="Run it?", buttons=(Button("yes:1", "Approve"),))
@@ -66,14 +75,14 @@ def test_the_fake_demands_the_scopes_in_slacks_specs():
     [(("xoxb-bad", APP_TOKEN), "SLACK_BOT_TOKEN"), ((BOT_TOKEN, "xapp-bad"), "SLACK_APP_TOKEN")],
 )
 async def test_a_bad_token_is_named_but_not_shown(slack, tokens, setting):
-    with pytest.raises(Refused, match=setting) as refusal:
+    with pytest.raises(PlatformRefused, match=setting) as refusal:
         await SlackChannel(*tokens, f"{slack.url}/api").listen(RecordingInbox())
     assert not any(token in str(refusal.value) for token in tokens)
 
 
 async def test_a_missing_scope_is_named(slack):
     slack.scopes.remove("im:read")
-    with pytest.raises(Refused, match="add the scope im:read"):
+    with pytest.raises(PlatformRefused, match="add the scope im:read"):
         await slack.channel().listen(RecordingInbox())
 
 
@@ -84,7 +93,7 @@ async def test_a_disconnect_that_reconnecting_cannot_mend_is_explained(slack, re
     listen = asyncio.create_task(slack.channel().listen(RecordingInbox()))
     await until(lambda: slack.online)
     await slack.write({"type": "disconnect", "reason": reason})
-    with pytest.raises(Refused, match=advice):
+    with pytest.raises(PlatformRefused, match=advice):
         await listen
     assert slack.calls["apps.connections.open"] == 1
 
@@ -200,7 +209,7 @@ async def test_someone_who_cannot_be_looked_up_is_a_guest_until_they_can(slack, 
 async def test_a_user_group_has_members(slack, inbox):
     slack.groups[12] = [1, 2]
     assert await inbox.channel.members("slack:group:S00000012") == {slack.person(1), slack.person(2)}
-    with pytest.raises(Refused):
+    with pytest.raises(PlatformRefused):
         await inbox.channel.members("slack:group:S0NONE")
 
 
@@ -304,8 +313,8 @@ async def test_a_form_that_does_not_open_says_so(slack, inbox, thread):
         ("rate_limited", NotSent),
         ("service_unavailable", NotSent),
         ("message_limit_exceeded", NotSent),
-        ("not_in_channel", Refused),
-        ("msg_blocks_too_long", Refused),
+        ("not_in_channel", PlatformRefused),
+        ("msg_blocks_too_long", PlatformRefused),
     ],
 )
 async def test_slacks_errors_say_whether_a_post_happened(slack, inbox, thread, code, error):
@@ -324,7 +333,7 @@ async def test_a_send_of_unknown_outcome_is_told_from_its_twin_after_a_restart(s
         await deliver(inbox.channel, thread, post)
         slack.faults = [fault]
         [error] = await asyncio.gather(inbox.channel.send(thread, post, key), return_exceptions=True)
-        assert isinstance(error, Exception) and not isinstance(error, NotSent | Refused)
+        assert isinstance(error, Exception) and not isinstance(error, NotSent | PlatformRefused)
     async with listening(slack.channel(), inbox):
         [found] = await asyncio.gather(inbox.channel.find(thread, post, key, since), return_exceptions=True)
     assert found == slack.shown[1].id if fault == "drop" else isinstance(found, CannotTell)
@@ -342,7 +351,7 @@ async def test_a_sign_in_page_is_not_taken_for_the_file(slack, inbox, name, medi
     [attachment] = (await inbox.heard("")).attachments
     assert await inbox.channel.download(attachment, 1000) == b"content"
     slack.files[attachment.ref] = slack.files[attachment.ref][0], None
-    with pytest.raises(Refused, match=f"no access to {name}"):
+    with pytest.raises(PlatformRefused, match=f"no access to {name}"):
         await inbox.channel.download(attachment, 1000)
 
 
@@ -364,7 +373,7 @@ async def test_a_file_in_a_slack_connect_channel_has_its_name_and_type(slack, in
 
 
 async def test_an_empty_file_is_refused_with_the_reason(slack, inbox, thread):
-    with pytest.raises(Refused, match="is empty"):
+    with pytest.raises(PlatformRefused, match="is empty"):
         await deliver(inbox.channel, thread, Post(file=File("none.txt", b"")))
 
 
@@ -372,7 +381,7 @@ async def test_a_file_larger_than_it_claims_is_refused(slack, inbox):
     await slack.say(1, "", files=[("a.txt", "text/plain", b"x")])
     [attachment] = (await inbox.heard("")).attachments
     slack.files[attachment.ref] = slack.files[attachment.ref][0], b"x" * 11
-    with pytest.raises(Refused, match="larger than 10 bytes"):
+    with pytest.raises(PlatformRefused, match="larger than 10 bytes"):
         await inbox.channel.download(attachment, 10)
 
 

@@ -20,8 +20,8 @@ from sayso.runner.contracts.channel import (
     Form,
     NotSent,
     Place,
+    PlatformRefused,
     Post,
-    Refused,
 )
 
 CARD = Post(title="Run it?", buttons=(Button("no:1", "Deny"),))
@@ -150,7 +150,7 @@ async def test_an_anonymous_sender_is_a_guest_with_nobodys_id(telegram, channel,
     sender = (await inbox.heard("it is me")).sender
     assert sender.guest and not sender.bot
     assert not sender.id.removeprefix("telegram:").isdigit()
-    with pytest.raises(Refused):
+    with pytest.raises(PlatformRefused):
         await channel.direct(sender.id)
 
 
@@ -207,7 +207,7 @@ async def test_a_file_that_telegram_failed_to_fetch_is_worth_another_try(telegra
 
 
 async def test_a_download_stops_at_the_limit_whatever_size_was_stated(telegram, channel, inbox):
-    with pytest.raises(Refused, match="larger than 99 bytes"):
+    with pytest.raises(PlatformRefused, match="larger than 99 bytes"):
         await channel.download(Attachment("a", "text/plain", 0, telegram.upload(b"x" * 100)["file_id"]), 99)
 
 
@@ -217,7 +217,7 @@ async def test_a_file_keeps_its_name_but_for_what_a_header_cannot_hold(telegram,
 
 
 async def test_an_oversized_file_is_refused(channel, inbox):
-    with pytest.raises(Refused, match="50 MB"):
+    with pytest.raises(PlatformRefused, match="50 MB"):
         await deliver(channel, DM, Post(file=File("big", bytes(50 * 2**20 + 1))))
 
 
@@ -308,7 +308,7 @@ async def test_a_group_keeps_its_place_when_it_becomes_a_supergroup(telegram, ch
         await telegram.say(1, "newer", place=GROUP)
         await inbox.heard("newer")
         [fresh] = await deliver(channel, GROUP, Post(text="Working"))
-        with pytest.raises(Refused, match="left behind"):
+        with pytest.raises(PlatformRefused, match="left behind"):
             await channel.edit(GROUP, card, Post(text="Decided"))
         await channel.edit(GROUP, fresh, Post(text="Done"))
         assert await telegram.press(1, await telegram.card("Deny"), "Deny") == "Pressed no:1"
@@ -371,13 +371,13 @@ async def test_a_second_poller_is_reported(telegram, inbox):
 
 @pytest.mark.parametrize("token", ["1:wrong", "no colon", "1:a/../b", ""])
 async def test_a_bad_token_is_refused_by_name(telegram, token):
-    with pytest.raises(Refused, match="TELEGRAM_BOT_TOKEN"):
+    with pytest.raises(PlatformRefused, match="TELEGRAM_BOT_TOKEN"):
         await TelegramChannel(token, telegram.url).listen(RecordingInbox())
 
 
 async def test_a_token_revoked_while_listening_is_refused(telegram, channel):
     telegram.errors["getUpdates"] = Failure(401, "Unauthorized")
-    with pytest.raises(Refused, match="TELEGRAM_BOT_TOKEN"):
+    with pytest.raises(PlatformRefused, match="TELEGRAM_BOT_TOKEN"):
         await channel.listen(RecordingInbox())
 
 
@@ -397,7 +397,7 @@ async def test_a_wrong_address_is_not_blamed_on_the_token(telegram):
 )
 async def test_a_chat_that_takes_no_posts_refuses_them(telegram, channel, inbox, status, description):
     telegram.errors["sendMessage"] = Failure(status, description)
-    with pytest.raises(Refused, match=f"(?i){description.partition(': ')[2]}"):
+    with pytest.raises(PlatformRefused, match=f"(?i){description.partition(': ')[2]}"):
         await deliver(channel, GROUP, Post(text="hi"))
 
 
@@ -454,5 +454,5 @@ async def test_a_busy_chat_waits_while_a_quiet_one_does_not(channel, monkeypatch
 async def test_a_groups_admins_are_its_only_list_of_members(telegram, channel, inbox):
     telegram.groups[7] = [1, 2]
     assert await channel.members("telegram:admins:-5007") == {telegram.person(1), telegram.person(2)}
-    with pytest.raises(Refused, match="telegram:admins:CHAT"):
+    with pytest.raises(PlatformRefused, match="telegram:admins:CHAT"):
         await channel.members("telegram:group:7")

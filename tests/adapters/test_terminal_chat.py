@@ -36,7 +36,7 @@ DECIDED = replace(CARD, buttons=(), notes=(*CARD.notes, "Decided by Owner"))
 PROGRESS = Post("Half an answer", buttons=(Button("stop:t1", "Stop"),), task="t1")
 
 
-class Runner:
+class Service:
     """Answers the latest message."""
 
     def __init__(self, inbox):
@@ -66,7 +66,7 @@ def patient_chat(monkeypatch):
 @pytest.fixture
 async def runner(tmp_path):
     async with listening(TerminalChannel(tmp_path)) as inbox:
-        yield Runner(inbox)
+        yield Service(inbox)
 
 
 @pytest.fixture
@@ -196,7 +196,7 @@ async def test_a_resent_post_is_shown_once_and_a_lost_runner_is_reported(tmp_pat
     async with listening(TerminalChannel(tmp_path)) as inbox:
         chatting = piped("go")
         for _ in range(2):
-            await Runner(inbox).send("same", Post("Only once"))
+            await Service(inbox).send("same", Post("Only once"))
     assert await chatting == 1
     err = capsys.readouterr().err
     assert err.count("Only once") == 1 and "Lost the connection" in err

@@ -7,7 +7,6 @@ from sayso import tool
 from sayso.bot import app, settings
 from sayso.bot import chat as terminal
 from sayso.bot.commands.dispatch import Commands
-from sayso.runner.approvals import admission
 from sayso.runner.contracts.channel import Message, Person, Place
 
 NOBODY = {"SAYSO_OWNERS": "", "SAYSO_USERS": ""}
@@ -30,7 +29,7 @@ async def cards(chat, number):
 
 async def test_the_code_makes_one_lasting_owner_and_is_not_stored(bot):
     running = await bot(env=NOBODY, tools=[pay])
-    chat, code = running.chat, await admission.offer_ownership(running.rt)
+    chat, code = running.chat, await running.rt.admission.offer_ownership()
     await asyncio.gather(chat.say(7, f"here: `{code.upper()}`"), chat.say(8, code))
     await chat.say(7, "do pay")
     assert await chat.press(7, await chat.card(), "Approve") == "Approved."
@@ -39,7 +38,7 @@ async def test_the_code_makes_one_lasting_owner_and_is_not_stored(bot):
     assert code.encode() not in stored.lower()
 
     await running.restart()
-    assert await admission.offer_ownership(running.rt) is None
+    assert await running.rt.admission.offer_ownership() is None
     await chat.say(9, code)
     assert [(row["id"], row["standing"]) for row in (await chat.answer_to(7, "allow")).data][:1] == [
         ("chat:7", "owner")
@@ -51,8 +50,8 @@ async def test_an_old_code_a_guest_and_a_bot_make_no_owner(bot):
     running = await bot(env=NOBODY)
     chat, old, code = (
         running.chat,
-        await admission.offer_ownership(running.rt),
-        await admission.offer_ownership(running.rt),
+        await running.rt.admission.offer_ownership(),
+        await running.rt.admission.offer_ownership(),
     )
     await chat.say(7, old)
     await chat.sees("That is not the code")
@@ -67,18 +66,18 @@ async def test_an_old_code_a_guest_and_a_bot_make_no_owner(bot):
 
 async def test_a_code_dies_when_an_owner_is_configured(bot):
     running = await bot(env=NOBODY)
-    code = await admission.offer_ownership(running.rt)
+    code = await running.rt.admission.offer_ownership()
     running.env["SAYSO_OWNERS"] = "chat:1"
     await running.restart()
     await running.chat.say(7, code)
     await running.chat.sees("Your id is `chat:7`")
     assert await count(running, "admissions") == 0
-    assert await admission.offer_ownership(running.rt) is None
+    assert await running.rt.admission.offer_ownership() is None
 
 
 async def test_the_terminal_can_undo_a_wrong_claim_while_sayso_is_stopped(bot, capsys):
     running = await bot(env=NOBODY)
-    await running.chat.say(7, await admission.offer_ownership(running.rt))
+    await running.chat.say(7, await running.rt.admission.offer_ownership())
     assert "yourself" in await running.chat.command(7, "block chat:7")
     assert "owner already" in await running.chat.command(7, "allow chat:7")
     await running.crash()
@@ -92,7 +91,7 @@ async def test_the_terminal_can_undo_a_wrong_claim_while_sayso_is_stopped(bot, c
         assert re.search(r"chat:7\W+owner", capsys.readouterr().out)
         assert await terminal.command(running.home, "block chat:7", False) == 0
     await running.restart()
-    assert await admission.offer_ownership(running.rt)
+    assert await running.rt.admission.offer_ownership()
 
 
 async def test_a_stranger_is_told_once_and_one_press_updates_every_owners_card(bot):

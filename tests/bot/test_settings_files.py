@@ -155,7 +155,11 @@ def test_a_broken_toml_names_the_place_and_the_cause_and_no_secret(content, mess
 
 def test_windows_paths_that_toml_reads_right_are_accepted():
     text = "a = 'C:\\temp'\nb = \"C:\\\\temp\"\n# c = \"C:\\temp\"\nd = '''\nUse\n\"C:\\temp\"\n'''"
-    assert read_toml(saved("a.toml", text)) == {"a": r"C:\temp", "b": r"C:\temp", "d": 'Use\n"C:\\temp"\n'}
+    assert read_toml(saved("a.toml", text)) == {
+        "a": r"C:\temp",
+        "b": r"C:\temp",
+        "d": 'Use\n"C:\\temp"\n',
+    }
 
 
 @pytest.mark.parametrize("name", [".env", "sayso.toml"])

@@ -17,8 +17,8 @@ from sayso.runner.contracts.channel import (
     NotSent,
     Person,
     Place,
+    PlatformRefused,
     Press,
-    Refused,
 )
 from sayso.runner.contracts.model import Call, CallResult, Reply, Said, Usage
 
@@ -140,7 +140,11 @@ class _Adapter:
     async def send(self, place, part, key):
         chat = self.chat
         fault = chat.faults.pop(0) if chat.faults else None
-        errors = {"429": NotSent("slow down", 0.05), "500": OSError("500"), "refuse": Refused("no such chat")}
+        errors = {
+            "429": NotSent("slow down", 0.05),
+            "500": OSError("500"),
+            "refuse": PlatformRefused("no such chat"),
+        }
         if fault in errors:
             raise errors[fault]
         shown = Shown(place, str(next(chat.ids)), "", pinged=set(part.notify))
@@ -170,7 +174,7 @@ class _Adapter:
         elif shown:
             self.chat.shown.remove(shown)
         elif part:
-            raise Refused("no such message")
+            raise PlatformRefused("no such message")
 
     async def acknowledge(self, message):
         self.chat.signs_of_life.append(message.place)

@@ -10,7 +10,7 @@ from sayso.runner.contracts.tool import Context
 
 @dataclass
 class FakeHost:
-    sidecar: Path
+    hidden_folder: Path
     # What the tool is told:
     outside: list[str] = field(default_factory=list)
     returned: dict[str, list[str]] = field(default_factory=dict)
@@ -51,7 +51,7 @@ def make_context(folder, *, outside=(), results=None, approve=True, **fields):
         "workspace": workspace,
         "settings": {},
         "state": {},
-        "_host": FakeHost(Path(folder) / "sidecar", list(outside), results or {}, approve),
+        "_host": FakeHost(Path(folder) / "hidden_folder", list(outside), results or {}, approve),
     }
     return Context(**defaults | fields)
 

@@ -5,7 +5,7 @@ import uuid
 from contextlib import asynccontextmanager, suppress
 
 from fakes.platform import until
-from sayso.runner.contracts.channel import Post, Refused
+from sayso.runner.contracts.channel import PlatformRefused, Post
 
 
 class RecordingInbox:
@@ -97,7 +97,7 @@ async def listening(channel, inbox=None):
         while True:
             try:
                 await channel.listen(inbox)
-            except Refused:
+            except PlatformRefused:
                 raise
             except Exception as error:
                 inbox.online = False

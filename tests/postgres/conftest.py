@@ -7,7 +7,7 @@ from fakes.chat import ScriptedModel, obey
 from fakes.postgres import Postgres
 from fakes.shop import Shop
 from sayso.bot import app, settings
-from sayso.runner.store.home import Seat
+from sayso.runner.store.home import Membership
 
 
 @pytest.fixture(scope="session")
@@ -25,21 +25,21 @@ def url(server):
 class Member:
     """One of a cluster's processes, in this one. It has tools of its own, to show who ran what."""
 
-    def __init__(self, bot, script, tools, seat):
+    def __init__(self, bot, script, tools, membership):
         self.shop, self.model, self.lost = Shop(), ScriptedModel(script), asyncio.Event()
         self.ready, self.stopping = asyncio.Event(), asyncio.Event()
-        seat = Seat(bot.env["SAYSO_DATABASE_URL"], on_lost=self.lost.set, **seat)
-        self.serving = asyncio.create_task(self._serve(bot, tools, seat))
+        membership = Membership(bot.env["SAYSO_DATABASE_URL"], on_lost=self.lost.set, **membership)
+        self.serving = asyncio.create_task(self._serve(bot, tools, membership))
 
-    async def _serve(self, bot, tools, seat):
+    async def _serve(self, bot, tools, membership):
         loaded, channel = settings.load(), bot.chat.channel()
-        if not seat.gateway:
+        if not membership.gateway:
             channel.members = channel.download = channel.direct = None  # as it is not connected
-        async with app.opened(loaded, [channel], 1, seat) as runner:
+        async with app.opened(loaded, [channel], 1, membership) as runner:
             self.rt = runner.rt
             self.rt.tools |= {tool.name: tool for tool in (*self.shop.tools, *tools)}
             self.rt.models["main"] = self.model
-            async with app.serving(runner, loaded, seat.gateway):
+            async with app.serving(runner, loaded, membership.gateway):
                 self.ready.set()
                 await self.stopping.wait()
 
@@ -58,8 +58,8 @@ async def cluster(bot, url):
         first = await bot(env={"SAYSO_DATABASE_URL": url}, **options)  # which writes the settings
         await first.stop()
 
-        async def add(wait=True, **seat):
-            members.append(member := Member(first, script, tools, seat))
+        async def add(wait=True, **membership):
+            members.append(member := Member(first, script, tools, membership))
             while wait and not (member.ready.is_set() and first.chat.online):
                 assert not member.serving.done(), member.serving.result()
                 await asyncio.sleep(0.005)

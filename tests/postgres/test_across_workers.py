@@ -131,7 +131,7 @@ async def test_a_worker_that_is_stopped_finishes_its_call_and_hands_on_the_task(
     await until(lambda: first.shop.ran)
     second = await cluster.add(gateway=False)
     first.stopping.set()
-    await until(lambda: first.rt.closing)
+    await until(lambda: first.rt.work.closing)
     first.shop.release.set()
     await chat.sees("✓ look")
     assert second.model.requests and not second.shop.ran

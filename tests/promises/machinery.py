@@ -7,7 +7,8 @@ from collections import defaultdict
 from contextlib import asynccontextmanager, closing
 from functools import cache
 
-from sayso.runner.store import StoreError, Tx, migrations
+from sayso.runner.store import StoreError, migrations
+from sayso.runner.store.sqlite import SqliteTx
 
 MOST_TURNS = 5_000  # of the loop, at one instant
 
@@ -76,15 +77,6 @@ def _empty_database():
         return db.serialize()
 
 
-class _Tx(Tx):
-    def __init__(self, db):
-        super().__init__()
-        self._db = db
-
-    def run(self, sql, *values):
-        return self._db.execute(sql, values).fetchall()
-
-
 class Disk:
     """A `Store` on SQLite in memory, which outlives each process, and whose commits are crash points."""
 
@@ -103,7 +95,7 @@ class Disk:
     async def transact(self, body):
         await asyncio.sleep(0)
         async with self._fate.around("a commit"):
-            tx = _Tx(self.db)
+            tx = SqliteTx(self.db)
             self.db.execute("BEGIN")
             try:
                 value = body(tx)
@@ -122,7 +114,7 @@ class Disk:
 
     async def read(self, sql, *values):
         await asyncio.sleep(0)
-        return self.db.execute(sql, values).fetchall()
+        return SqliteTx(self.db).run(sql, *values)
 
     def listen(self, topic, listener):
         self._listeners[topic].append(listener)

@@ -186,12 +186,12 @@ class Simulation:
         async with opening as self._rt:
             self._rt.tools |= {tool.name: tool for tool in self.tools.all}
             self._rt.models["main"] = self.model
-            serving = service.Runner(self._rt)
+            serving = service.Service(self._rt)
             async with serving.listening(), serving.working():
                 await asyncio.Future()
 
     def _asking_task(self):
-        [key] = [key for key, work in self._rt.work.items() if asyncio.current_task() in work]
+        [key] = [key for key, work in self._rt.work.running.items() if asyncio.current_task() in work]
         return key
 
     def _spawn(self, work):

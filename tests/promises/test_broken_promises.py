@@ -33,11 +33,16 @@ def forget_tasks_at_a_start(patch):
 
 
 def let_anyone_approve(patch):
-    after(patch, cards, "approvers", lambda accounts, rt, task, *_: accounts | {task.person.id, "chat:4"})
+    after(
+        patch,
+        cards.Cards,
+        "approvers",
+        lambda accounts, _self, task, *_: accounts | {task.person.id, "chat:4"},
+    )
 
 
 def run_other_arguments(patch):
-    after(patch, gate, "checked", lambda checked, *_: (_doubled(checked[0]), checked[1]))
+    after(patch, gate.Gate, "checked", lambda checked, *_: (_doubled(checked[0]), checked[1]))
 
 
 def _doubled(tool):
@@ -65,7 +70,7 @@ def mark_every_answer(patch):
 
 
 def never_stop_a_task(patch):
-    patch.setattr(limits, "reached", lambda rt, task: None)
+    patch.setattr(limits, "reached", lambda config, task: None)
 
 
 def spend_without_looking(patch):
@@ -73,11 +78,11 @@ def spend_without_looking(patch):
 
 
 def share_one_prompt(patch):
-    def mixed(request, rt, state, task, plan):
-        first = vars(rt).setdefault("first_words", Said(task.asked.text.partition("please")[0]))
+    def mixed(request, prompts, state, task, plan):
+        first = vars(prompts).setdefault("first_words", Said(task.asked.text.partition("please")[0]))
         return replace(request, turns=[first, *request.turns])
 
-    after(patch, prompt, "request", mixed)
+    after(patch, prompt.Prompts, "request", mixed)
 
 
 def show_approvers_the_request(patch):

@@ -10,7 +10,7 @@ from fakes.chat import FakeChat, ScriptedModel, _Adapter, obey, said
 from fakes.platform import until
 from fakes.provider import Dropped, FakeProvider, Fault
 from sayso import Call, ModelError, OutcomeUnknown, SetupError, tool
-from sayso.runner.contracts.channel import Refused
+from sayso.runner.contracts.channel import PlatformRefused
 from sayso.runner.contracts.config import Config
 from sayso.runner.delivery import courier
 from sayso.runner.service import open_home
@@ -118,7 +118,7 @@ async def test_a_shutdown_lets_a_running_call_finish_for_a_bounded_time(team, sh
     await until(lambda: shop.ran)
     stopping = asyncio.create_task(bot.stop())
     if grace:
-        await until(lambda: bot.rt.closing)
+        await until(lambda: bot.rt.work.closing)
         shop.release.set()
     await stopping
     await bot.start()
@@ -234,7 +234,7 @@ async def test_a_failing_platform_shows_in_status_and_takes_no_other_down(team):
 
         def channel(self):
             async def listen(inbox):
-                raise Refused("the token is wrong")
+                raise PlatformRefused("the token is wrong")
 
             channel = super().channel()
             channel.listen = listen

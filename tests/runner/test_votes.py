@@ -3,10 +3,9 @@ import pytest
 from fakes.chat import FakeChat
 from fakes.platform import until
 from sayso import SetupError
-from sayso.runner.approvals import decisions
 from sayso.runner.approvals.people import TERMINAL
 from sayso.runner.contracts.channel import Person
-from sayso.runner.contracts.errors import Declined
+from sayso.runner.contracts.errors import CannotDo
 
 RULE = '[[rules]]\ntool = "ship"\ndecision = "ask"\n'
 
@@ -62,8 +61,8 @@ async def test_not_requester_rules_out_each_account_that_could_be_theirs(two_pla
     await chat.say(1, "do ship", chat=7)
     card = await chat.card()
     assert "This account could be theirs." in await approve(other, 1, card)
-    with pytest.raises(Declined, match="could be theirs"):
-        await decisions.decide(bot.rt, Person(TERMINAL), chat.posts[card.id].card, "approve")
+    with pytest.raises(CannotDo, match="could be theirs"):
+        await bot.rt.decisions.decide(Person(TERMINAL), chat.posts[card.id].card, "approve")
     assert await approve(chat, 2, card) == "Approved."
 
 
@@ -71,8 +70,8 @@ async def test_the_terminal_is_no_second_vote(team):
     bot = await team(toml=f'{RULE}quorum = 2\n[people]\nadmin = ["terminal:owner"]')
     await bot.chat.say(1, "do ship", chat=7)
     await approve(bot.chat, 1, card := await bot.chat.card())
-    with pytest.raises(Declined, match="the terminal could be any of them"):
-        await decisions.decide(bot.rt, Person(TERMINAL), bot.chat.posts[card.id].card, "approve")
+    with pytest.raises(CannotDo, match="the terminal could be any of them"):
+        await bot.rt.decisions.decide(Person(TERMINAL), bot.chat.posts[card.id].card, "approve")
 
 
 @pytest.mark.parametrize("owners", ["chat:1", "chat:1,other:1"])

@@ -147,4 +147,4 @@ async def test_the_sources_of_outside_text_do_not_pile_up(team):
     for turn in range(12):
         await bot.chat.ask(4, "do " + "; ".join(f'page {{"n": {turn * 5 + n}}}' for n in range(5)))
     state = await bot.rt.store.transact(lambda tx: Journal(tx, str(bot.chat.dm(4))).state)
-    assert state.shelved and "site59.example" in state.outside and len(state.outside) <= 20
+    assert state.compacted and "site59.example" in state.outside and len(state.outside) <= 20

@@ -40,7 +40,7 @@ async def test_a_restored_backup_has_its_files_and_a_card_that_still_works(bot):
     bot = await bot(tools=[pay])
     place = await bot.chat.say(4, 'do pay {"who": "the baker"}', chat=7)
     card = await bot.chat.card()
-    for folder in (bot.workspace(place) / "deep", bot.rt.sidecar(place)):
+    for folder in (bot.workspace(place) / "deep", bot.rt.home.hidden(place)):
         folder.mkdir(parents=True)
         (folder / "notes é.txt").write_text("kept")
 
@@ -54,7 +54,7 @@ async def test_a_restored_backup_has_its_files_and_a_card_that_still_works(bot):
     await bot.chat.sees("Result: paid the baker")
     assert paid == ["the baker"]
     assert (bot.workspace(place) / "deep/notes é.txt").read_text() == "kept"
-    assert (bot.rt.sidecar(place) / "notes é.txt").read_text() == "kept"
+    assert (bot.rt.home.hidden(place) / "notes é.txt").read_text() == "kept"
 
 
 async def test_backups_taken_during_writes_are_each_one_moment(bot):

@@ -554,7 +554,7 @@ async def test_erasing_takes_work_in_proportion_to_the_data(bot):
                 events.Noted(task=id, about="overheard", speaker=f"chat:{person}", text=words),
                 events.Prompted(task=id, charge=0, model="", size=0, prefix="", outside=name),
                 events.Ended(task=id, outcome="done", text=f"I saw zebra{n - 1}"),
-                events.Shelved(summary=words),
+                events.Compacted(summary=words),
             ):
                 journal.record(tx, str(place), event)
             tx.insert("passages", task=id, scope="room", terms=words)

@@ -82,7 +82,7 @@ async def test_erasing_takes_a_persons_words_off_the_disk_and_keeps_the_record(b
     await erase(bot, 4)
 
     assert on_disk(bot, "zebra") == on_disk(bot, "Person 4") == []
-    assert not bot.workspace(chat.dm(4)).exists() and not bot.rt.sidecar(chat.dm(4)).exists()
+    assert not bot.workspace(chat.dm(4)).exists() and not bot.rt.home.hidden(chat.dm(4)).exists()
     assert await record(bot) == before
     assert await rows(bot, "SELECT verdict FROM cards") == [("Approved by Person 1",)] * 2
 

@@ -251,7 +251,7 @@ async def test_each_workspace_keeps_its_own_cookies_across_restarts(site, start,
             await browser("read")
     async with start() as browser:
         assert "I am user=ada" in await browser("open", url=whoami)
-    profile = browser.context._host.sidecar / "browser.json"
+    profile = browser.context._host.hidden_folder / "browser.json"
     assert profile.stat().st_mode & 0o077 == 0
     assert [cookie["value"] for cookie in json.loads(profile.read_text())["cookies"]] == ["ada"]
 
@@ -291,7 +291,7 @@ async def test_people_in_one_channel_share_no_login_and_no_page(start, tmp_path,
 @slow
 async def test_a_channels_profile_of_format_1_is_kept_but_given_to_nobody(browser, tmp_path, whoami):
     cookie = {"name": "u", "value": "ada", "domain": "127.0.0.1", "path": "/"}
-    (old := tmp_path / "sidecar/browser.json").parent.mkdir()
+    (old := tmp_path / "hidden_folder/browser.json").parent.mkdir()
     old.write_text(stored := json.dumps({"cookies": [cookie], "origins": []}))
     text = await in_channel(browser, tmp_path, "slack:UBOB")("open", url=whoami)
     assert "I am nobody" in text and "logins are no longer used" in text
@@ -312,7 +312,7 @@ async def test_erasing_a_person_signs_them_out_though_their_page_is_open(bot, si
     group = {"place": Place("chat", "group1")}
     for person, where in ((4, {}), (4, group), (5, group)):
         await visit(person, login, **where)
-    (bot.rt.sidecar(group["place"]) / "browser.json").write_text("u=ada, from format 1")
+    (bot.rt.home.hidden(group["place"]) / "browser.json").write_text("u=ada, from format 1")
     await bot.chat.command(1, f"erase {bot.chat.person(4)} confirm")
 
     assert len(list(bot.home.rglob("browser.*"))) == 1

@@ -73,7 +73,7 @@ def _tools(tabs: Tabs, rules: AddressRules, timeout: float) -> list[Tool]:
     async def browser_open(url: str, ctx: Context) -> Result:
         """Open a URL in a browser, for scripts or forms. Returns its elements, and tools to act on them."""
         target = parse_url(url)
-        once_shared = not ctx.private and (ctx._host.sidecar / _PROFILE).exists()
+        once_shared = not ctx.private and (ctx._host.hidden_folder / _PROFILE).exists()
         async with tabs.use(_profile(ctx), create=True) as tab:
             await tab.open(target)
             result = await shown(tab)
@@ -116,8 +116,8 @@ def _tools(tabs: Tabs, rules: AddressRules, timeout: float) -> list[Tool]:
 
 def _profile(ctx: Context) -> Path:
     """A person has one in each chat, so that no login of their DM shows its pages to a channel."""
-    sidecar = ctx._host.sidecar
-    return (sidecar if ctx.private else personal_folder(sidecar, ctx.person.id)) / _PROFILE
+    hidden_folder = ctx._host.hidden_folder
+    return (hidden_folder if ctx.private else personal_folder(hidden_folder, ctx.person.id)) / _PROFILE
 
 
 def _clicking(view: View, args: Args) -> Iterable[str]:

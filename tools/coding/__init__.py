@@ -40,9 +40,9 @@ def _coding_tool(name: str, settings: CodingAgent, premises: Premises, busy: set
         busy.add(launch.folder)
         try:
             await asyncio.to_thread(import_extra, "acp", "coding")  # slow enough to stall every chat
-            from .session import Session
+            from .session import AgentRun
 
-            return await Session(f"code_{name}", launch, premises, ctx._host).run(task)
+            return await AgentRun(f"code_{name}", launch, premises, ctx._host).run(task)
         finally:
             busy.discard(launch.folder)
 

@@ -37,7 +37,7 @@ logging.getLogger("acp.connection").addFilter(
 )
 
 
-class Session:
+class AgentRun:
     """Offers the agent no files and no terminal of ours: it only gets to report and to ask."""
 
     def __init__(self, name: str, launch: Launch, premises: Premises, host: Host) -> None:

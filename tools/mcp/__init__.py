@@ -36,10 +36,10 @@ async def mcp_tools(
 
 async def count_tools(name: str, server: McpServer, premises: Premises | None = None) -> int:
     """Try a server once. Raises SetupError with the reason if it lists nothing."""
-    from .connection import Connection
+    from .connection import ServerClient
 
     counts: list[int] = []
-    connection = Connection(name, server, premises or Premises(), lambda tools: counts.append(len(tools)))
+    connection = ServerClient(name, server, premises or Premises(), lambda tools: counts.append(len(tools)))
     try:
         await connection.ready()
     except ToolError:

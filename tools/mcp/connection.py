@@ -47,7 +47,7 @@ class HttpFault(httpx2.RequestError):
         self.status = status
 
 
-class Connection:
+class ServerClient:
     """Lists the server's tools when they change, every minute, and before each call.
 
     The listing before a call shows that the server is alive, so that only a loss in mid-call is unknown.

@@ -14,7 +14,7 @@ from mcp import types
 from ...runner.contracts.tool import Args, Context, Result, Risk, Tool, ToolError
 from ..sandbox import Premises
 from .arguments import checker
-from .connection import Connection
+from .connection import ServerClient
 from .results import result_of
 from .settings import McpServer
 
@@ -43,7 +43,7 @@ class Shelf:
         self._rivals = tuple(prefix for prefix in others if prefix.startswith(self._prefix))
         self._listing: dict[str, types.Tool] = {}
         self._ours: list[Tool] = []
-        self.connection = Connection(name, self._server, premises, self._stock)
+        self.connection = ServerClient(name, self._server, premises, self._stock)
 
     def __enter__(self) -> Self:
         return self

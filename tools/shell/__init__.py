@@ -44,7 +44,7 @@ def shell_tools(settings: ShellSettings, private: Sequence[Path] = ()) -> list[T
             raise ToolError(f"A command has no NUL and at most {MAX_COMMAND_BYTES:,} bytes. Use a file.")
         given = [*ctx._host.outside, *(["the shell's network"] if online else [])]
         async with _marking(Workspace(ctx), given, settings.seconds + SPARE_SECONDS) as sources:
-            quota, hidden = await asyncio.to_thread(Quota, ctx), [*private, ctx._host.sidecar]
+            quota, hidden = await asyncio.to_thread(Quota, ctx), [*private, ctx._host.hidden_folder]
             text = await run(command, settings, ctx.workspace.absolute(), by, hidden, quota)
         return Result(text, tuple(sorted(sources)))
 

@@ -15,7 +15,7 @@ from ...contracts.channel import Channel
 from ...contracts.errors import SetupError
 from .. import Store, Tx
 from ..engine import Engine
-from ..home import DATABASE, LOCK, HomeInUse, Seat
+from ..home import DATABASE, LOCK, HomeInUse, Membership
 from . import database, relay
 from .dialect import PostgresTx
 from .engine import PostgresEngine
@@ -30,12 +30,16 @@ MARK = "gateway.mark"
 
 @asynccontextmanager
 async def joined(
-    home: Path, seat: Seat, wait: float, channels: dict[str, Channel], kinds: Callable[[], Collection[str]]
+    home: Path,
+    membership: Membership,
+    wait: float,
+    channels: dict[str, Channel],
+    kinds: Callable[[], Collection[str]],
 ) -> AsyncIterator[tuple[Store, Engine]]:
     """In a worker, each of `channels` is replaced by one that goes through the gateway."""
     async with AsyncExitStack() as stack:
         stack.enter_context(_sharing(home))
-        store = await _open(stack, seat)
+        store = await _open(stack, membership)
         if (home / DATABASE).exists() and not await store.read("SELECT 1 FROM tasks LIMIT 1"):
             raise SetupError(
                 f"The state is still in {home / DATABASE}. Run `sayso move` to bring it into Postgres, "
@@ -43,12 +47,12 @@ async def joined(
             )
         if await store.transact(lambda tx: is_shared(tx, home)) is False:
             log.warning("%s is not the gateway's SAYSO_HOME, so tools will see different files", home)
-        if seat.gateway:
+        if membership.gateway:
             relay.answer_all(store, channels)
             await _lead(store, home, wait)
         else:
             channels |= {name: cast(Channel, relay.Remote(store, each)) for name, each in channels.items()}
-        yield store, PostgresEngine(store, seat.concurrency, kinds)
+        yield store, PostgresEngine(store, membership.concurrency, kinds)
 
 
 @contextmanager
@@ -69,13 +73,13 @@ def _sharing(home: Path) -> Iterator[None]:
         os.close(file)
 
 
-async def _open(stack: AsyncExitStack, seat: Seat) -> PostgresStore:
+async def _open(stack: AsyncExitStack, membership: Membership) -> PostgresStore:
     said = ""
     while True:
         try:
-            return await stack.enter_async_context(PostgresStore.open(seat.url, seat.on_lost))
+            return await stack.enter_async_context(PostgresStore.open(membership.url, membership.on_lost))
         except database.Unreachable as error:
-            if not seat.patient:
+            if not membership.patient:
                 raise
             if str(error) != said:
                 log.warning("%s; trying until it works", said := str(error))

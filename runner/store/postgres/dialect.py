@@ -9,7 +9,7 @@ from typing import Any
 import psycopg
 from psycopg.types.numeric import IntLoader
 
-from .. import Row, Tx
+from .. import Query, Row, Tx
 
 Connection = psycopg.Connection[Any]
 
@@ -85,6 +85,7 @@ class PostgresTx(Tx):
         self._cursor = psycopg.RawCursor(db, row_factory=_rows)
         self._cursor.adapters.register_loader("numeric", IntLoader)  # the type of a SUM of integers
 
-    def run(self, sql: str, *values: object) -> list[Row]:
-        cursor = self._cursor.execute(statement(sql), [stored(value) for value in values])
+    def run(self, sql: Query, *values: object) -> list[Row]:
+        text = sql if isinstance(sql, str) else sql.postgres
+        cursor = self._cursor.execute(statement(text), [stored(value) for value in values])
         return [] if cursor.rownumber is None else cursor.fetchall()

@@ -7,12 +7,12 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
-from ...contracts.channel import Attachment, Channel, NotSent, Place, Refused
+from ...contracts.channel import Attachment, Channel, NotSent, Place, PlatformRefused
 from .. import StoreError, Tx
 from .store import PostgresStore
 
 LOOK_EVERY = 0.05  # seconds, for the answer
-_FAULTS = {"later": NotSent, "refused": Refused, "failed": OSError}
+_FAULTS = {"later": NotSent, "refused": PlatformRefused, "failed": OSError}
 
 
 class Remote:
@@ -76,7 +76,7 @@ async def _answer(store: PostgresStore, channels: Mapping[str, Channel], id: int
             return
         try:
             result = "done", await _run(channels, *json.loads(rows[0][0]))
-        except (NotSent, Refused) as error:
+        except (NotSent, PlatformRefused) as error:
             result = "later" if isinstance(error, NotSent) else "refused", str(error).encode()
         except Exception as error:  # its text may hold a token
             result = "failed", type(error).__name__.encode()

@@ -14,7 +14,7 @@ from queue import Empty
 
 import psycopg
 
-from .. import NoRoom, Row, StoreError, Tx, migrations
+from .. import NoRoom, Query, Row, StoreError, Tx, migrations
 from ..writer import Signal, Write, Writer
 from . import database, dialect, queue
 from .database import reason
@@ -164,7 +164,7 @@ class PostgresStore(Writer):
 
     # Reading
 
-    async def read(self, sql: str, *values: object) -> list[Row]:
+    async def read(self, sql: Query, *values: object) -> list[Row]:
         if self._closed:
             raise StoreError("the database is closed")
         try:
@@ -172,7 +172,7 @@ class PostgresStore(Writer):
         finally:
             self._own_up()
 
-    def _read(self, sql: str, values: tuple[object, ...]) -> list[Row]:
+    def _read(self, sql: Query, values: tuple[object, ...]) -> list[Row]:
         while not self.lost:
             try:
                 if not self._reader or self._reader.closed:

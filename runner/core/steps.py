@@ -1,0 +1,178 @@
+"""What a conversation does next. `next_step` is pure, and is every way in which a task moves by itself.
+
+    queued -> working <-> waiting (for a card, its children or a cap) or background -> ended
+
+From outside, only a person's decision or stop, a card's expiry, a cap's release, a child's report and the
+end of a background call move it. Each of those appends an event and wakes the conversation.
+"""
+
+from collections.abc import Callable, Container, Coroutine, Sequence
+from dataclasses import dataclass
+
+from ..contracts.channel import Person
+from ..contracts.config import Config
+from ..contracts.control import StopCondition, tool_called
+from ..journal import Journal
+from ..journal.events import WAITING, Ending
+from ..journal.state import State
+from ..journal.tasks import Action, Task, steps_of
+from . import limits
+from .prompt import fullness
+
+MOST_CRASHES = 3
+
+# A step begins in a transaction. If it also has to reach outside, it returns an effect, which the loop runs.
+# That returns how to record its outcome, which the loop does in the transaction that begins the next step.
+Record = Callable[[Journal, Task], None]
+Effect = Callable[[], Coroutine[None, None, Record | None]]
+
+
+@dataclass(frozen=True)
+class Circumstances:
+    """All that the next step depends on, besides the journal."""
+
+    config: Config
+    stop_when: Sequence[StopCondition]
+    now: float
+    paused: bool  # by an owner, or for a shutdown
+    is_running: Callable[[Task], bool]  # in this process or another
+    is_down: Callable[[str], bool]  # a model, by name
+    admits: Callable[[Person], bool] | None  # None while it is not known who is in the named groups
+    recalled: Container[str]  # tasks for which memory has been searched
+
+
+@dataclass(frozen=True)
+class Rest:
+    until: float | None = None
+
+
+@dataclass(frozen=True)
+class Step:
+    task: Task
+
+
+class Recover(Step):
+    """Note that a crash cut off its work."""
+
+
+@dataclass(frozen=True)
+class End(Step):
+    outcome: Ending
+    text: str
+
+
+@dataclass(frozen=True)
+class StopEarly(Step):
+    """A stop condition holds. End it with what it has, if that passes the check."""
+
+    for_good: bool  # a program's own bound, so it is not sent back if it fails
+
+
+@dataclass(frozen=True)
+class Collect(Step):
+    """Turn its children's reports into the call's result."""
+
+    action: Action
+
+
+class FindPeople(Step):
+    """Rules cannot be applied until the named groups' members are known."""
+
+
+class RunCalls(Step):
+    """Put its next calls to the guard, which refuses them, opens a card or starts them."""
+
+
+@dataclass(frozen=True)
+class Join(Step):
+    others: list[Task]
+
+
+class ReadAttachment(Step):
+    pass
+
+
+class Recall(Step):
+    """Look for saved facts that bear on the request."""
+
+
+class Compact(Step):
+    """Summarise the conversation, which is too long for the model."""
+
+
+class AskModel(Step):
+    pass
+
+
+def next_step(state: State, given: Circumstances) -> Step | Rest:
+    for each in state.open_tasks:
+        if each.in_mid_step and not given.is_running(each):
+            return _after_a_crash(each)
+    if given.paused or not (task := current(state)):
+        return Rest()
+    if task.crashes >= MOST_CRASHES and not any(action.in_doubt for action in task.unfinished):
+        return End(task, "failed", f"I set this task aside: sayso stopped {task.crashes} times while on it.")
+    last = task.failures[-1] if task.failures else None
+    if last and last.retry_at > given.now and (last.kind != WAITING or given.is_down(last.model)):
+        return Rest(last.retry_at)
+    return _at_a_bound(task, given) or _with_its_calls(task, given) or _towards_a_reply(state, task, given)
+
+
+def current(state: State) -> Task | None:
+    """One task runs at a time: the one that was running, or else the oldest that can."""
+    ready = [task for task in state.open_tasks if task.status in ("queued", "working")]
+    return state.current if state.current in ready else next(iter(ready), None)
+
+
+def _after_a_crash(task: Task) -> Step:
+    if task.status == "background":
+        name = task.running[0].tool
+        return End(task, "failed", f"A restart interrupted `{name}`. It may have done part of its work.")
+    return Recover(task)
+
+
+def _at_a_bound(task: Task, given: Circumstances) -> Step | None:
+    if task.steps and task.steps[-1][1] and not (task.unfinished or task.sent_back):
+        steps = steps_of(task)
+        for_good = any(stop(steps) for stop in given.stop_when)
+        if for_good or tool_called(*given.config.loop.stop_after)(steps):
+            return StopEarly(task, for_good)
+    reason = limits.reached(given.config, task)
+    return End(task, "limit", reason) if reason else None
+
+
+def _with_its_calls(task: Task, given: Circumstances) -> Step | None:
+    if not task.unfinished:
+        return None
+    if delegated := next((action for action in task.unfinished if action.children), None):
+        return Collect(task, delegated)
+    if not given.admits:
+        return FindPeople(task)
+    if not given.admits(task.person):
+        return End(task, "stopped", "I stopped, because the person who asked is no longer admitted.")
+    return RunCalls(task)
+
+
+def _towards_a_reply(state: State, task: Task, given: Circumstances) -> Step:
+    if followers := _followers(state, task):
+        return Join(task, followers)
+    if task.unread:
+        return ReadAttachment(task)
+    if not (task.prompted or task.briefed or task.asked.parent or task.id in given.recalled):
+        return Recall(task)
+    too_long = bool(task.failures) and task.failures[-1].kind == "too_long"
+    since = task.failures[-1].at if too_long else task.steps[-1][0].at if task.steps else task.asked.at
+    just_compacted = state.compacted and state.compacted.at >= since
+    if not just_compacted and (too_long or fullness(given.config.window, state) > 2):
+        return Compact(task)
+    return AskModel(task)
+
+
+def _followers(state: State, task: Task) -> list[Task]:
+    """New messages from its requester, which join it before its next model call."""
+    return [
+        other
+        for other in state.open_tasks
+        if other.status == "queued" and task.id in other.behind and not other.cards
+        if other.person.id == task.person.id and not (other.asked.unattended or task.asked.unattended)
+    ]

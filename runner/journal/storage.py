@@ -1,0 +1,128 @@
+"""Reads and appends a conversation's events, and keeps the tables that index them."""
+
+from collections.abc import Collection, Iterator
+
+from ..store import Row, Tx, Unreadable
+from .events import KINDS, Asked, Compacted, Event, Opened, decode, encode
+from .state import State
+from .tasks import Action, Task
+
+_ROWS = "SELECT conversation, seq, task, kind, facts, words FROM events"
+
+
+class Journal:
+    """A conversation within one transaction. Given an earlier state, it reads only what is new."""
+
+    def __init__(self, tx: Tx, of: str | State) -> None:
+        self.tx = tx
+        self.state = State(of) if isinstance(of, str) else of
+        # An earlier state must see all that happened since, even what has left the window already.
+        window = " AND shelved = 0" if isinstance(of, str) else ""
+        for row in tx.run(
+            f"{_ROWS} WHERE conversation = ?{window} AND seq > ? ORDER BY seq",
+            self.state.conversation,
+            self.state.seq,
+        ):
+            fold(self.state, row)
+        if isinstance(of, str):
+            self.state.stale = False
+
+    def append(self, event: Event) -> None:
+        task = self.state.tasks.get(event.task)
+        before = task and task.status
+        self.state.seq = record(self.tx, self.state.conversation, event)
+        self.state.apply(event)
+        if task and task.status != before:
+            self.tx.run("UPDATE tasks SET status = ? WHERE id = ?", task.status, task.id)
+
+    def compact(self, tasks: Collection[str], event: Compacted, through: int) -> None:
+        """Take tasks that are over out of the window, with the conversation's own events up to a point."""
+        conversation = self.state.conversation
+        for task in tasks:
+            self.tx.run("UPDATE events SET shelved = 1 WHERE task = ?", task)
+        self.tx.run(
+            "UPDATE events SET shelved = 1 WHERE conversation = ? AND shelved = 0 AND task = '' AND seq <= ?",
+            conversation,
+            through,
+        )
+        self.append(event)
+
+
+def record(tx: Tx, conversation: str, event: Event) -> int:
+    """Store an event without folding it, which is enough for one that changes no task's status."""
+    seq: int = tx.value("SELECT COALESCE(MAX(seq), 0) + 1 FROM events WHERE conversation = ?", conversation)
+    kind, facts, words = encode(event)
+    tx.insert(
+        "events", conversation=conversation, seq=seq, task=event.task, kind=kind, facts=facts, words=words
+    )
+    tx.signal("event", event.task)
+    if isinstance(event, Asked):
+        tx.insert(
+            "tasks",
+            id=event.task,
+            conversation=conversation,
+            room=event.place.room,
+            person=event.person.id,
+            name=event.person.name,
+            private=int(event.private),
+            parent=event.parent,
+            status="queued",
+            created=event.at,
+        )
+    elif isinstance(event, Opened):
+        tx.insert("cards", id=event.card, conversation=conversation, task=event.task, created=event.at)
+    return seq
+
+
+def read(row: Row) -> Event:
+    track = (row["conversation"], row["task"])
+    try:
+        event = decode(row["kind"], row["facts"], row["words"])
+    except (Unreadable, LookupError, ValueError, TypeError, RecursionError):
+        why = "its content is garbled" if row["kind"] in KINDS else "it is of an unknown kind"
+        raise Unreadable(why, track) from None
+    if event.task != row["task"]:
+        raise Unreadable("it names two different tasks", track)
+    return event
+
+
+def fold(state: State, row: Row) -> None:
+    event = read(row)
+    try:
+        state.apply(event)
+    except (LookupError, StopIteration, ValueError, TypeError, AttributeError):
+        raise Unreadable(
+            "it does not follow from what came before", (row["conversation"], row["task"])
+        ) from None
+    state.seq = row["seq"]
+
+
+def history(tx: Tx, task: str) -> list[Event]:
+    """All of one task's events, in the window or not."""
+    return [read(row) for row in tx.run(f"{_ROWS} WHERE task = ? ORDER BY seq", task)]
+
+
+def replay(tx: Tx, task: str) -> Task:
+    """One task as it stands, from its own events alone."""
+    state = State("")
+    for row in tx.run(f"{_ROWS} WHERE task = ? ORDER BY seq", task):
+        fold(state, row)
+    return state.tasks[task]
+
+
+def all_actions(tx: Tx, task: Task) -> Iterator[Action]:
+    """A task's own calls, and its children's."""
+    for action in task.actions:
+        yield action
+        for child in action.children:
+            yield from all_actions(tx, replay(tx, child))
+
+
+def family(tx: Tx, root: str) -> list[Task]:
+    """A task and all that it delegated to, however indirectly."""
+    task = replay(tx, root)
+    return [task, *(each for a in task.actions for child in a.children for each in family(tx, child))]
+
+
+def journal_of(tx: Tx, task: str) -> Journal:
+    return Journal(tx, tx.value("SELECT conversation FROM tasks WHERE id = ?", task))
