@@ -19,8 +19,11 @@ _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 # Words in an argument's name. A read has no recipient: there, an email address is what it looks up.
 _ADDRESS_NAMES = {"url", "uri", "link", "href", "host", "hostname", "domain", "endpoint", "site", "website"}
 _RECIPIENT_NAMES = {"to", "cc", "bcc", "recipient", "channel", "phone", "iban", "webhook"}
-_FILE_NAMES = {"path", "file", "filename", "folder", "directory", "glob", "pattern"}
+_NO_HOST_NAMES = {"path", "file", "filename", "folder", "directory", "glob", "pattern", "query", "q", "term"}
 _FILE_ENDING = re.compile("csv|docx|gif|html|ini|jpe?g|js|json|log|md|pdf|png|py|toml|ts|txt|xlsx|xml|ya?ml")
+_PLAUSIBLE = re.compile(r"[\w+.-]+://([^/?#.]{1,63}\.){0,10}[^/?#.]{0,70}([/?#]|$)")
+_SYMBOL = re.compile(r"\d+|(?<![^\W_])[^\W_](?![^\W_])")  # a number, or a letter by itself
+LEAST_ALPHABET = 8
 _PUNCTUATION = ".,;:!?*'"
 
 
@@ -65,7 +68,7 @@ def _in_value(name: set[str], value: str, sends: bool) -> list[str]:
         return []
     if sends and name & _RECIPIENT_NAMES:
         return [each.strip() for each in re.split("[,;]", value) if each.strip()]
-    if name & _ADDRESS_NAMES or _URL.match(value) or (not name & _FILE_NAMES and _is_host(value)):
+    if name & _ADDRESS_NAMES or _URL.match(value) or (not name & _NO_HOST_NAMES and _is_host(value)):
         return [value]
     return [*(url.rstrip(f"{_PUNCTUATION})]") for url in _URL.findall(value)), *_EMAIL.findall(value) * sends]
 
@@ -104,8 +107,12 @@ def _spellings(text: str) -> Iterator[str]:
 
 
 def _parsed(text: str) -> URL | None:
-    with suppress(ValueError):
-        url = URL(text if "://" in text else f"https://{text}")
+    text = text if "://" in text else f"https://{text}"
+    # Reading a long host's name is slow, and a step up the path would hide what stands before it.
+    if not _PLAUSIBLE.match(text) or re.search(r"[/\\](\.|%2e){2}", text, re.IGNORECASE):
+        return None
+    with suppress(ValueError, IndexError):
+        url = URL(text)
         return url if url.raw_host and not (url.raw_user or url.raw_password) else None
     return None
 
@@ -116,11 +123,11 @@ def _identity(text: str) -> str:
     return f"{url.scheme}://{url.raw_host}:{url.port}{url.raw_path_qs}#{url.raw_fragment}" if url else ""
 
 
-def is_one_of_an_alphabet(link: Destination, links: Supplied) -> bool:
-    """Whether there is such a link for each letter or digit, so that choosing among them spells words."""
-
-    def shape(url: str) -> str:
-        return re.sub(r"(?<![^\W_])[^\W_](?![^\W_])", "*", url)
-
-    wanted = shape(_identity(link.text))
-    return sum(shape(url) == wanted for url in links.urls) >= 10
+def spelt_by_choosing(link: Destination, links: Supplied) -> list[str]:
+    """Where there is such a link for each letter or number, the letters or numbers that this one has."""
+    wanted = _identity(link.text)
+    shape = _SYMBOL.sub("*", wanted)
+    alike = [_SYMBOL.findall(url) for url in links.urls if _SYMBOL.sub("*", url) == shape]
+    if len(alike) < LEAST_ALPHABET:
+        return []
+    return [own for n, own in enumerate(_SYMBOL.findall(wanted)) if any(each[n] != own for each in alike)]

@@ -10,6 +10,7 @@ from ..journal import Journal, journal_of
 from ..journal.events import Held, Resumed, Terms
 from ..journal.tasks import Card, Task
 from ..store import Tx
+from ..store.queries import loop as queries
 from . import budget, drawing, endings
 from .budget import Ledger
 from .cards import Cards
@@ -62,22 +63,23 @@ class Holds:
         for task in j.state.open_tasks:
             if not (held := task.held):
                 continue
-            daily = held.cap != "task_usd"  # the other has a card, which expires
-            if self.ledger.cap_on(j.tx, task.root, held.cap) > held.limit or (
-                daily and held.day != self.ledger.today()
-            ):
-                j.append(Resumed(task=task.id))
+            raised = self.ledger.cap_on(j.tx, task.root, held.cap) > held.limit
+            if held.cap == "task_usd":
                 theirs, root = _root(j, task)
-                if not daily and (card := _budget_card(root)):
+                if raised and (card := _budget_card(root)):
                     drawing.close(theirs, root, card, "closed", text="the limit was raised")
-            elif daily and time.time() - (task.first_held or held.at) > self.config.limits.cap_seconds:
+                if not _budget_card(root):
+                    j.append(Resumed(task=task.id))
+            elif raised or held.day != self.ledger.today():
+                j.append(Resumed(task=task.id))
+            elif time.time() - (task.first_held or held.at) > self.config.limits.cap_seconds:
                 endings.end(j, task, "limit", f"I stopped waiting. {budget.Shortfall(held.cap, held.limit)}")
         return time.time() + LOOK_EVERY if any(task.held for task in j.state.open_tasks) else None
 
 
 def look_again(tx: Tx) -> None:
     """A cap has changed."""
-    for (conversation,) in tx.run("SELECT DISTINCT conversation FROM tasks WHERE status = 'waiting'"):
+    for (conversation,) in tx.run(queries.CONVERSATIONS_WITH, "waiting"):
         tx.wake(conversation)
 
 

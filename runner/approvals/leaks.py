@@ -16,13 +16,16 @@ from ..contracts.tool import Args, Tool
 from ..journal import Journal, family, journal_of
 from ..journal.state import State
 from ..journal.tasks import Action, Task
-from .destinations import Destination, Supplied, is_one_of_an_alphabet, leaves, named_by
+from .destinations import Destination, Supplied, leaves, named_by, spelt_by_choosing
 from .policy import Leak
 
 MOST_LINKS = 8  # followed unasked in one task: each choice of a link tells its site a little
 _UNSPACED = "\u0e00-\u0eff\u2e80-\u9fff\uac00-\ud7af"  # scripts in which each character counts as a word
 _WORD = re.compile(rf"[^\W_{_UNSPACED}]+|[{_UNSPACED}]")
-_TELLING = re.compile(r".{5,}|(?=.*\d).{3,}")  # a word that says something by itself
+_COMMON = re.compile(
+    "about|after|again|before|between|could|every|first|great|latest|other|please|right|should|since|still"
+    "|thanks?|their|there|these|things?|think|those|today|under|using|where|which|while|without|would"
+)
 _ENCODED = re.compile(
     r"(?=.*\d)(?=.*\D).{8,}|\d{6,}|[a-z]{24,}|(?:[a-z]*[A-Z]){3}.*[a-z].*(?<=.{8})", re.ASCII
 )
@@ -37,8 +40,12 @@ class _Seen:
     hits: list[str] = field(default_factory=list)  # of searches
     pages: list[str] = field(default_factory=list)  # which anyone could read
     sendable: list[str] = field(default_factory=list)  # this request, and what the tool's service knows
-    chat: list[str] = field(default_factory=list)  # the rest of the conversation
-    records: list[str] = field(default_factory=list)  # files, memories and other tools' results
+    chat: list[str] = field(default_factory=list)  # the rest of the conversation, and memories
+    records: list[str] = field(default_factory=list)  # files, and other tools' results
+
+    @property
+    def public(self) -> list[str]:
+        return [*self.sendable, *self.pages, *self.hits]
 
 
 @dataclass(frozen=True)
@@ -54,20 +61,27 @@ class Leaks:
         destinations = named_by(args, sends=not reads)
         if not (reads or destinations):
             return None
-        relatives = family(j.tx, task.root) if task.asked.parent else [task]
         seen = self._seen(j, task, tool, own_service=not destinations)
-        given = Supplied([*seen.vouched, *seen.hits * reads])
-        exact = [each for each in destinations if each in given]
-        unknown = [each for each in destinations if each not in exact and not self._listed(each)]
+        given, hits, links = map(Supplied, (seen.vouched, seen.hits * reads, seen.pages * reads))
+        exact = [each for each in destinations if each in given or each in hits or each in links]
+        relatives = family(j.tx, task.root) if task.asked.parent else [task]
 
-        links = Supplied(seen.pages * reads)
-        exact += [each for each in unknown if each in links]
-        if reads and _follows_links(relatives, seen, given, links, unknown):
-            unknown = []
+        def is_research(link: Destination) -> bool:
+            """Whether it is a hit or a public page's link, with nothing to give away by choosing it."""
+            if link in hits:
+                return not _spells(link, hits, seen)
+            started = [a.args for t in relatives for a in t.actions if a.basis and isinstance(a.args, dict)]
+            followed = sum(
+                each not in given and each not in hits for a in started for each in named_by(a, False)
+            )
+            telling = any(map(_is_telling, _words(seen.records) - _words(seen.public)))
+            return link in links and followed < MOST_LINKS and not (telling or _spells(link, links, seen))
+
+        unknown = [
+            each for each in destinations if not (each in given or self._listed(each) or is_research(each))
+        ]
         private = reads and _carries_private(args, exact, seen)
-        if not (unknown or private):
-            return None
-        return Leak(frozenset(each.argument for each in unknown), private)
+        return Leak(frozenset(each.argument for each in unknown), private) if unknown or private else None
 
     def _listed(self, destination: Destination) -> bool:
         return bool((url := destination.url) and self.lists_site(url))
@@ -85,7 +99,9 @@ class Leaks:
         seen.chat += [text for state in states if (s := state.compacted) for text in (s.summary, *s.record)]
         actions = {action.id: action for each in tasks.values() for action in each.actions}
         for each in tasks.values():
-            _add_words_of_people(seen, each, current=task.root in (each.id, each.joined))
+            # A request that has led to this service before is no news to it.
+            used = {getattr(self.tools.get(a.call.name), "service", None) for a in each.actions if a.basis}
+            _add_words_of_people(seen, each, task.root in (each.id, each.joined) or tool.service in used)
         for action in actions.values():
             self._add_result(seen, action, actions, tool.service if own_service else None)
         return seen
@@ -113,20 +129,17 @@ class Leaks:
         elif service and tool and tool.service == service and not named_by(args, sends=False):
             seen.sendable += [result.text, json.dumps(args, ensure_ascii=False)]
         else:
-            seen.records.append(result.text)
+            (seen.chat if tool and tool.own_space else seen.records).append(result.text)
 
 
-def _follows_links(
-    relatives: list[Task], seen: _Seen, given: Supplied, links: Supplied, unknown: list[Destination]
-) -> bool:
-    """Whether these are a public page's links, as written, with nothing to give away by the choice."""
-    started = [a.args for task in relatives for a in task.actions if a.basis and isinstance(a.args, dict)]
-    followed = [each for args in started for each in named_by(args, sends=False) if each not in given]
-    return (
-        not seen.records
-        and len(followed) + len(unknown) <= MOST_LINKS
-        and all(each in links and not is_one_of_an_alphabet(each, links) for each in unknown)
-    )
+def _spells(link: Destination, links: Supplied, seen: _Seen) -> bool:
+    private = " ".join([*seen.chat, *seen.records])
+    return any(len(each) == 1 or each in private for each in spelt_by_choosing(link, links))
+
+
+def _is_telling(word: str) -> bool:
+    """Whether a word says something by itself."""
+    return bool(re.fullmatch(r".{5,}|(?=.*\d).{3,}", word)) and not _COMMON.fullmatch(word)
 
 
 def _carries_private(args: Args, exact: list[Destination], seen: _Seen) -> bool:
@@ -135,24 +148,30 @@ def _carries_private(args: Args, exact: list[Destination], seen: _Seen) -> bool:
     for destination in exact:
         text = text.replace(destination.text, " ")
     text = unquote_plus(text)
-    harmless, private = _words([*seen.sendable, *seen.pages, *seen.hits]), _words([*seen.chat, *seen.records])
-    fresh = {word for word in _WORD.findall(text) if word.casefold() not in harmless}
-    copied = _words(fresh) & private
-    if len(copied) > 1 or any(map(_TELLING.fullmatch, copied)):
+    private = _words([*seen.chat, *seen.records]) - (public := _words(seen.public))
+    words = _WORD.findall(text)
+    fresh = {word for word in words if word.casefold() not in public}
+    copied = {word for word in _words(fresh) & private if not _COMMON.fullmatch(word)}
+    if len(copied) > 1 or any(map(_is_telling, copied)):
         return True
-    return bool(private and (any(map(_ENCODED.fullmatch, fresh)) or _SPELT_OUT.search(text)))
+    joined, apart = "".join(words).casefold(), " ".join(words).casefold()
+    split_up = any(len(w) >= (4 if w.isdigit() else 7) and w in joined and w not in apart for w in private)
+    return split_up or bool(private and (any(map(_ENCODED.fullmatch, fresh)) or _SPELT_OUT.search(text)))
 
 
 def _words(texts: Iterable[str]) -> set[str]:
     return set(_WORD.findall(" ".join(texts).casefold()))
 
 
-def _add_words_of_people(seen: _Seen, task: Task, current: bool) -> None:
+def _add_words_of_people(seen: _Seen, task: Task, sendable: bool) -> None:
     asked = task.asked
     if not asked.parent:
         seen.vouched += [] if asked.outside else [asked.text]
-        (seen.sendable if current and not asked.outside else seen.chat).append(asked.text)
+        (seen.sendable if sendable and not asked.outside else seen.chat).append(asked.text)
         seen.sendable.append(asked.clock)
+    answers = [card.decided.text for card in task.cards if card.decided and card.decided.by]
+    seen.vouched += answers
+    (seen.sendable if sendable else seen.chat).extend(answers)
     for note in task.noted:
         seen.vouched += [] if note.outside or note.about == "sent_back" else [note.text]
-        (seen.records if note.about in ("attachment", "recalled") else seen.chat).append(note.text)
+        (seen.records if note.about == "attachment" else seen.chat).append(note.text)

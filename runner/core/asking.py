@@ -110,7 +110,7 @@ class Asker:
         """The answer is the last step's text, or else its last call's result."""
         step = steps_of(task)[-1]
         answer, done = step.text or step.calls[-1].result, step.calls[-1].status == "done"
-        check = self.hooks.check if done and not task.asked.parent else None
+        check = None if task.asked.parent else self.hooks.check
         if not (objection := check and await check(task, answer)):
             return partial(endings.end, outcome="done" if done else "limit", text=answer)
         if not for_good:
@@ -120,12 +120,12 @@ class Asker:
 
     def _choose(self, task: Task, wanted: str | Model | None) -> Model:
         models = self.models
-        refused = any(failure.kind == "refused" for failure in task.failures)
-        # During an outage the two take turns, so that whichever is back first is used.
-        if "fallback" in models and (
-            refused or (len(task.failures) >= outages.QUICK_TRIES and len(task.failures) % 2)
-        ):
-            return models["fallback"]
+        if fallback := models.get("fallback"):
+            refusal = next((failure for failure in task.failures if failure.kind == "refused"), None)
+            # During an outage the two take turns, so that whichever is back first is used.
+            its_turn = len(task.failures) >= outages.QUICK_TRIES and len(task.failures) % 2
+            if refusal.model != fallback.name if refusal else its_turn:
+                return fallback
         if isinstance(wanted, str) and wanted not in models:
             raise SetupError(
                 f"prepare_step chose the model {wanted!r}, which is not among {', '.join(models)}."

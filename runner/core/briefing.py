@@ -10,6 +10,7 @@ from functools import partial
 from ..contracts.channel import Attachment, Channel, NotSent, PlatformRefused, Post
 from ..contracts.config import Config
 from ..contracts.redact import Redactor
+from ..contracts.retrying import retried
 from ..contracts.tool import Result, ToolError
 from ..delivery import outbox
 from ..journal import Journal, sources
@@ -23,8 +24,6 @@ from .results import Results
 from .steps import Effect, Record
 
 log = logging.getLogger(__name__)
-
-DOWNLOAD_RETRIES = (1, 2, 4, 8, 15)  # seconds; just after a start, the platform is still connecting
 
 
 @dataclass(frozen=True)
@@ -76,15 +75,8 @@ class Briefing:
             raise ToolError("Attachments are not set up here.")
         if attachment.size > limit:
             raise ToolError(f"{attachment.name} is over the limit of {limit / 1e6:g} MB.")
-        retries = list(DOWNLOAD_RETRIES)
-        while True:
-            try:
-                data = await self.channels[task.place.platform].download(attachment, limit)
-                break
-            except NotSent:
-                if not retries:
-                    raise
-                await asyncio.sleep(retries.pop(0))
+        download = partial(self.channels[task.place.platform].download, attachment, limit)
+        data = await retried(download, NotSent, first=1, tries=6)  # after a start, it is still connecting
         context = self.contexts.of(state, task)
         context.workspace.mkdir(parents=True, exist_ok=True)
         return await self.hooks.read_attachment(attachment.name, attachment.media_type, data, context)

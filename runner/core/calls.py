@@ -16,6 +16,7 @@ from ..approvals.cards import Cards
 from ..approvals.guard import Guard, Ruling
 from ..contracts.config import OWNERS, Config
 from ..contracts.redact import Redactor
+from ..contracts.retrying import retried
 from ..contracts.tool import Args, Context, Delegation, OutcomeUnknown, Question, Result, Tool, ToolError
 from ..journal import Journal
 from ..journal.access import Journals, TaskOver
@@ -33,7 +34,8 @@ from .work import Work
 log = logging.getLogger(__name__)
 
 Returned = Result | Question | Delegation
-READ_RETRIES = (0.2, 1.0)  # seconds before each further try
+BROKE_OFF = (ConnectionError, TimeoutError, OutcomeUnknown)
+READ_TRIES, FIRST_RETRY = 3, 0.4  # seconds
 MOST_CHOICES = 8
 UNKNOWN = "It may or may not have had its effect. Tell the person; do not assume either."
 
@@ -86,7 +88,9 @@ class Calls:
         if started[0].tool.background:
             self.work.spawn(task.id, self._in_background(state, task, started[0]))
             return None
-        records = await asyncio.gather(*(self._call(state, task, ruling) for ruling in started))
+        running = [asyncio.ensure_future(self._call(state, task, ruling)) for ruling in started]
+        await asyncio.gather(*running, return_exceptions=True)  # so that none outlives the step
+        records = [each.result() for each in running]
 
         def record_all(j: Journal, task: Task) -> None:
             for record in records:
@@ -157,21 +161,15 @@ class Calls:
 
 
 async def _attempt(tool: Tool, args: Args, context: Context, seconds: float) -> tuple[Status, Returned]:
-    retries = list(READ_RETRIES) if tool.risk == "read" else []
+    run, tries = partial(tool.run, args, context), READ_TRIES if tool.risk == "read" else 1
     try:
         async with asyncio.timeout(seconds) as deadline:
-            while True:
-                try:
-                    return "done", _as_result(await tool.run(args, context))
-                except (ConnectionError, TimeoutError, OutcomeUnknown):
-                    if not retries:
-                        raise
-                    await asyncio.sleep(retries.pop(0))
+            return "done", _as_result(await retried(run, BROKE_OFF, first=FIRST_RETRY, tries=tries))
     except TaskOver:
         raise
     except ToolError as error:
         return "failed", Result(str(error))
-    except (ConnectionError, TimeoutError, OutcomeUnknown) as error:
+    except BROKE_OFF as error:
         if deadline.expired():
             cause = f"Timed out after {seconds:.3g} seconds."
         else:

@@ -17,6 +17,7 @@ from ..contracts.config import OWNERS
 from ..delivery import outbox
 from ..store import NoRoom, Store, StoreError, Tx
 from ..store.home import Home
+from ..store.queries import loop as queries
 
 log = logging.getLogger(__name__)
 
@@ -30,10 +31,6 @@ NOT_TAKEN = (
 )
 HELD = "I have had to pause here. Nothing is lost, and I will go on by myself."
 STANDING = "I cannot work just now, and will go on by myself once I can."
-_WAITING = """
-    SELECT conversation FROM tasks WHERE status IN ('queued', 'working', 'background') AND parent IS NULL
-    UNION SELECT place FROM outbox WHERE refusal IS NULL
-"""
 
 
 def low(folder: Path, margin: float = 1) -> str | None:
@@ -82,7 +79,7 @@ class DiskWatch:
 
     async def _look(self) -> None:
         """Owners are warned once, and again only if there has been ample room in between."""
-        warned = await self.store.read("SELECT 1 FROM notes WHERE topic = 'disk low'")
+        warned = await self.store.read(queries.WARNED_OF_DISK)
         if warned and not low(self.home.root, margin=1.5):
             await self.store.transact(lambda tx: tx.set_note("disk low", "", None))
         elif not warned and (free := low(self.home.root)):
@@ -103,7 +100,7 @@ class DiskWatch:
         return [outbox.direct(owner) for owner in self.people.with_dms(self.people.expand([OWNERS]))]
 
     async def _tell_everyone(self, fault: str) -> None:
-        waiting = [Place.parse(address) for (address,) in await self.store.read(_WAITING)]
+        waiting = [Place.parse(address) for (address,) in await self.store.read(queries.PLACES_THAT_WAIT)]
         await asyncio.gather(
             *(self.tell(place, f"{HELD} {fault}") for place in waiting if not place.chat.startswith("@")),
             *(self.tell(owner, f"{STANDING} {fault}") for owner in self._owners()),

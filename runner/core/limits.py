@@ -5,6 +5,7 @@ from ..journal import family
 from ..journal.tasks import Task
 from ..store import Tx
 
+CHILDRENS_SHARE = 0.8
 OUT_OF_STEPS = "I stopped at this task's limit of {.steps} steps."
 OUT_OF_TIME = "I stopped at this task's time limit of {.task_seconds:g} seconds."
 
@@ -41,4 +42,6 @@ def share(limits: Limits, tx: Tx, task: Task) -> float | str:
     seconds = sum(each.seconds for each in everyone)
     if steps + task.asked.depth >= limits.steps:  # each task above it needs a step to answer in
         return OUT_OF_STEPS.format(limits)
+    if not task.asked.parent:  # it keeps some time to answer in, or its children's work would be lost
+        return min(seconds - task.seconds, CHILDRENS_SHARE * limits.task_seconds)
     return OUT_OF_TIME.format(limits) if seconds >= limits.task_seconds else seconds - task.seconds

@@ -19,7 +19,7 @@ from ..journal import Journal
 from ..journal.access import Journals, TaskOver
 from ..journal.events import Crashed, Joined
 from ..journal.state import State
-from ..journal.tasks import Task
+from ..journal.tasks import Task, steps_of
 from ..store import StoreError, T
 from ..store.engine import Engine
 from . import outages, steps
@@ -132,10 +132,7 @@ class Loop:
             while True:
                 j = Journal(j.tx, j.state.conversation) if j.state.stale else j
                 timers = [self.holds.tend(j), self.cards.tend(j)]
-                blamed = steps.current(j.state)
-                step = _blaming(
-                    blamed.id if blamed else None, partial(steps.next_step, j.state, self._given(j, recalled))
-                )
+                step = steps.next_step(j.state, self._given(j, recalled))
                 if isinstance(step, steps.Rest):
                     task, effect, timers = None, None, [*timers, step.until]
                     break
@@ -156,6 +153,9 @@ class Loop:
             return await self._turn(conversation, [*sound, failed], recalled)
 
     def _given(self, j: Journal, recalled: set[str]) -> steps.Circumstances:
+        def must_stop(task: Task) -> bool:
+            return any(stop(steps_of(task)) for stop in self.hooks.stop_when)
+
         def is_running(task: Task) -> bool:
             return task.status == "background" and (
                 task.id in self.work or self.engine.runs_elsewhere(j.tx, task.id)
@@ -163,9 +163,9 @@ class Loop:
 
         return steps.Circumstances(
             self.config,
-            self.hooks.stop_when,
             time.time(),
             paused=self.work.closing or bool(j.tx.note("paused")),
+            must_stop=lambda task: _blaming(task.id, partial(must_stop, task)),
             is_running=is_running,
             is_down=partial(outages.is_down, j.tx),
             admits=self.people.admits if self.people.known else None,
@@ -188,10 +188,10 @@ class Loop:
         return lambda j, task: endings.end(j, task, "failed", reason)
 
 
-def _blaming(task: str | None, act: Callable[[], T], recording: bool = False) -> T:
+def _blaming(task: str, act: Callable[[], T], recording: bool = False) -> T:
     try:
         return act()
+    except StoreError:
+        raise
     except Exception as error:
-        if not task or isinstance(error, StoreError):
-            raise
         raise _StepFailed(task, recording) from error

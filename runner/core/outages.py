@@ -17,6 +17,7 @@ from ..journal import Journal
 from ..journal.events import WAITING, ModelFailed
 from ..journal.tasks import Task
 from ..store import Tx
+from ..store.queries import loop as queries
 
 QUICK_TRIES = 3  # before the fallback model is tried, or people are told
 FIRST_BACKOFF, LONGEST_BACKOFF = 0.5, 60.0  # seconds
@@ -81,7 +82,7 @@ class Outages:
     def answered(self, tx: Tx, model: str) -> None:
         if outage := _Outage.of(tx, model):
             tx.set_note("outage", model, None)
-            for (conversation,) in tx.run("SELECT DISTINCT conversation FROM tasks WHERE status = 'working'"):
+            for (conversation,) in tx.run(queries.CONVERSATIONS_WITH, "working"):
                 tx.wake(conversation)
             if outage.owners_told:
                 notices.tell(self.people, tx, [OWNERS], f"{model} is answering again.")

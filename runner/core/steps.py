@@ -6,17 +6,18 @@ From outside, only a person's decision or stop, a card's expiry, a cap's release
 end of a background call move it. Each of those appends an event and wakes the conversation.
 """
 
-from collections.abc import Callable, Container, Coroutine, Sequence
+from collections.abc import Callable, Container, Coroutine
 from dataclasses import dataclass
 
 from ..contracts.channel import Person
 from ..contracts.config import Config
-from ..contracts.control import StopCondition, tool_called
+from ..contracts.control import tool_called
 from ..journal import Journal
 from ..journal.events import WAITING, Ending
 from ..journal.state import State
 from ..journal.tasks import Action, Task, steps_of
 from . import limits
+from .outages import QUICK_TRIES
 from .prompt import fullness
 
 MOST_CRASHES = 3
@@ -32,9 +33,9 @@ class Circumstances:
     """All that the next step depends on, besides the journal."""
 
     config: Config
-    stop_when: Sequence[StopCondition]
     now: float
     paused: bool  # by an owner, or for a shutdown
+    must_stop: Callable[[Task], bool]  # by a program's `stop_when`
     is_running: Callable[[Task], bool]  # in this process or another
     is_down: Callable[[str], bool]  # a model, by name
     admits: Callable[[Person], bool] | None  # None while it is not known who is in the named groups
@@ -108,20 +109,30 @@ def next_step(state: State, given: Circumstances) -> Step | Rest:
     for each in state.open_tasks:
         if each.in_mid_step and not given.is_running(each):
             return _after_a_crash(each)
-    if given.paused or not (task := current(state)):
-        return Rest()
-    if task.crashes >= MOST_CRASHES and not any(action.in_doubt for action in task.unfinished):
-        return End(task, "failed", f"I set this task aside: sayso stopped {task.crashes} times while on it.")
+    ready = (
+        [] if given.paused else [task for task in state.open_tasks if task.status in ("queued", "working")]
+    )
+    retries, behind = list[float](), list[Task]()
+    for task in sorted(ready, key=lambda task: task is not state.current):
+        if retry_at := _retry_at(task, given):
+            retries.append(retry_at)
+            behind += _followers(state, task)
+            if len(task.failures) < QUICK_TRIES:  # only a long wait lets others go first
+                break
+        elif task not in behind:
+            return (
+                _at_a_bound(task, given)
+                or _with_its_calls(task, given)
+                or _towards_a_reply(state, task, given)
+            )
+    return Rest(min(retries, default=None))
+
+
+def _retry_at(task: Task, given: Circumstances) -> float | None:
+    """When it may ask the model again. One that only waits its turn may as soon as the model is back."""
     last = task.failures[-1] if task.failures else None
-    if last and last.retry_at > given.now and (last.kind != WAITING or given.is_down(last.model)):
-        return Rest(last.retry_at)
-    return _at_a_bound(task, given) or _with_its_calls(task, given) or _towards_a_reply(state, task, given)
-
-
-def current(state: State) -> Task | None:
-    """One task runs at a time: the one that was running, or else the oldest that can."""
-    ready = [task for task in state.open_tasks if task.status in ("queued", "working")]
-    return state.current if state.current in ready else next(iter(ready), None)
+    waits = last and last.retry_at > given.now and (last.kind != WAITING or given.is_down(last.model))
+    return last.retry_at if last and waits else None
 
 
 def _after_a_crash(task: Task) -> Step:
@@ -132,10 +143,11 @@ def _after_a_crash(task: Task) -> Step:
 
 
 def _at_a_bound(task: Task, given: Circumstances) -> Step | None:
+    if task.crashes >= MOST_CRASHES and not any(action.in_doubt for action in task.unfinished):
+        return End(task, "failed", f"I set this task aside: sayso stopped {task.crashes} times while on it.")
     if task.steps and task.steps[-1][1] and not (task.unfinished or task.sent_back):
-        steps = steps_of(task)
-        for_good = any(stop(steps) for stop in given.stop_when)
-        if for_good or tool_called(*given.config.loop.stop_after)(steps):
+        for_good = given.must_stop(task)
+        if for_good or tool_called(*given.config.loop.stop_after)(steps_of(task)):
             return StopEarly(task, for_good)
     reason = limits.reached(given.config, task)
     return End(task, "limit", reason) if reason else None

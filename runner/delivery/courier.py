@@ -10,8 +10,9 @@ from dataclasses import replace
 from ..contracts.channel import CannotTell, Channel, NotSent, Place, PlatformRefused, Post
 from ..contracts.redact import Redactor
 from ..contracts.text import visible
-from ..store import Store, StoreError, Tx, read_patiently
+from ..store import Store, Tx, Unreadable, patiently, read_patiently
 from ..store.lanes import Lanes
+from ..store.queries import outbox as queries
 from . import outbox
 from .outgoing import Outgoing
 
@@ -43,8 +44,7 @@ class Courier:
     async def run(self) -> None:
         async with self._lanes.open():
             self._store.listen("outbox", self._wake)
-            unsent = "SELECT DISTINCT place FROM outbox WHERE refusal IS NULL"
-            for (place,) in await read_patiently(self._store, unsent):
+            for (place,) in await read_patiently(self._store, queries.PLACES):
                 self._wake(place)
             await asyncio.Future()
 
@@ -75,8 +75,14 @@ class Courier:
                 self._stalled.discard(address)
 
     async def _deliver_next(self, channel: Channel, place: Place) -> bool:
-        """Returns whether there is more."""
-        outgoing = await self._store.transact(lambda tx: Outgoing.first(tx, str(place)))
+        """Returns whether there was one."""
+        try:
+            outgoing = await Outgoing.first(self._store, str(place))
+        except Unreadable:  # met in a transaction, it is set aside
+            await self._store.transact(
+                lambda tx: [outbox.decode(r["parts"]) for r in tx.run(queries.NEXT, str(place))]
+            )
+            return True
         if not outgoing:
             return False
         if outgoing.parts and not outgoing.taken:
@@ -88,8 +94,7 @@ class Courier:
             await self._deliver(channel, await outbox.resolve(channel, place), outgoing)
         except PlatformRefused as error:
             await self._refused(channel, outgoing, self._redact(str(error)))
-        waiting = "SELECT 1 FROM outbox WHERE place = ? AND refusal IS NULL LIMIT 1"
-        return bool(await self._store.read(waiting, outgoing.place))
+        return True
 
     async def _deliver(self, channel: Channel, place: Place, outgoing: Outgoing) -> None:
         """Deal with the outgoing's first part."""
@@ -114,10 +119,7 @@ class Courier:
 
     async def _keep(self, save: Callable[[Tx], None]) -> None:
         # Forgetting that a send arrived would mean repeating it, so this outlasts a full disk.
-        while True:
-            with suppress(StoreError):
-                return await self._store.transact(save)
-            await asyncio.sleep(FIRST_DELAY)
+        await patiently(lambda: self._store.transact(save))
 
     async def _find(self, channel: Channel, place: Place, outgoing: Outgoing) -> str | None:
         """The message that an earlier try left. If there may be one all the same, the part is marked."""
@@ -128,8 +130,8 @@ class Courier:
                 found = await channel.find(
                     place, outgoing.parts[0], outgoing.part_key, outgoing.sending_since
                 )
-            taken = "SELECT 1 FROM seen WHERE key = ?"  # by another post, which only looks the same
-            if not (found and await self._store.read(taken, _delivered(place, found))):
+            # It may belong to another post, which only looks the same.
+            if not (found and await self._store.read(queries.WAS_SEEN, _delivered(place, found))):
                 return found
         _mark(channel, outgoing)
         return None
@@ -145,7 +147,7 @@ class Courier:
         )
 
         def begin(tx: Tx) -> bool:
-            if queued := bool(tx.one("SELECT 1 FROM outbox WHERE id = ?", outgoing.id)):
+            if queued := bool(tx.one(queries.IS_QUEUED, outgoing.id)):
                 trying.save(tx)
             return queued
 
@@ -202,16 +204,17 @@ class Courier:
 def _set_aside(tx: Tx, outgoing: Outgoing, reason: str) -> bool:
     """Keep a post for `undelivered`, unless it would be out of date by then. Returns whether it is kept."""
     if outgoing.parts and outgoing.mode == "update":
-        later = "SELECT 1 FROM outbox WHERE place = ? AND slot = ? AND id > ?"
-        if outgoing.parts[-1].is_progress or tx.one(later, outgoing.place, outgoing.slot, outgoing.id):
+        if outgoing.parts[-1].is_progress or tx.one(
+            queries.LATER_IN_SLOT, outgoing.place, outgoing.slot, outgoing.id
+        ):
             replace(outgoing, parts=[]).save(tx)
             return False
         # An open card stays in its slot as if it had not been tried, so that the decided one replaces it.
         replace(outgoing, parts=outgoing.parts[-1:]).save(tx)
-        tx.run("UPDATE outbox SET refusal = ?, taken = 0 WHERE id = ?", reason, outgoing.id)
+        tx.run(queries.REFUSE_IN_SLOT, reason, outgoing.id)
         return True
     outgoing.save(tx)
-    tx.run("UPDATE outbox SET refusal = ?, slot = '', mode = 'last' WHERE id = ?", reason, outgoing.id)
+    tx.run(queries.REFUSE, reason, outgoing.id)
     if outgoing.parts and (file := outgoing.parts[-1].file):  # or people would look for it
         note = f"{visible(file.name)} could not be sent: {reason}"
         outbox.send(tx, Place.parse(outgoing.place), Post(notes=(note,), answers=outgoing.parts[-1].answers))

@@ -10,6 +10,7 @@ from pydantic import ConfigDict, TypeAdapter
 
 from ..contracts.channel import Channel, Place, Post
 from ..store import Tx, Unreadable
+from ..store.queries import outbox as queries
 
 # A slot is a message that later posts replace. `update` keeps the slot and `last` gives it up; `anew` does
 # too, but as a new message, since an edit notifies nobody.
@@ -34,19 +35,14 @@ def send(tx: Tx, place: Place, post: Post) -> None:
 def show(tx: Tx, place: Place, slot: str, post: Post | None, mode: Mode) -> None:
     """Put a post in a slot, or with None take the slot's message away."""
     where = (str(place), slot)
-    tx.run("DELETE FROM outbox WHERE place = ? AND slot = ? AND taken = 0", *where)
-    if (
-        post
-        or tx.one("SELECT 1 FROM shown WHERE place = ? AND slot = ?", *where)
-        or tx.one("SELECT 1 FROM outbox WHERE place = ? AND slot = ?", *where)
-    ):
+    tx.run(queries.DROP_UNTRIED, *where)
+    if post or tx.one(queries.SHOWN_SINCE, *where) or tx.one(queries.LATER_IN_SLOT, *where, 0):
         _queue(tx, place, [post] if post else [], slot, mode)
 
 
 def take_back(tx: Tx, id: int, retry: bool) -> bool:
     """Queue again, or drop, a post that was set aside. Returns whether there was one."""
-    change = "UPDATE outbox SET refusal = NULL" if retry else "DELETE FROM outbox"
-    if place := tx.value(f"{change} WHERE id = ? AND refusal IS NOT NULL RETURNING place", id):
+    if place := tx.value(queries.RETRY_REFUSED if retry else queries.DROP_REFUSED, id):
         tx.signal("outbox", place)
     return bool(place)
 

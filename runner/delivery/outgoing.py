@@ -1,11 +1,12 @@
 """How far one post in the outbox has got on its way."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from ..contracts.channel import Place, Post
-from ..store import Tx
+from ..store import Store, Tx
+from ..store.queries import outbox as queries
 from . import outbox
 
 
@@ -27,13 +28,9 @@ class Outgoing:
     answer: tuple[str, str] | None = None  # a message just delivered, and the task that it ends
 
     @classmethod
-    def first(cls, tx: Tx, place: str) -> Self | None:
-        row = tx.one("SELECT * FROM outbox WHERE place = ? AND refusal IS NULL ORDER BY id LIMIT 1", place)
-        if not row:
-            return None
-        shown = tx.value("SELECT message FROM shown WHERE slot = ? AND place = ?", row["slot"], place)
-        same = ("id", "place", "slot", "mode", "key", "taken", "sent", "sending_since", "doubts")
-        return cls(parts=outbox.decode(row["parts"]), shown=shown, **{name: row[name] for name in same})
+    async def first(cls, store: Store, place: str) -> Self | None:
+        rows = await store.read(queries.NEXT, place)
+        return replace(cls(*rows[0]), parts=outbox.decode(rows[0]["parts"])) if rows else None
 
     @property
     def part_key(self) -> str:
@@ -48,23 +45,14 @@ class Outgoing:
 
     def save(self, tx: Tx) -> None:
         if self.answer:
-            tx.run(
-                "INSERT INTO answers VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-                Place.parse(self.place).room,
-                *self.answer,
-            )
+            tx.run(queries.NOTE_ANSWER, Place.parse(self.place).room, *self.answer)
         if not self.parts and not (self.shown and self.mode != "update"):
-            tx.run("DELETE FROM outbox WHERE id = ?", self.id)
+            tx.run(queries.DELETE, self.id)
         else:
             tx.run(
-                "UPDATE outbox SET taken = 1, parts = ?, sent = ?, sending_since = ?, doubts = ?"
-                " WHERE id = ?",
-                *(outbox.encode(self.parts), self.sent, self.sending_since, self.doubts, self.id),
+                queries.SAVE, outbox.encode(self.parts), self.sent, self.sending_since, self.doubts, self.id
             )
         if self.slot and self.shown:
-            tx.run(
-                "INSERT INTO shown VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
-                *(self.slot, self.place, self.shown, time.time()),
-            )
+            tx.run(queries.SHOW, self.slot, self.place, self.shown, time.time())
         elif self.slot:
-            tx.run("DELETE FROM shown WHERE slot = ? AND place = ?", self.slot, self.place)
+            tx.run(queries.FREE_SLOT, self.slot, self.place)

@@ -77,7 +77,8 @@ class State:
                 task.awaiting_reply = False
                 task.failures.append(event)
             case events.Held():
-                task.held, task.first_held = event, task.first_held or event.at
+                task.held = event
+                task.first_held = None if event.cap == "task_usd" else task.first_held or event.at
             case events.Resumed():
                 task.held = None
             case events.Opened():

@@ -278,3 +278,27 @@ async def test_the_judge_does_not_wait_for_its_own_tasks_reservation(team):
     bot = await team(toml=toml, models={"judge": ScriptedModel(lambda _: "PASS")})
     await bot.chat.say(4, "hi")
     assert (await until(bot.chat.endings, 5))[0].text == "Heard: hi"
+
+
+async def test_extend_lets_a_task_go_on_even_if_the_cap_was_lowered_meanwhile(team):
+    bot = await team(runaway, toml=PRICES + "[limits]\ntask_usd = 0.10")
+    await bot.chat.command(1, "budget task 0.30 today")
+    await bot.chat.say(1, "go")
+    card = await bot.chat.card("Extend")
+    await bot.chat.command(1, "budget task reset")
+    await bot.chat.press(1, card, "Extend")
+    await until(lambda: not card.buttons)
+    assert "past its limit of $0.20" in (await bot.chat.card("Extend")).text
+
+
+async def test_time_on_a_card_does_not_count_towards_the_wait_at_a_daily_cap(team):
+    bot = await team(runaway, toml=PRICES + "[limits]\ntask_usd = 0.10")
+    await bot.chat.say(4, "go", chat=7)
+    card = await bot.chat.card("Extend")
+    with time_machine.travel(time.time() + 2 * 86_400):
+        await bot.chat.command(1, "budget daily 0.01 today")
+        await bot.chat.press(1, card, "Extend")
+        await bot.chat.sees("I am holding")
+        bot.model.script = lambda request: "Here you are."
+        await bot.chat.command(1, "budget daily 1 today")
+        await bot.chat.sees("Here you are.")

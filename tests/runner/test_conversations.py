@@ -121,7 +121,7 @@ async def test_a_bad_call_never_runs_and_the_model_is_told_why(team, shop, reply
 
 
 async def test_a_read_is_retried_on_a_passing_fault(team, monkeypatch):
-    monkeypatch.setattr("sayso.runner.core.calls.READ_RETRIES", (0, 0))
+    monkeypatch.setattr("sayso.runner.core.calls.FIRST_RETRY", 0)
     faults = [ConnectionError(), TimeoutError()]
 
     @tool(risk="read")
@@ -222,3 +222,11 @@ async def test_a_message_does_not_join_a_task_that_will_never_read_it(team, shop
     shop.release.set()
     await until(lambda: sum(len(post.answers) for post in bot.chat.endings()) == 2)
     assert "what time" in repr(bot.model.requests)
+
+
+async def test_an_answer_that_a_stop_tool_ends_is_checked_whatever_its_neighbours_did(team):
+    calls = (Call("look"), Call("broken"))
+    bot = await team(
+        lambda r: Reply("All shipped!", calls), toml='loop.stop_after = ["look"]\ncheck.called = "ship"'
+    )
+    assert "All shipped!" not in (await bot.chat.ask(4, "go")).text

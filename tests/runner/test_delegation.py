@@ -124,8 +124,9 @@ async def test_children_share_their_parents_time(team):
             return endless(request)
 
         bot = await team(delegating(slow))
-        assert "time limit of 600 seconds" in (await bot.chat.ask(1, "go")).text
-    assert len(bot.model.requests) <= 1 + 5 + 2
+        assert (await bot.chat.ask(1, "go")).text == "All done."
+    assert "time limit of 600 seconds" in bot.model.requests[-1].turns[-1].text
+    assert len(bot.model.requests) <= 2 + 5 + 2
 
 
 async def test_a_squad_plans_works_and_judges_each_with_its_model_across_a_crash(team, shop):

@@ -68,7 +68,7 @@ async def test_a_parents_grant_does_not_cover_its_child(team, shop):
 async def test_what_a_tool_raises_decides_its_status_and_its_tries(
     monkeypatch, error, of_a_read, of_an_idempotent_write, of_a_write
 ):
-    monkeypatch.setattr("sayso.runner.core.calls.READ_RETRIES", (0, 0))
+    monkeypatch.setattr("sayso.runner.core.calls.FIRST_RETRY", 0)
 
     async def tried(**options):
         tries = []

@@ -71,3 +71,29 @@ async def test_a_delegation_gives_one_notice_of_an_outage(team, monkeypatch):
     worker.script = obey
     await bot.chat.sees("Heard: c")
     assert len(bot.chat.find("I am holding your request")) == 1
+
+
+async def test_a_request_that_waits_for_the_model_does_not_silence_its_channel(team, monkeypatch):
+    def script(request):
+        if "hi" not in said(request).split():
+            raise ModelError("busy", "It choked.")
+        return obey(request)
+
+    monkeypatch.setattr(outages, "FIRST_BACKOFF", 0.02)
+    bot = await team(script)
+    await bot.chat.say(4, "plums", chat=7)
+    await bot.chat.sees("I am holding your request")
+    assert (await bot.chat.ask(5, "hi", chat=7)).text == "Heard: Person 5: hi"
+
+
+async def test_a_fallback_that_refuses_does_not_end_the_wait_for_the_main_model(team, monkeypatch):
+    def down(request):
+        raise ModelError("busy", "Overloaded.")
+
+    def refuses(request):
+        bot.model.script = obey
+        raise ModelError("refused", "The fallback is out of credit.")
+
+    monkeypatch.setattr(outages, "FIRST_BACKOFF", 0.005)
+    bot = await team(down, models={"fallback": ScriptedModel(refuses, "spare")})
+    assert (await bot.chat.ask(4, "hi")).text == "Heard: hi"
