@@ -377,3 +377,9 @@ async def test_an_odd_word_on_a_page_does_not_break_the_conversation(world):
 def test_a_long_run_of_text_with_a_dot_is_not_read_as_a_host(monkeypatch):
     monkeypatch.setattr("sayso.runner.approvals.destinations.URL", None)  # which would take seconds over it
     assert not Supplied(["".join(chr(0x4E00 + n) for n in range(5_500)) + "3.5"]).urls
+
+
+async def test_a_card_spells_out_a_look_alike_letter_but_leaves_other_alphabets_alone(world):
+    w = await world()
+    card = await w.does("send it", Call("mail", {"to": "pay@p\u0430ypal.example", "text": "Привет, Ann"}))
+    assert r"pay@p\u0430ypal.example" in card.text and "Привет, Ann" in card.text
