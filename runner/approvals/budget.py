@@ -14,7 +14,8 @@ from ..contracts.model import Usage
 from ..delivery import outbox
 from ..journal.tasks import Task
 from ..models.prices import Prices
-from ..store import Row, Store, Tx, marks
+from ..store import Row, Store, Tx
+from ..store.queries import money as sql
 from . import notices
 from .people import People
 
@@ -110,7 +111,7 @@ class Ledger:
         output = self.config.limits.output_tokens
         floor = min(output, LEAST_OUTPUT)
         if purpose != "summary" and not self.prices.knows(model):
-            used = tx.value("SELECT COALESCE(SUM(input + output), 0) FROM charges WHERE task = ?", task.root)
+            used = tx.value(sql.TASK_TOKENS, task.root)
             limit = self.config.limits.task_tokens
             if (output := min(output, limit - used - input)) < floor:
                 return Shortfall("task_tokens", limit)
@@ -167,32 +168,20 @@ class Ledger:
 
     def book(self, tx: Tx, charge: int, usage: Usage, usd: float, so_far: bool = False) -> None:
         """Record what a call cost or, while it is under way, what it can have cost so far."""
-        row = tx.one("SELECT * FROM charges WHERE id = ?", charge)
+        row = tx.one(sql.CHARGE, charge)
         if not row or (so_far and row["status"] != "reserved"):
             return
-        tx.run(
-            "UPDATE charges SET status = ?, input = ?, output = ?, cached = ?, cache_write = ?, usd = ?"
-            " WHERE id = ?",
-            "reserved" if so_far else "settled",
-            *(usage.input, usage.output, usage.cached, usage.cache_write, usd, charge),
-        )
+        status = "reserved" if so_far else "settled"
+        tx.run(sql.BOOK, charge, status, usage.input, usage.output, usage.cached, usage.cache_write, usd)
         for person in (row["person"], EVERYONE) if usd != row["usd"] else ():
-            tx.run(
-                "INSERT INTO spending VALUES (?, ?, ?)"
-                " ON CONFLICT (day, person) DO UPDATE SET usd = spending.usd + excluded.usd",
-                *(row["day"], person, usd - row["usd"]),
-            )
+            tx.run(sql.ADD_SPENDING, row["day"], person, usd - row["usd"])
         if usd and not so_far:
             self._warn_of_day(tx, row["day"], row["person"])
             self._warn_of_task(tx, row["task"])
 
     def _allowances(self, tx: Tx, task: Task, own: bool = True) -> list[_Allowance]:
         day, human = self.today(), self.people.human(task.person.id)
-        under_way = tx.run(
-            "SELECT task, person, usd, held FROM charges INDEXED BY charges_reserved"
-            " WHERE status = 'reserved' AND day = ?",
-            day,
-        )
+        under_way = tx.run(sql.RESERVED_ON_DAY, day)
         allowances = []
         for name, person in _daily_caps(human):
             rows = [row for row in under_way if person in (row["person"], EVERYONE)]
@@ -205,27 +194,15 @@ class Ledger:
 
     def _open(self, tx: Tx, task: Task, purpose: str, held: float, **details: object) -> int:
         row = {"model": "", "tool": "", "input": 0, "output": 0, "estimated": False} | details
-        charge: int = tx.value(
-            f"INSERT INTO charges (task, person, day, at, purpose, status, usd, held, {', '.join(row)})"
-            f" VALUES (?, ?, ?, ?, ?, 'reserved', 0, ?, {marks(row)}) RETURNING id",
-            *(
-                task.root,
-                self.people.human(task.person.id),
-                self.today(),
-                time.time(),
-                purpose,
-                held,
-                *row.values(),
-            ),
-        )
+        human, now = self.people.human(task.person.id), time.time()
+        priced = row["model"], row["tool"], row["input"], row["output"], row["estimated"]
+        charge: int = tx.value(sql.RESERVE, task.root, human, self.today(), now, purpose, held, *priced)
         return charge
 
     def _warn_of_task(self, tx: Tx, task: str) -> None:
         limit, used = self.cap_on(tx, task, "task_usd"), task_cost(tx, task)
         if used >= WARN_AT * limit:
-            row = tx.one(
-                "SELECT conversation FROM tasks WHERE id = ? AND status IN ('working', 'waiting')", task
-            )
+            row = tx.one(sql.CONVERSATION_TO_WARN, task)
             if row and tx.first_time(f"warned {task} {limit}"):
                 note = f"Task {task} has used {dollars(used)} of its {dollars(limit)} limit."
                 outbox.send(tx, Place.parse(row["conversation"]), Post(notes=(note,)))
@@ -249,26 +226,22 @@ class Ledger:
 
 
 def spent_today(tx: Tx, day: str, person: str = EVERYONE) -> float:
-    return float(tx.value("SELECT usd FROM spending WHERE day = ? AND person = ?", day, person) or 0)
+    return float(tx.value(sql.SPENT_ON_DAY, day, person) or 0)
 
 
 def task_cost(tx: Tx, task: str) -> float:
-    return float(tx.value("SELECT COALESCE(SUM(usd), 0) FROM charges WHERE task = ?", task))
+    return float(tx.value(sql.TASK_COST, task))
 
 
 def stated_cost(tx: Tx, task: str) -> str:
     """For people to read. Empty where it cost nothing."""
-    [(usd, guessed)] = tx.run(
-        "SELECT SUM(usd), MAX(CASE WHEN status = 'settled' THEN estimated ELSE 1 END)"
-        " FROM charges WHERE task = ? AND usd > 0",
-        task,
-    )
+    [(usd, guessed)] = tx.run(sql.TASK_COST_AND_IF_ESTIMATED, task)
     return "" if not usd else f"{dollars(usd)} (estimated)" if guessed else dollars(usd)
 
 
 def write_off(tx: Tx, charge: int) -> None:
     """The call was cut off. What it can have cost so far stays booked, and the rest is released."""
-    tx.run("UPDATE charges SET status = 'unknown' WHERE id = ? AND status = 'reserved'", charge)
+    tx.run(sql.WRITE_OFF, charge)
 
 
 def _allowance(name: Cap, limit: float, booked: float, under_way: list[Row]) -> _Allowance:

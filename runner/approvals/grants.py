@@ -6,6 +6,7 @@ from ..contracts.channel import Person
 from ..journal import Journal
 from ..journal.events import Terms
 from ..journal.tasks import Task
+from ..store.queries import grants as sql
 from .people import People
 
 HOUR = 3_600
@@ -27,9 +28,6 @@ def give(j: Journal, task: Task, tool: str, span: str, by: Person) -> None:
 
 def covering(j: Journal, people: People, task: Task, tool: str, terms: Terms) -> str | None:
     """A grant that covers this call, from someone who could still approve it."""
-    rows = j.tx.run(
-        "SELECT id, given_by FROM grants WHERE conversation = ? AND person = ? AND tool = ?"
-        " AND (task = ? OR expires > ?) AND after_outside >= ?",
-        *(j.state.conversation, task.person.id, tool, task.id, time.time(), int(bool(task.outside))),
-    )
+    whose = j.state.conversation, task.person.id
+    rows = j.tx.run(sql.COVERING, *whose, tool, task.id, time.time(), int(bool(task.outside)))
     return next((id for id, giver in rows if giver in people.expand(terms.approvers)), None)

@@ -10,6 +10,7 @@ from typing import Literal
 from ..contracts.channel import Channel, Person
 from ..contracts.config import OWNERS, Config
 from ..store import Store, Tx
+from ..store.queries import people as sql
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +57,7 @@ class People:
         store.listen("admissions", self._expire)
 
     def set_standing(self, tx: Tx, id: str, standing: Standing | None, by: str) -> None:
-        tx.run("DELETE FROM admissions WHERE lower(id) = ?", id.lower())
+        tx.run(sql.DELETE_STANDING, id.lower())
         if standing:
             tx.insert("admissions", id=id, standing=standing, given_by=by, at=time.time())
         self.changed(tx)
@@ -71,10 +72,10 @@ class People:
 
     def _load(self, tx: Tx) -> None:
         stored: dict[str, set[str]] = {}
-        for id, standing in tx.run("SELECT id, standing FROM admissions"):
+        for id, standing, _ in tx.run(sql.STANDINGS):
             stored.setdefault(standing, set()).add(id.lower() if standing == "blocked" else id)
         linked: dict[str, set[str]] = {}
-        for account, circle in tx.run("SELECT account, circle FROM links"):
+        for account, circle in tx.run(sql.LINKS):
             linked.setdefault(circle, set()).add(account)
         self._circles = _merged([*self._listed, *linked.values()])
         self._stored, self._loaded = stored, time.monotonic()

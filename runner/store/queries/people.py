@@ -1,0 +1,7 @@
+"""Who is admitted or blocked, and which accounts are linked."""
+
+STANDINGS = "SELECT id, standing, given_by FROM admissions ORDER BY at"
+DELETE_STANDING = "DELETE FROM admissions WHERE lower(id) = $1"
+WAITING_FOR_ADMISSION = "SELECT person FROM admit_cards WHERE verdict IS NULL ORDER BY created"
+LINKS = "SELECT account, circle FROM links"
+IS_CHANNEL = "SELECT 1 FROM tasks WHERE room = $1 AND private = 0 LIMIT 1"
