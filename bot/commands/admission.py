@@ -4,11 +4,10 @@ import re
 
 from pydantic import TypeAdapter, ValidationError
 
-from ...runner.approvals.people import is_group
 from ...runner.contracts.channel import Post
 from ...runner.contracts.config import Selector
 from ...runner.contracts.errors import CannotDo
-from ...runner.store import Tx
+from ...runner.service import is_group
 from ..environment import TOKENS
 from .dispatch import Invocation, listing
 
@@ -19,25 +18,11 @@ LONGEST_ID = 300
 async def allow(use: Invocation) -> Post | str:
     if not use.text:
         return await _everyone(use)
-    id, is_channel = _target(use)
-
-    def run(tx: Tx) -> str:
-        if is_channel or tx.one("SELECT 1 FROM tasks WHERE room = ? AND private = 0 LIMIT 1", id):
-            use.rt.people.set_standing(tx, id, None, use.sender.id)
-            use.audit(tx)
-            return f"{id} is open to people who are admitted."
-        return use.rt.admission.admit(tx, use.sender, id)
-
-    answer = await use.rt.store.transact(run)
-    await use.rt.people.refresh()
-    return answer
+    return await use.runner.people.allow(use.deed, *_target(use))
 
 
 async def block(use: Invocation) -> str:
-    id, _ = _target(use)
-    answer = await use.rt.store.transact(lambda tx: use.rt.admission.block(tx, use.sender, id))
-    await use.rt.people.refresh()
-    return answer
+    return await use.runner.people.block(use.sender, _target(use)[0])
 
 
 def _target(use: Invocation) -> tuple[str, bool]:
@@ -54,7 +39,7 @@ def _target(use: Invocation) -> tuple[str, bool]:
         id: str = TypeAdapter(Selector).validate_python(use.text.strip("`"))
     except ValidationError:
         id = ""
-    if id.partition(":")[0] not in (*PLATFORMS, *use.rt.channels):
+    if id.partition(":")[0] not in (*PLATFORMS, *use.runner.people.channels):
         raise CannotDo("Give an id such as telegram:1001 or slack:C012AB, or in a channel the word here.")
     if is_group(id) or id.endswith("*"):
         raise CannotDo("Name one person or channel. Groups and whole platforms go in SAYSO_USERS.")
@@ -62,13 +47,11 @@ def _target(use: Invocation) -> tuple[str, bool]:
 
 
 async def _everyone(use: Invocation) -> Post:
-    env = use.settings.env
-    stored = await use.rt.store.read("SELECT id, standing, given_by FROM admissions ORDER BY at")
-    waiting = await use.rt.store.read("SELECT person FROM admit_cards WHERE verdict IS NULL ORDER BY created")
+    env, people = use.settings.env, use.runner.people
     # For the same id, the later of these holds.
-    rows = {person: ("waiting", "") for (person,) in waiting}
+    rows = dict.fromkeys(await people.waiting(), ("waiting", ""))
     rows |= dict.fromkeys(env.sayso_users, ("admitted", "SAYSO_USERS"))
-    rows |= {id: (standing, by) for id, standing, by in stored}
+    rows |= await people.standings()
     rows |= dict.fromkeys(env.sayso_owners, ("owner", "SAYSO_OWNERS"))
     order = ["owner", "admitted", "blocked", "waiting"]
     ranked = sorted(rows.items(), key=lambda row: order.index(row[1][0]))

@@ -1,6 +1,5 @@
 """Runs a command for whoever may use it, and shapes its answer."""
 
-import importlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,22 +9,18 @@ from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter, ValidationError
 
-from ...runner.approvals.people import is_group
 from ...runner.contracts.channel import Command, Person, Place, Post
 from ...runner.contracts.config import OWNERS, Named
 from ...runner.contracts.errors import CannotDo
 from ...runner.contracts.text import clip
-from ...runner.journal import audit
 from ...runner.runtime import Runtime
-from ...runner.service import Service
+from ...runner.service import Deed, Service, is_group
 from ...runner.store import Tx
 from ..settings import Settings
 from .pages import Fields as Fields
 from .pages import Listing, Page
 from .pages import listing as listing
 from .table import TABLE, Entry
-
-UNDER_ONE_COMMAND = ("slack", "discord")
 
 
 @dataclass(frozen=True)
@@ -45,13 +40,20 @@ class Invocation:
     def rt(self) -> Runtime:
         return self.runner.rt
 
+    def audit(self, tx: Tx) -> None:
+        self.deed.record(tx)
+
+    @property
+    def deed(self) -> Deed:
+        return Deed(self.sender, self.entry.name, self.text)
+
     @property
     def words(self) -> list[str]:
         return self.text.lower().split()
 
     @property
     def by_owner(self) -> bool:
-        return self.rt.people.is_owner(self.sender)
+        return self.runner.people.is_owner(self.sender)
 
     def id_and_rest(self) -> tuple[str, str]:
         if not self.text:
@@ -60,23 +62,19 @@ class Invocation:
         return id.strip("`").lower(), "".join(rest)
 
     def spelt(self, command: str) -> str:
-        return spelt(self.place, command)
-
-    def audit(self, tx: Tx) -> None:
-        """Put it in the audit log, with the change that it makes."""
-        audit.record(tx, self.sender.id, self.entry.name, clip(self.text, 200))
+        return spelt(self.runner, self.place, command)
 
     def misuse(self) -> CannotDo:
         return CannotDo(f"Use it like this: {self.spelt(self.entry.synopsis)}")
 
     def when(self, at: float) -> str:
         """In ISO 8601, for a row. `clock` shortens it for people."""
-        return datetime.fromtimestamp(at, ZoneInfo(self.rt.config.timezone)).isoformat(timespec="seconds")
+        return datetime.fromtimestamp(at, ZoneInfo(self.settings.toml.timezone)).isoformat(timespec="seconds")
 
 
-def spelt(place: Place, command: str) -> str:
+def spelt(runner: Service, place: Place, command: str) -> str:
     """As it is typed there."""
-    return f"/sayso {command}" if place.platform in UNDER_ONE_COMMAND else f"/{command}"
+    return getattr(runner.people.channels.get(place.platform), "command_prefix", "/") + command
 
 
 def account(text: str) -> str:
@@ -93,11 +91,10 @@ def clock(when: str) -> str:
     return datetime.fromisoformat(when).strftime("%Y-%m-%d %H:%M")
 
 
-def may_use(rt: Runtime, person: Person, entry: Entry) -> bool:
-    """Strangers get no further than the runner's receiver."""
-    return entry.who == "everyone" or (rt.people.is_owner if entry.who == "owners" else rt.people.admits)(
-        person
-    )
+def may_use(runner: Service, person: Person, entry: Entry) -> bool:
+    """Strangers never get here: the runner turns them away."""
+    allowed = runner.people.is_owner if entry.who == "owners" else runner.people.admits
+    return entry.who == "everyone" or allowed(person)
 
 
 def _without_page(entry: Entry, text: str) -> tuple[str, Page]:
@@ -117,13 +114,16 @@ class Commands:
         return [(entry.name, entry.help) for entry in TABLE.values()]
 
     async def __call__(self, command: Command) -> tuple[Post, bool]:
+        from .functions import FUNCTIONS  # they import this module
+
         name, *rest = command.text.split(maxsplit=1) or ["help"]
         entry = TABLE.get(name := clip(name, 40).lower().lstrip("/"))
         try:
             if not entry:
                 nearest = [*get_close_matches(name, TABLE, 1, 0.75), "help"][0]
-                raise CannotDo(f"There is no command called {name}. Try {spelt(command.place, nearest)}")
-            if not may_use(self.runner.rt, command.sender, entry):
+                hint = spelt(self.runner, command.place, nearest)
+                raise CannotDo(f"There is no command called {name}. Try {hint}")
+            if not may_use(self.runner, command.sender, entry):
                 raise CannotDo(
                     f"Only {'owners' if entry.who == 'owners' else 'admitted people'} can use {entry.name}."
                 )
@@ -131,7 +131,7 @@ class Commands:
             use = Invocation(
                 self.runner, self.settings, entry, command.sender, command.place, command.private, text, page
             )
-            answer = await getattr(importlib.import_module(f".{entry.module}", __package__), entry.name)(use)
+            answer = await FUNCTIONS[name](use)
         except CannotDo as reason:
             # A refused edit may quote the card's arguments.
             return Post(str(reason), plain=True, outcome="failed"), name == "edit"

@@ -1,7 +1,6 @@
 """The one table of commands, which chat, the terminal and the console share.
 
-Each is carried out by the function of its name in the module that its entry names. The table imports none
-of them, so that `sayso --help` is quick.
+What carries them out is in `functions`, apart from the table, so that `sayso --help` is quick.
 """
 
 from typing import Literal, NamedTuple
@@ -11,7 +10,6 @@ class Entry(NamedTuple):
     name: str
     usage: str
     who: Literal["everyone", "users", "owners"]  # everyone: users, and approvers who are not admitted
-    module: str
     help: str
     aloud: bool = False  # in a group, others may see the answer
     paged: Literal["", "alone", "last"] = ""  # it lists, and takes `page N`: alone, or after its other words
@@ -23,87 +21,41 @@ class Entry(NamedTuple):
 
 GROUPS = {
     "Everyday": [
-        Entry("help", "", "everyone", "basics", "What I can do, and these commands", aloud=True),
-        Entry("stop", "[TASK]", "users", "basics", "Stop what is running here, or one task", aloud=True),
-        Entry("new", "", "users", "basics", "Start this conversation afresh", aloud=True),
+        Entry("help", "", "everyone", "What I can do, and these commands", aloud=True),
+        Entry("stop", "[TASK]", "users", "Stop what is running here, or one task", aloud=True),
+        Entry("new", "", "users", "Start this conversation afresh", aloud=True),
         Entry(
-            "status",
-            "",
-            "everyone",
-            "basics",
-            "What is running, and each platform's health",
-            aloud=True,
-            paged="alone",
+            "status", "", "everyone", "What is running, and each platform's health", aloud=True, paged="alone"
         ),
-        Entry(
-            "memory",
-            "[PAGE|correct ID TEXT|forget ID|forget all]",
-            "users",
-            "memory",
-            "Saved facts",
-            paged="alone",
-        ),
-        Entry("link", "[CODE|remove]", "users", "memory", "Share your memory with your account elsewhere"),
-        Entry(
-            "schedules", "[pause|resume|delete ID]", "users", "schedules", "Reminders and jobs", paged="alone"
-        ),
-        Entry("timezone", "[NAME]", "users", "schedules", "Show or set your time zone", aloud=True),
+        Entry("memory", "[PAGE|correct ID TEXT|forget ID|forget all]", "users", "Saved facts", paged="alone"),
+        Entry("link", "[CODE|remove]", "users", "Share your memory with your account elsewhere"),
+        Entry("schedules", "[pause|resume|delete ID]", "users", "Reminders and jobs", paged="alone"),
+        Entry("timezone", "[NAME]", "users", "Show or set your time zone", aloud=True),
     ],
     "Cards": [
-        Entry(
-            "pending", "[CARD]", "everyone", "cards", "Cards that wait for you, or one in full", paged="alone"
-        ),
-        Entry("approve", "CARD [task|hour]", "everyone", "cards", "Approve a card", aloud=True),
-        Entry("deny", "CARD [REASON]", "everyone", "cards", "Deny a card", aloud=True),
-        Entry("edit", "CARD JSON", "everyone", "cards", "Change a card's arguments", aloud=True),
-        Entry("answer", "CARD TEXT", "everyone", "cards", "Answer a question", aloud=True),
-        Entry("ran", "CARD", "everyone", "cards", "Confirm that a cut-off call did run", aloud=True),
-        Entry(
-            "grants", "", "everyone", "cards", "Tools that are allowed for a task or an hour", paged="alone"
-        ),
-        Entry("revoke", "GRANT|all", "everyone", "cards", "End a grant", aloud=True),
+        Entry("pending", "[CARD]", "everyone", "Cards that wait for you, or one in full", paged="alone"),
+        Entry("approve", "CARD [task|hour]", "everyone", "Approve a card", aloud=True),
+        Entry("deny", "CARD [REASON]", "everyone", "Deny a card", aloud=True),
+        Entry("edit", "CARD JSON", "everyone", "Change a card's arguments", aloud=True),
+        Entry("answer", "CARD TEXT", "everyone", "Answer a question", aloud=True),
+        Entry("ran", "CARD", "everyone", "Confirm that a cut-off call did run", aloud=True),
+        Entry("grants", "", "everyone", "Tools that are allowed for a task or an hour", paged="alone"),
+        Entry("revoke", "GRANT|all", "everyone", "End a grant", aloud=True),
     ],
     "For owners": [
-        Entry("tasks", "[COUNT]", "owners", "oversight", "Open and recent tasks", paged="alone"),
-        Entry("trace", "TASK [content]", "owners", "trace", "One task, step by step", paged="last"),
-        Entry(
-            "cost", "[day|person|model|tool|task] [DAYS]", "owners", "money", "What was spent", paged="last"
-        ),
-        Entry(
-            "budget", "[task|person|daily DOLLARS|reset] [today]", "owners", "money", "Show or change a cap"
-        ),
-        Entry("pause", "", "owners", "oversight", "Take no further step anywhere", aloud=True),
-        Entry("resume", "", "owners", "oversight", "Go on after a pause", aloud=True),
-        Entry("model", "[NAME]", "owners", "oversight", "Show or switch the model here", aloud=True),
-        Entry(
-            "policy",
-            "check [TOOL [JSON]] [OPTIONS]",
-            "owners",
-            "policy",
-            "Try the policy on a call",
-            paged="last",
-        ),
-        Entry(
-            "undelivered",
-            "[retry|drop ID]",
-            "owners",
-            "oversight",
-            "Messages that a platform refused",
-            paged="alone",
-        ),
-        Entry(
-            "damage", "[clear]", "owners", "oversight", "Stored records that could not be read", paged="alone"
-        ),
-        Entry(
-            "allow",
-            "[PERSON|CHANNEL|here]",
-            "owners",
-            "admission",
-            "Admit someone, or list who is",
-            paged="alone",
-        ),
-        Entry("block", "PERSON|CHANNEL|here", "owners", "admission", "Shut out a person or a channel"),
-        Entry("erase", "PERSON [confirm]", "owners", "erase", "Erase what is stored about a person"),
+        Entry("tasks", "[COUNT]", "owners", "Open and recent tasks", paged="alone"),
+        Entry("trace", "TASK [content]", "owners", "One task, step by step", paged="last"),
+        Entry("cost", "[day|person|model|tool|task] [DAYS]", "owners", "What was spent", paged="last"),
+        Entry("budget", "[task|person|daily DOLLARS|reset] [today]", "owners", "Show or change a cap"),
+        Entry("pause", "", "owners", "Take no further step anywhere", aloud=True),
+        Entry("resume", "", "owners", "Go on after a pause", aloud=True),
+        Entry("model", "[NAME]", "owners", "Show or switch the model here", aloud=True),
+        Entry("policy", "check [TOOL [JSON]] [OPTIONS]", "owners", "Try the policy on a call", paged="last"),
+        Entry("undelivered", "[retry|drop ID]", "owners", "Messages that a platform refused", paged="alone"),
+        Entry("damage", "[clear]", "owners", "Stored records that could not be read", paged="alone"),
+        Entry("allow", "[PERSON|CHANNEL|here]", "owners", "Admit someone, or list who is", paged="alone"),
+        Entry("block", "PERSON|CHANNEL|here", "owners", "Shut out a person or a channel"),
+        Entry("erase", "PERSON [confirm]", "owners", "Erase what is stored about a person"),
     ],
 }
 TABLE = {entry.name: entry for group in GROUPS.values() for entry in group}

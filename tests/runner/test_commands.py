@@ -5,6 +5,8 @@ from datetime import datetime
 import pytest
 
 from fakes.chat import FakeChat
+from sayso.bot.commands.functions import FUNCTIONS
+from sayso.bot.commands.table import TABLE
 
 
 async def test_a_user_decides_their_own_card_by_command_and_no_other(team, shop):
@@ -32,9 +34,16 @@ async def test_an_approver_who_is_not_admitted_has_only_the_commands_for_cards(t
     assert "/approve" in (listed := await chat.command(9, "help")) and "/memory" not in listed
 
 
-@pytest.mark.parametrize(("platform", "spelt"), [("slack", "/sayso memory"), ("telegram", "/memory")])
-async def test_a_misspelt_command_gets_the_nearest_as_it_is_typed_there(bot, platform, spelt):
-    chat = (await bot(platforms=[FakeChat(platform)])).chat
+def test_each_command_of_the_table_has_its_function():
+    assert FUNCTIONS.keys() == TABLE.keys()
+
+
+@pytest.mark.parametrize(("prefix", "spelt"), [("/sayso ", "/sayso memory"), ("/", "/memory")])
+async def test_a_misspelt_command_gets_the_nearest_as_it_is_typed_there(bot, prefix, spelt):
+    chat = FakeChat()
+    channel = chat.channel()
+    channel.command_prefix, chat.channel = prefix, lambda: channel
+    await bot(platforms=[chat])
     assert await chat.command(4, "memroy") == f"There is no command called memroy. Try {spelt}"
 
 
@@ -79,6 +88,17 @@ async def test_other_peoples_cards_do_not_crowd_ones_own_out_of_pending(team, mo
     for group in (1, 2):
         await chat.card(place=await chat.say(5, "do ship", chat=group))
     assert "write_file" in await chat.command(4, "pending")
+
+
+async def test_policy_check_refuses_arguments_that_a_real_call_could_not_have(team):
+    chat = (await team(toml="[limits]\nargument_depth = 3")).chat
+    answer = await chat.command(1, 'policy check ship {"item": [[[[["a"]]]]]}')
+    assert "would be refused before the policy is asked" in answer and "at most 3 deep" in answer
+
+
+async def test_the_terminal_is_not_among_the_platforms_that_can_be_down(bot):
+    rows = (await (await bot()).chat.answer_to(1, "status")).data
+    assert [row["id"] for row in rows if row["state"] == "connected"] == ["chat"]
 
 
 async def test_policy_check_reads_an_id_as_the_settings_do(team):

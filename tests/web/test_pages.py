@@ -96,3 +96,8 @@ async def test_words_that_end_like_a_page_stay_words(served):
     [fact] = (await chat.answer_to(4, "memory page 1")).data
     await chat.command(4, f"memory correct {fact['id']} See page 2")
     assert "See page 2" in await chat.command(4, "memory")
+
+
+async def test_the_web_is_not_among_the_platforms_that_can_be_down(served):
+    rows = (await served.chat.answer_to(1, "status")).data
+    assert [row["id"] for row in rows if row["state"] == "connected"] == ["chat"]

@@ -1,0 +1,49 @@
+"""Who may use the bot, and on which platforms."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ..approvals.admission import Admission
+from ..approvals.people import People
+from ..contracts.channel import Channel, Person
+from ..store import Store, Tx
+from ..store.queries import people as sql
+from .deed import Deed
+
+
+@dataclass(frozen=True)
+class PeopleOperations:
+    store: Store
+    people: People
+    admission: Admission
+    channels: Mapping[str, Channel]
+
+    def is_owner(self, person: Person) -> bool:
+        return self.people.is_owner(person)
+
+    def admits(self, person: Person) -> bool:
+        return self.people.admits(person)
+
+    async def allow(self, deed: Deed, id: str, is_channel: bool) -> str:
+        def run(tx: Tx) -> str:
+            if not (is_channel or tx.one(sql.IS_CHANNEL, id)):
+                return self.admission.admit(tx, deed.by, id)
+            self.people.set_standing(tx, id, None, deed.by.id)
+            deed.record(tx)
+            return f"{id} is open to people who are admitted."
+
+        answer = await self.store.transact(run)
+        await self.people.refresh()
+        return answer
+
+    async def block(self, by: Person, id: str) -> str:
+        answer = await self.store.transact(lambda tx: self.admission.block(tx, by, id))
+        await self.people.refresh()
+        return answer
+
+    async def standings(self) -> dict[str, tuple[str, str]]:
+        """Each stored standing and who gave it, by id."""
+        return {id: (standing, by) for id, standing, by in await self.store.read(sql.STANDINGS)}
+
+    async def waiting(self) -> list[str]:
+        return [person for (person,) in await self.store.read(sql.WAITING_FOR_ADMISSION)]
