@@ -8,14 +8,14 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from .approvals.admission import Admission
-from .approvals.budget import Ledger
+from .approvals.budget import Ledger, dollars
 from .approvals.cards import Cards
 from .approvals.decisions import Decisions
 from .approvals.gate import Gate
 from .approvals.guard import Guard
 from .approvals.holds import Holds
 from .approvals.leaks import Leaks
-from .approvals.people import People
+from .approvals.people import People, is_group
 from .approvals.policy import Policy
 from .contracts.channel import Channel
 from .contracts.config import Config
@@ -42,9 +42,16 @@ from .core.work import Work
 from .delivery.courier import Courier
 from .journal.access import Journals
 from .models.prices import Prices
+from .operations.deed import Deed
+from .operations.money import CAPS, MoneyOperations
+from .operations.people import PeopleOperations
+from .operations.policy import PolicyDraft, PolicyOperations
+from .operations.tasks import TaskOperations
 from .runtime import Runtime
 from .store import Unreadable
 from .store.home import Home, Membership, alone, postgres, prepare
+
+__all__ = ["CAPS", "Deed", "PolicyDraft", "Service", "dollars", "is_group", "open_home"]
 
 log = logging.getLogger(__name__)
 
@@ -116,6 +123,10 @@ async def open_home(
 class Service:
     def __init__(self, rt: Runtime) -> None:
         self.rt = rt
+        self.tasks = TaskOperations(rt.store, rt.people, rt.decisions, rt.disk_watch, rt.models)
+        self.money = MoneyOperations(rt.store, rt.ledger)
+        self.people = PeopleOperations(rt.store, rt.people, rt.admission, rt.channels)
+        self.policy = PolicyOperations(rt.store, rt.gate, rt.channels)
         self.connections: dict[str, Listener] = {}
         self._courier = Courier(rt.store, rt.channels, rt.redact)
 

@@ -83,6 +83,8 @@ class Board:
 
 
 class WebChannel(ProgramChannel):
+    is_local = True
+
     def __init__(self) -> None:
         super().__init__(PLATFORM)
         self._board: Board | None = None

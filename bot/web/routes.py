@@ -86,7 +86,8 @@ class WebRequest:
         post, _ = await commands(Command(place, "", self.person, text, private=True, discreet=True))
         post = replace(post, text=self.rt.redact(post.text), verbatim=self.rt.redact(post.verbatim))
         if post.outcome == "failed":
-            raise HttpError(403 if entry and not may_use(self.rt, self.person, entry) else 400, post.text)
+            forbidden = entry and not may_use(self.site.runner, self.person, entry)
+            raise HttpError(403 if forbidden else 400, post.text)
         return post
 
 

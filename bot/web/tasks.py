@@ -12,8 +12,8 @@ from ...runner.contracts.channel import Message
 from ...runner.core import progress
 from ...runner.journal import replay
 from ...runner.journal.tasks import Action
+from ...runner.operations.trace import is_private_from
 from ...runner.store import StoreError, Tx
-from ..commands.trace import is_private_from
 from . import approvals, board, starting
 from .changes import within
 from .routes import HttpError, Route, WebRequest, anyone
@@ -35,7 +35,7 @@ def _described(tx: Tx, visit: WebRequest, id: str) -> Task:
     own = person and rt.people.human(person) == rt.people.human(viewer.id)
     if not (own or rt.people.is_owner(viewer)) or not tx.one("SELECT 1 FROM events WHERE task = ?", id):
         raise HttpError(404, "You have no such task.")
-    task, hidden = replay(tx, id), is_private_from(rt, tx, viewer, id)
+    task, hidden = replay(tx, id), is_private_from(rt.people, tx, viewer, id)
     place, cards = task.place, [] if hidden else approvals.of_task(tx, task)
     named = place.platform == board.PLATFORM and place.thread not in ("", task.asked.message)
     return Task(
