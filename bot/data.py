@@ -3,13 +3,11 @@
 import json
 import os
 import shutil
-import sqlite3
 import stat
 import sys
 import time
 from argparse import ArgumentParser
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,11 +16,9 @@ from pydantic import TypeAdapter, ValidationError
 from ..runner.contracts.config import Named
 from ..runner.contracts.errors import SetupError
 from ..runner.contracts.text import counted
-from ..runner.store.home import DATABASE, MOVED, postgres
-from ..runner.store.sqlite import as_text
+from ..runner.service import MOVED, copy_database, exporting, move_to_postgres
 from . import environment
-from .environment import NEEDS_POSTGRES, Environment
-from .records import records
+from .environment import NEEDS_POSTGRES
 
 FOLDERS = ("workspaces", "sidecars")
 
@@ -38,17 +34,16 @@ async def backup(parser: ArgumentParser, argv: list[str]) -> int:
     if any(target.resolve().is_relative_to((home / name).resolve()) for name in FOLDERS):
         raise SetupError(f"{target} is among the files to be copied. Name a folder outside {home}.")
     try:
-        with _snapshot(env) as db:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            # It gets its name last, so a backup that broke off cannot pass for a whole one.
-            with TemporaryDirectory(prefix=".sayso-unfinished-", dir=target.absolute().parent) as scratch:
-                copy = Path(scratch, "home")
-                copy.mkdir(0o700)
-                _copy_database(db, copy / DATABASE)
-                for name in FOLDERS:
-                    if (home / name).exists():
-                        _copy_folder((home / name).resolve(), copy / name)
-                copy.rename(target)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        # It gets its name last, so a backup that broke off cannot pass for a whole one.
+        with TemporaryDirectory(prefix=".sayso-unfinished-", dir=target.absolute().parent) as scratch:
+            copy = Path(scratch, "home")
+            copy.mkdir(0o700)
+            copy_database(home, env.sayso_database_url, copy)
+            for name in FOLDERS:
+                if (home / name).exists():
+                    _copy_folder((home / name).resolve(), copy / name)
+            copy.rename(target)
     except OSError as error:
         raise SetupError(f"No backup was made: {error}.") from None
     print(f"Backed up {home} to {target.resolve()}")
@@ -66,11 +61,11 @@ async def export(parser: ArgumentParser, argv: list[str]) -> int:
         raise SetupError("--person takes an id such as telegram:1001 or slack:U012AB.") from None
     env, _ = environment.load()
     try:
-        with _snapshot(env) as db, ExitStack() as stack:
-            output = sys.stdout
-            if args.file:
-                output = stack.enter_context(open(args.file, "x", opener=_privately))
-            for record in records(db, person, words=not args.no_words):
+        with (
+            exporting(env.home, env.sayso_database_url, person or None, words=not args.no_words) as records,
+            open(args.file, "x", opener=_privately) if args.file else nullcontext(sys.stdout) as output,
+        ):
+            for record in records:
                 print(json.dumps(record), file=output)
             output.flush()
     except BrokenPipeError:  # as with `| head`; the last flush must not fail too
@@ -86,44 +81,14 @@ async def move(parser: ArgumentParser, argv: list[str]) -> int:
     env, _ = environment.load()
     if not env.sayso_database_url:
         raise SetupError(NEEDS_POSTGRES)
-    counts = await postgres("moving").move(env.home, env.sayso_database_url)
+    counts = await move_to_postgres(env.home, env.sayso_database_url)
     print(f"Moved {counted(counts['tasks'], 'task')} and {counted(counts['cards'], 'card')} into Postgres.")
     print(f"The old database is now {env.home / MOVED}. Delete it once all is well.")
     return 0
 
 
-@contextmanager
-def _snapshot(env: Environment) -> Iterator[sqlite3.Connection]:
-    with ExitStack() as stack:
-        folder = env.home
-        if url := env.sayso_database_url:
-            folder = Path(stack.enter_context(TemporaryDirectory(prefix="sayso-")))
-            postgres("moving").copy_out(url, folder / DATABASE)
-        yield stack.enter_context(_reading(folder))
-
-
-@contextmanager
-def _reading(home: Path) -> Iterator[sqlite3.Connection]:
-    path = home / DATABASE
-    if not path.is_file():
-        raise SetupError(f"There is no {path}. Is SAYSO_HOME the folder that sayso runs on?")
-    try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, isolation_level=None)) as db:
-            db.row_factory, db.text_factory = sqlite3.Row, as_text
-            db.execute("BEGIN")
-            yield db
-    except sqlite3.Error as error:
-        raise SetupError(f"Cannot copy from {path}: {error}.") from None
-
-
 def _privately(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
-
-
-def _copy_database(db: sqlite3.Connection, target: Path) -> None:
-    target.touch(0o600)
-    with closing(sqlite3.connect(target)) as copy:
-        db.backup(copy)
 
 
 def _copy_folder(source: Path, target: Path) -> None:

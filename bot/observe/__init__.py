@@ -1,8 +1,7 @@
-"""What an operator watches: the log's lines about tasks, traces, health and metrics."""
+"""What an operator watches: the log, traces and metrics."""
 
+from .logs import observing
 from .measures import metrics
-from .milestones import observing
-from .probe import health
 from .settings import ObserveSettings
 
-__all__ = ["ObserveSettings", "health", "metrics", "observing"]
+__all__ = ["ObserveSettings", "metrics", "observing"]

@@ -3,10 +3,12 @@
 import json
 import logging
 import sys
+from contextlib import AbstractAsyncContextManager
 from datetime import UTC, datetime
 from typing import Any
 
 from ...runner.contracts.redact import Redactor
+from ...runner.service import Service
 from .settings import ObserveSettings
 
 
@@ -51,3 +53,8 @@ def set_up(redact: Redactor, level: int, settings: ObserveSettings) -> None:
     # These would otherwise be printed as they are.
     logging.captureWarnings(True)
     sys.excepthook = lambda *error: logging.getLogger("sayso").critical("sayso crashed", exc_info=error)
+
+
+def observing(runner: Service, settings: ObserveSettings) -> AbstractAsyncContextManager[None]:
+    headers = {name: value.get_secret_value() for name, value in settings.otlp_headers.items()}
+    return runner.monitoring.following(settings.log_words, settings.otlp_url, headers)

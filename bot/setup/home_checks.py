@@ -2,20 +2,12 @@
 
 import os
 import shutil
-import sqlite3
-import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing
-from pathlib import Path
 
 from ...adapters.findings import Finding
-from ...runner import damage
 from ...runner.contracts.errors import SetupError
 from ...runner.contracts.text import counted
-from ...runner.core import disk_watch
-from ...runner.store import Tx, migrations
-from ...runner.store.home import DATABASE, ROOM_TO_START, postgres
-from ...runner.store.sqlite import SqliteTx, as_text
+from ...runner.service import DATABASE, ROOM_TO_START, Examination, NewerFormat, examine, low_on_disk
 from ..settings import Settings
 
 MOST_NAMED = 5
@@ -34,90 +26,54 @@ def check(settings: Settings) -> Iterator[Finding]:
         yield Finding(
             "disk", "fault", f"The disk that holds {home} is full.", "SAYSO_HOME", "Make room there."
         )
-    elif free := disk_watch.low(nearest):
+    elif free := low_on_disk(nearest):
         yield Finding("disk", "warning", f"The disk has only {free}.", "SAYSO_HOME", "Make room there.")
-    if settings.env.sayso_database_url:
-        yield from _postgres(settings)
-    elif nearest == path:
-        yield from _sqlite(settings, path)
-    else:
-        yield Finding("database", "ok", f"The first start creates {path}.")
-        yield from _owners(settings, on_record=())
-
-
-def _sqlite(settings: Settings, path: Path) -> Iterator[Finding]:
-    # Even read-only, SQLite would create a log beside a closed database unless it is called immutable.
-    mode = "mode=ro" if path.with_name(f"{DATABASE}-wal").exists() else "immutable=1"
+    url, found = settings.env.sayso_database_url, Examination()
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True)) as db:
-            (version,) = db.execute("PRAGMA user_version").fetchone()
-            if version > len(migrations.scripts()):
-                detail = f"{path} has format {version}, which is newer than this sayso."
-                yield Finding("database", "fault", detail, "SAYSO_HOME", "Upgrade sayso.")
-                return
-            if (verdict := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-                raise sqlite3.DatabaseError(verdict)
-            rows = db.execute("SELECT id FROM admissions WHERE standing = 'owner'") if version else ()
-            owners = [id for (id,) in rows]
-            db.row_factory, db.text_factory = sqlite3.Row, as_text
-            db.execute("BEGIN")
-            damaged = list(_damage(SqliteTx(db), version))
-    except sqlite3.Error as error:
-        fix = "Stop sayso, move the file aside, and restore a backup."
-        yield Finding("database", "fault", f"Cannot read {path}: {error}.", "SAYSO_HOME", fix)
-        return
-    yield from damaged or [Finding("database", "ok", f"{path} is sound.")]
-    yield from _owners(settings, owners)
-
-
-def _postgres(settings: Settings) -> Iterator[Finding]:
-    try:
-        shared, owners = postgres("cluster").examine(settings.env.sayso_database_url, settings.home)
-        with (database := postgres("database")).snapshot(settings.env.sayso_database_url) as db:
-            damaged = list(_damage(tx := database.PostgresTx(db), database.version(tx)))
+        if url or nearest == path:
+            found = examine(home, url, LOOK_FOR)
+            sound = Finding("database", "ok", "Postgres answers." if url else f"{path} is sound.")
+            yield from list(_damage(found)) or [sound]
+        else:
+            yield Finding("database", "ok", f"The first start creates {path}.")
     except SetupError as error:
-        fix = "Correct the address, or start the server."
-        yield Finding("database", "fault", str(error), "SAYSO_DATABASE_URL", fix)
+        if url:
+            setting, fix = "SAYSO_DATABASE_URL", "Correct the address, or start the server."
+        elif isinstance(error, NewerFormat):
+            setting, fix = "SAYSO_HOME", "Upgrade sayso."
+        else:
+            setting, fix = "SAYSO_HOME", "Stop sayso, move the file aside, and restore a backup."
+        yield Finding("database", "fault", str(error), setting, fix)
         return
-    yield from damaged or [Finding("database", "ok", "Postgres answers.")]
+    if url:
+        yield _workspaces(settings, found.shared)
+    if not (settings.env.sayso_owners or found.has_owner):
+        fix = "Start sayso run, and send the bot the code that it prints."
+        yield Finding("owners", "warning", "There is none yet.", "SAYSO_OWNERS", fix)
+
+
+def _workspaces(settings: Settings, shared: bool | None) -> Finding:
     if shared:
-        yield Finding("workspaces", "ok", f"{settings.home} is the folder that the gateway has.")
-    elif shared is None:
+        return Finding("workspaces", "ok", f"{settings.home} is the folder that the gateway has.")
+    if shared is None:
         detail = "No gateway is running, so there is no folder to compare this one with."
-        yield Finding("workspaces", "warning", detail, "SAYSO_HOME", "Check again while sayso run is up.")
-    else:
-        detail = f"{settings.home} is not the folder that the gateway has, so tools see different files."
-        yield Finding("workspaces", "fault", detail, "SAYSO_HOME", "Mount one volume there on every machine.")
-    yield from _owners(settings, owners)
+        return Finding("workspaces", "warning", detail, "SAYSO_HOME", "Check again while sayso run is up.")
+    detail = f"{settings.home} is not the folder that the gateway has, so tools see different files."
+    return Finding("workspaces", "fault", detail, "SAYSO_HOME", "Mount one volume there on every machine.")
 
 
-def _damage(tx: Tx, version: int) -> Iterator[Finding]:
-    if not version:
-        return
-    found, deadline = [], time.monotonic() + LOOK_FOR
-    for fault in damage.examine(tx):
-        found += [str(fault)] if fault else []
-        if time.monotonic() > deadline:
-            detail = f"It is too large to read whole in {LOOK_FOR} seconds, so older tasks were not checked."
-            yield Finding("history", "warning", detail, "SAYSO_HOME", "sayso damage reads them all.")
-            break
-    if found:
+def _damage(found: Examination) -> Iterator[Finding]:
+    if found.cut_short:
+        detail = f"It is too large to read whole in {LOOK_FOR} seconds, so older tasks were not checked."
+        yield Finding("history", "warning", detail, "SAYSO_HOME", "sayso damage reads them all.")
+    if found.damaged:
         fix = "Run sayso damage, which sets them aside. If it happens again, have the disk checked."
-        yield Finding("database", "fault", _named(found, "cannot be read"), "SAYSO_HOME", fix)
-    rows = (
-        tx.run("SELECT what, conversation, task, why FROM set_aside ORDER BY id DESC") if version > 1 else []
-    )
-    if kept := [f"{damage.describe(*where)} ({why})" for *where, why in rows]:
+        yield Finding("database", "fault", _named(found.damaged, "cannot be read"), "SAYSO_HOME", fix)
+    if found.set_aside:
         fix = "sayso export has their content, and sayso damage clear deletes them."
-        yield Finding("damage", "warning", _named(kept, "had to be set aside"), "SAYSO_HOME", fix)
+        yield Finding("damage", "warning", _named(found.set_aside, "had to be set aside"), "SAYSO_HOME", fix)
 
 
 def _named(records: Sequence[str], fate: str) -> str:
     more = f"; and {len(records) - MOST_NAMED:,} more" if len(records) > MOST_NAMED else ""
     return f"{counted(len(records), 'stored record')} {fate}: {'; '.join(records[:MOST_NAMED])}{more}."
-
-
-def _owners(settings: Settings, on_record: Sequence[str]) -> Iterator[Finding]:
-    if not settings.env.sayso_owners and not on_record:
-        fix = "Start sayso run, and send the bot the code that it prints."
-        yield Finding("owners", "warning", "There is none yet.", "SAYSO_OWNERS", fix)

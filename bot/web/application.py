@@ -43,17 +43,11 @@ async def _refusing_in_json(request: web.Request, handler: Handler) -> web.Strea
     except web.HTTPNotFound:
         return HttpError(404, "There is no such route. GET /api/openapi.json lists them.").response()
     except web.HTTPMethodNotAllowed as error:
-        response = HttpError(
-            405, f"This route takes {' or '.join(sorted(error.allowed_methods))}."
-        ).response()
-        response.headers["Allow"] = error.headers["Allow"]
-        return response
+        methods = " or ".join(sorted(error.allowed_methods))
+        return HttpError(405, f"This route takes {methods}.").response({"Allow": error.headers["Allow"]})
 
 
 def application(site: Site) -> web.Application:
-    async def serve(route: Route, request: web.Request) -> web.StreamResponse:
-        return await route.serve(site, request)
-
     async def page(request: web.Request) -> web.StreamResponse:
         return web.FileResponse(STATIC / "index.html")
 
@@ -61,7 +55,7 @@ def application(site: Site) -> web.Application:
         response.headers.update(_HEADERS)
 
     app = web.Application(client_max_size=LARGEST_BODY, middlewares=[_refusing_in_json])
-    app.add_routes([web.route(route.method, route.path, partial(serve, route)) for route in ROUTES])
+    app.add_routes([web.route(route.method, route.path, partial(route.serve, site)) for route in ROUTES])
     app.add_routes([web.get("/", page), web.static("/static", STATIC)])
     app.on_response_prepare.append(harden)
     return app

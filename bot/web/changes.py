@@ -1,19 +1,17 @@
-"""Word of every change, for the requests that wait for one."""
+"""Wakes the requests that wait for a change."""
 
 import asyncio
 from contextlib import suppress
 from weakref import WeakValueDictionary
 
-from ...runner.store import Store
-from . import board
+from ...runner.service import Service
 
 
 class Changes:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, runner: Service) -> None:
         self.count = 0
         self._awaited: WeakValueDictionary[str, asyncio.Event] = WeakValueDictionary()
-        for topic in ("event", board.CHANGED):
-            store.listen(topic, self._happened)
+        runner.web.on_change(self._happened)
 
     def next(self, task: str = "") -> asyncio.Event:
         """Set at the next change to a task, or to anything. Take it before reading, so as to miss none."""
@@ -28,5 +26,4 @@ class Changes:
 
 async def within(seconds: float, change: asyncio.Event) -> None:
     with suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            await change.wait()
+        await asyncio.wait_for(change.wait(), seconds)

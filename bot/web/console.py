@@ -13,10 +13,10 @@ from pydantic import Base64Bytes
 from ...runner.approvals import drawing
 from ...runner.contracts.channel import Attachment, File, Form, Message, Post, Press
 from ...runner.journal.tasks import Card, Task
-from ...runner.store import Tx
+from ...runner.service import Idempotency
 from ..commands.cards import open_cards
 from ..commands.table import TABLE
-from . import approvals, board, oversight, starting
+from . import approvals, board, oversight
 from .changes import within
 from .routes import LARGEST_BODY, HttpError, Route, WebRequest, owners
 from .shapes import Body, moment
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 LONGEST_MARKDOWN = 100_000  # characters; beyond that, text is shown as it is
+MOST_SHOWN = 200  # messages
 LONGEST_WAIT = 10  # seconds
 
 Json = dict[str, Any]
@@ -55,7 +56,7 @@ _zones = cache(available_timezones)
 
 
 async def _in_zone(visit: WebRequest, typed: Typed) -> WebRequest:
-    """The browser's time zone is the person's, as that of a profile would be."""
+    """Take the browser's time zone as the person's, like the one in a platform's profile."""
     if not typed.timezone or typed.timezone not in await asyncio.to_thread(_zones):
         return visit
     return replace(visit, person=replace(visit.person, timezone=typed.timezone))
@@ -71,7 +72,7 @@ def _markdown() -> "MarkdownIt":
     return MarkdownIt("js-default", {"breaks": True}).disable("image").use(cjk_emphasis)
 
 
-@lru_cache(board.MOST_SHOWN * 2)  # an open chat asks for all its messages at each change
+@lru_cache(MOST_SHOWN * 2)  # an open chat asks for all its messages at each change
 def _html(text: str) -> str:
     return str(_markdown().render(text))
 
@@ -101,12 +102,13 @@ async def overview(visit: WebRequest) -> Json:
     rt, person = visit.rt, visit.person
     waiting, task = await open_cards(rt, person), visit.request.query.get("task")
     shown = [each for each in waiting if each.task.root == task] if task else waiting[visit.page.span]
+    rights = await visit.runner.web.rights(person)
     return visit.page.among(len(waiting)) | {
         "person": person.id,
-        "owner": rt.people.is_owner(person),
-        "admitted": rt.people.admits(person),
-        "paused": bool(await rt.store.transact(lambda tx: tx.note("paused"))),
-        "attachment_bytes": rt.config.limits.attachment_bytes,
+        "owner": rights.owner,
+        "admitted": rights.admitted,
+        "paused": await visit.runner.monitoring.paused(),
+        "attachment_bytes": visit.site.settings.toml.limits.attachment_bytes,
         "commands": list(TABLE),
         "cards": [_card(*each) for each in shown],
     }
@@ -121,7 +123,7 @@ async def changes(visit: WebRequest) -> Json:
 
 
 async def messages(visit: WebRequest) -> list[Json]:
-    latest = await visit.site.board.latest(board.place_of(visit.person.id))
+    latest = await visit.runner.web.board.latest(board.place_of(visit.person.id), MOST_SHOWN)
     return await asyncio.to_thread(
         lambda: [_drawn(kept.post) | {"id": id, "mine": kept.mine} for id, kept in latest.items()]
     )
@@ -129,29 +131,22 @@ async def messages(visit: WebRequest) -> list[Json]:
 
 async def say(visit: WebRequest) -> Json:
     """A message in the caller's DM. As on a platform, it joins a task of theirs that is running there."""
-    rt = visit.rt
-    said = await visit.body(Said, LARGEST_BODY + rt.config.limits.attachment_bytes * 4 // 3)
+    said = await visit.body(Said, LARGEST_BODY + visit.site.settings.toml.limits.attachment_bytes * 4 // 3)
     person = (await _in_zone(visit, said)).person
     place, id = board.place_of(person.id), secrets.token_hex(8)
     files = {f"{id}-{number}": upload for number, upload in enumerate(said.files)}
     attachments = tuple(Attachment(f.name, f.media_type, len(f.data), ref) for ref, f in files.items())
     message = Message(place, id, person, said.text, private=True, attachments=attachments)
-
-    def begin(tx: Tx) -> str:
-        task = starting.start(rt, tx, message)
-        for ref, upload in files.items():
-            board.keep(tx, place, ref, Post(file=File(upload.name, upload.data), task=task), mine=True)
-        if said.text.strip():
-            board.keep(tx, place, id, Post(rt.redact(said.text), plain=True, task=task), mine=True)
-        return task
-
-    key = visit.request.headers.get("Idempotency-Key")
-    task = await rt.store.transact(lambda tx: starting.once(tx, person.id, key, said.text, lambda: begin(tx)))
+    shown = {ref: Post(file=File(upload.name, upload.data)) for ref, upload in files.items()}
+    if said.text.strip():
+        shown[id] = Post(said.text, plain=True)
+    once = Idempotency(person.id, visit.request.headers.get("Idempotency-Key"), said.text)
+    task, _ = await visit.runner.web.start(message, once, shown)
     return {"task": task}
 
 
 async def download(visit: WebRequest) -> web.Response:
-    data = await visit.site.board.file(visit.id, visit.person.id)
+    data = await visit.runner.web.board.file(visit.id, visit.person.id)
     if data is None:
         raise HttpError(404, "You have no such file.")
     return web.Response(body=data, content_type="application/octet-stream")
@@ -163,7 +158,7 @@ async def press(visit: WebRequest) -> Json:
     if pressed.card:
         said = await approvals.decide(visit, pressed.card, approvals.action_of(pressed.button), pressed.text)
     else:
-        inbox = visit.site.runner.connections[board.PLATFORM]
+        inbox = visit.runner.connections[board.PLATFORM]
         said = await inbox.press(Press(visit.person, pressed.button, pressed.text))
     return {"form": said} if isinstance(said, Form) else {"text": said}
 
@@ -175,8 +170,10 @@ async def command(visit: WebRequest) -> Json:
 
 
 async def audit(visit: WebRequest) -> Json:
-    rows, total = await oversight.audit_rows(visit.rt, visit.page.span)
-    return visit.page.among(total) | {"rows": rows}
+    rows, total = await oversight.audit_rows(visit, visit.page.span)
+    return visit.page.among(total) | {
+        "rows": [dict(zip(oversight.COLUMNS, row, strict=True)) for row in rows]
+    }
 
 
 ROUTES = [

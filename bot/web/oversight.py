@@ -3,42 +3,32 @@
 import asyncio
 import csv
 import io
-from dataclasses import dataclass, fields
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from aiohttp import web
 
 from ...runner.contracts.text import visible
-from ...runner.journal import audit
-from ...runner.runtime import Runtime
 from .. import observe
 from .routes import Route, WebRequest, as_json, owners
 from .shapes import Health
 
-
-@dataclass(frozen=True)
-class AuditRow:
-    time: str
-    person: str
-    action: str
-    detail: str
+COLUMNS = ("time", "person", "action", "detail")
 
 
-async def audit_rows(rt: Runtime, span: slice) -> tuple[list[AuditRow], int]:
+async def audit_rows(visit: WebRequest, span: slice) -> tuple[list[tuple[str, ...]], int]:
     """Those in the span, newest first, and how many there are in all."""
-    entries, zone = await audit.entries(rt.store), ZoneInfo(rt.config.timezone)
-
-    def row(entry: audit.Entry) -> AuditRow:
-        time = datetime.fromtimestamp(entry.at, zone).isoformat(timespec="seconds")
-        return AuditRow(time, entry.person, entry.action, visible(entry.detail))
-
-    return await asyncio.to_thread(lambda: [row(entry) for entry in entries[span]]), len(entries)
+    entries, zone = await visit.runner.monitoring.audit_log(), ZoneInfo(visit.site.settings.toml.timezone)
+    rows = (
+        (datetime.fromtimestamp(at, zone).isoformat(timespec="seconds"), person, action, visible(detail))
+        for at, person, action, detail in entries[span]
+    )
+    return await asyncio.to_thread(list, rows), len(entries)
 
 
 async def get_audit_log(visit: WebRequest) -> web.Response:
     """The whole audit log, newest first."""
-    rows, _ = await audit_rows(visit.rt, slice(None))
+    rows, _ = await audit_rows(visit, slice(None))
     return web.Response(
         body=await asyncio.to_thread(_csv, rows),
         content_type="text/csv",
@@ -47,11 +37,11 @@ async def get_audit_log(visit: WebRequest) -> web.Response:
     )
 
 
-def _csv(rows: list[AuditRow]) -> bytes:
+def _csv(rows: list[tuple[str, ...]]) -> bytes:
     out = io.StringIO()
     writer = csv.writer(out, quoting=csv.QUOTE_ALL)
-    writer.writerow(field.name for field in fields(AuditRow))
-    writer.writerows([row.time, *map(_as_text, (row.person, row.action, row.detail))] for row in rows)
+    writer.writerow(COLUMNS)
+    writer.writerows([time, *map(_as_text, cells)] for time, *cells in rows)
     return out.getvalue().encode("utf-8-sig")
 
 
@@ -62,13 +52,13 @@ def _as_text(cell: str) -> str:
 
 async def get_health(visit: WebRequest) -> web.Response:
     """The state of the database and of each platform."""
-    report = Health.model_validate(await observe.health(visit.site.runner))
+    report = Health.model_validate(await visit.runner.monitoring.health())
     return as_json(report, 200 if report.ok else 503)
 
 
 async def get_metrics(visit: WebRequest) -> web.Response:
     """Prometheus metrics."""
-    text = await observe.metrics(visit.site.runner)
+    text = await observe.metrics(visit.runner)
     return web.Response(text=text, headers={"Content-Type": "text/plain; version=0.0.4; charset=utf-8"})
 
 

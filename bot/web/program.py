@@ -8,11 +8,8 @@ from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter, ValidationError
 
-from ...runner.approvals.people import TERMINAL
 from ...runner.contracts.errors import SetupError
-from ...runner.journal import audit
-from ...runner.store import Store
-from ...runner.store.home import open_store
+from ...runner.service import Tokens
 from ..settings import Settings, load
 from . import tokens
 from .settings import Account
@@ -32,8 +29,8 @@ async def token(parser: ArgumentParser, argv: list[str]) -> int:
         settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         if args.action == "console":
             return _link(settings)
-        async with open_store(settings.home, settings.env.sayso_database_url) as store:
-            return await {"new": _new, "list": _list, "revoke": _revoke}[args.action](settings, store, args)
+        async with Tokens.open(settings.home, settings.env.sayso_database_url) as kept:
+            return await {"new": _new, "list": _list, "revoke": _revoke}[args.action](settings, kept, args)
     except OSError as error:
         raise SetupError(f"Cannot use {settings.home} as SAYSO_HOME: {error.strerror}.") from error
 
@@ -52,35 +49,35 @@ def _link(settings: Settings) -> int:
     return 0
 
 
-async def _new(settings: Settings, store: Store, args: Namespace) -> int:
+async def _new(settings: Settings, kept: Tokens, args: Namespace) -> int:
     try:
         person: str = TypeAdapter(Account).validate_python(args.person)
     except ValidationError as error:
         raise SetupError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
-    id, secret = await store.transact(lambda tx: tokens.create(tx, person, " ".join(args.label)))
+    id = await kept.add(secret := tokens.fresh(), person, " ".join(args.label))
     print(f"Token {id} acts as {person}, while they are admitted. It is shown only now:", file=sys.stderr)
     print(secret)
     return 0
 
 
-async def _list(settings: Settings, store: Store, args: Namespace) -> int:
+async def _list(settings: Settings, kept: Tokens, args: Namespace) -> int:
     zone = ZoneInfo(settings.toml.timezone)
     rows = [
-        dict(row) | {"created": datetime.fromtimestamp(row["created"], zone).isoformat(timespec="seconds")}
-        for row in await store.read("SELECT id, created, person, label FROM api_tokens ORDER BY created")
+        row | {"created": datetime.fromtimestamp(row["created"], zone).isoformat(timespec="seconds")}
+        for row in await kept.listed()
     ]
     lines = "\n".join("  ".join(row.values()).rstrip() for row in rows)
     print(json.dumps(rows, indent=2) if args.json else lines or "There are no API tokens.")
     return 0
 
 
-async def _revoke(settings: Settings, store: Store, args: Namespace) -> int:
+async def _revoke(settings: Settings, kept: Tokens, args: Namespace) -> int:
     id = args.id.lower()
     if id == "console":
         tokens.renew_console_token(settings.home)
-        await store.transact(lambda tx: audit.record(tx, TERMINAL, "token", "replaced the console's"))
+        await kept.audit_console_renewal()
         print("The old link no longer works. `sayso token console` prints the new link.")
-    elif await store.transact(lambda tx: tokens.revoke(tx, id)):
+    elif await kept.revoke(id):
         print(f"Revoked {id}.")
     else:
         print("There is no such token. `sayso token list` shows their ids.", file=sys.stderr)

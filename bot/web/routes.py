@@ -1,5 +1,6 @@
-"""What a route is, and the one door that every request for data passes."""
+"""What a route is, and the checks that every request for data passes."""
 
+import secrets
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
@@ -8,23 +9,24 @@ from aiohttp import web
 from pydantic import ValidationError
 from pydantic_core import to_json
 
+from ...adapters.terminal import OWNER
 from ...runner.contracts.channel import Command, NotSent, Person, Post
 from ...runner.contracts.errors import CannotDo
 from ...runner.contracts.text import clip
 from ...runner.runtime import Runtime
-from ...runner.service import Service
-from ...runner.store import StoreError
+from ...runner.service import NotStarted, Service, StoreError, digest
 from ..commands.dispatch import Commands, may_use
 from ..commands.pages import Page
 from ..commands.table import TABLE
 from ..settings import Settings
 from . import tokens
-from .board import Board, place_of
+from .board import place_of
 from .changes import Changes
 from .shapes import Body, Problem
 
 LARGEST_BODY = 1_000_000  # bytes
 _ADVICE = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "60"}}
+_NOT_STARTED = {"empty": 400, "barred": 403, "reused": 409, "too large": 413, "too many": 429}
 B = TypeVar("B", bound=Body)
 
 
@@ -33,17 +35,14 @@ class HttpError(Exception):
         super().__init__(reason)
         self.status = status
 
-    def response(self) -> web.Response:
-        response = as_json(Problem(error=str(self)), self.status)
-        response.headers.update(_ADVICE.get(self.status, {}))
-        return response
+    def response(self, headers: Mapping[str, str] | None = None) -> web.Response:
+        return as_json(Problem(error=str(self)), self.status, headers or _ADVICE.get(self.status))
 
 
 @dataclass(frozen=True)
 class Site:
     runner: Service
     settings: Settings
-    board: Board
     changes: Changes
 
 
@@ -54,6 +53,10 @@ class WebRequest:
     site: Site
     request: web.Request
     person: Person
+
+    @property
+    def runner(self) -> Service:
+        return self.site.runner
 
     @property
     def rt(self) -> Runtime:
@@ -84,7 +87,8 @@ class WebRequest:
         place = place_of(self.person.id, conversation)
         commands = Commands(self.site.runner, self.site.settings)
         post, _ = await commands(Command(place, "", self.person, text, private=True, discreet=True))
-        post = replace(post, text=self.rt.redact(post.text), verbatim=self.rt.redact(post.verbatim))
+        redact = self.runner.web.redact
+        post = replace(post, text=redact(post.text), verbatim=redact(post.verbatim))
         if post.outcome == "failed":
             raise HttpError(403 if entry and not may_use(self.rt, self.person, entry) else 400, post.text)
         return post
@@ -102,20 +106,24 @@ def bearer(request: web.Request) -> str:
     return token.strip() if scheme.lower() == "bearer" else ""
 
 
+def same_secret(offered: str, expected: str) -> bool:
+    return secrets.compare_digest(digest(offered), digest(expected))
+
+
 async def anyone(site: Site, request: web.Request) -> Person:
-    rt = site.runner.rt
-    person = await tokens.holder(rt.home.root, rt.store, bearer(request))
+    token, console = bearer(request), tokens.console_token(site.settings.home)
+    person = OWNER if same_secret(token, console) else await site.runner.web.tokens.holder(token)
     if not person:
         raise HttpError(401, "This needs a valid token, sent as Authorization: Bearer TOKEN.")
-    await rt.people.refresh()
-    if not (rt.people.admits(person) or rt.people.may_approve(person)):
+    rights = await site.runner.web.rights(person)
+    if not (rights.admitted or rights.approver):
         raise HttpError(403, f"This token stands for {person.id}, who is not admitted.")
     return person
 
 
 async def owners(site: Site, request: web.Request) -> Person:
     person = await anyone(site, request)
-    if not site.runner.rt.people.is_owner(person):
+    if not (await site.runner.web.rights(person)).owner:
         raise HttpError(403, "This is for owners alone.")
     return person
 
@@ -143,17 +151,20 @@ class Route:
             return answer if isinstance(answer, web.StreamResponse) else as_json(answer, self.status)
         except HttpError as refusal:
             return refusal.response()
+        except NotStarted as refusal:
+            return HttpError(_NOT_STARTED[refusal.kind], str(refusal)).response()
         except (StoreError, NotSent) as error:
-            cause = site.runner.rt.redact(str(error))
+            cause = site.runner.web.redact(str(error))
             return HttpError(503, f"Nothing was done, so try again later. {cause}").response()
 
 
-def as_json(value: object, status: int = 200) -> web.Response:
-    return web.Response(body=to_json(value) + b"\n", status=status, content_type="application/json")
+def as_json(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> web.Response:
+    body = to_json(value) + b"\n"
+    return web.Response(body=body, status=status, headers=headers, content_type="application/json")
 
 
 def _from_another_site(request: web.Request) -> bool:
-    """A second fence. The first is that no cookie counts, so another site has no token to send."""
+    """A second defence. The first is that cookies are ignored, so another site has no token to send."""
     if fetched_from := request.headers.get("Sec-Fetch-Site"):
         return fetched_from not in ("same-origin", "none")
     return "Origin" in request.headers and request.headers["Origin"].partition("://")[2] != request.host

@@ -15,7 +15,7 @@ from ...runner.contracts.errors import SetupError
 from ...runner.service import Service
 from ..settings import Settings
 from . import tokens
-from .board import PLATFORM, Board, WebChannel
+from .board import PLATFORM, WebChannel
 from .settings import ConsoleSettings
 
 log = logging.getLogger(__name__)
@@ -38,20 +38,20 @@ async def serving(runner: Service, settings: Settings) -> AsyncIterator[None]:
     from .changes import Changes
     from .routes import Site
 
-    rt, console = runner.rt, settings.toml.console
-    channel, board, served = rt.channels[PLATFORM], Board(rt.store), rt.home.root / tokens.CONSOLE_ADDRESS
+    console, served = settings.toml.console, settings.home / tokens.CONSOLE_ADDRESS
+    channel = runner.web.channels[PLATFORM]
     assert isinstance(channel, WebChannel)
-    channel.attach(board)
+    channel.attach(runner.web.board)
     if not console.enabled:
         if settings.toml.webhooks:
             raise SetupError("Webhooks need the web server. Set enabled = true under [console].")
         yield
         return
-    app = application(Site(runner, settings, board, Changes(rt.store)))
+    app = application(Site(runner, settings, Changes(runner)))
     server = web.AppRunner(app, access_log=None, logger=_faults, shutdown_timeout=0.1)
     await server.setup()
     try:
-        tokens.console_token(rt.home.root)
+        tokens.console_token(settings.home)
         address = await _listen(server, console)
         write_privately(served, address.encode())
         log.info("The console is at %s. `sayso token console` prints its sign-in link.", address)

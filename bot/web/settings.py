@@ -5,8 +5,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, SecretStr
 
-from ...runner.approvals.people import is_group
 from ...runner.contracts.config import OWNERS, Named, Table
+from ...runner.service import is_group
 
 SHORTEST_SECRET = 16
 

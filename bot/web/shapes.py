@@ -14,13 +14,13 @@ def moment(at: float) -> datetime:
 
 
 class Body(BaseModel):
-    """A request's. An unknown field is refused, as it may be a slip."""
+    """A request's body. An unknown field is refused, as it may be a typing mistake."""
 
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
 
 class Shape(BaseModel):
-    """A response's. A later release may add fields and values, so the document closes neither."""
+    """A response's body. A later release may add fields and values, so the schema allows others."""
 
     model_config = ConfigDict(defer_build=True)
 

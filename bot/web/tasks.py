@@ -7,14 +7,9 @@ from contextlib import suppress
 
 from aiohttp import web
 
-from ...runner.approvals import budget
 from ...runner.contracts.channel import Message
-from ...runner.core import progress
-from ...runner.journal import replay
-from ...runner.journal.tasks import Action
-from ...runner.store import StoreError, Tx
-from ..commands.trace import is_private_from
-from . import approvals, board, starting
+from ...runner.service import Idempotency, StoreError, TaskView
+from . import approvals, board
 from .changes import within
 from .routes import HttpError, Route, WebRequest, anyone
 from .shapes import Call, NewTask, Progress, Shape, Task, moment
@@ -24,53 +19,42 @@ LOOK_AT_DELEGATES = 1
 KEEP_ALIVE = 15
 
 
-def _call(action: Action) -> Call:
-    under_way = action.running or action.children
-    return Call(tool=action.call.name, status=action.status or ("running" if under_way else "proposed"))
-
-
-def _described(tx: Tx, visit: WebRequest, id: str) -> Task:
-    rt, viewer = visit.rt, visit.person
-    person = tx.value("SELECT person FROM tasks WHERE id = ?", id)
-    own = person and rt.people.human(person) == rt.people.human(viewer.id)
-    if not (own or rt.people.is_owner(viewer)) or not tx.one("SELECT 1 FROM events WHERE task = ?", id):
+def _described(view: TaskView | None) -> Task:
+    if not view:
         raise HttpError(404, "You have no such task.")
-    task, hidden = replay(tx, id), is_private_from(rt, tx, viewer, id)
-    place, cards = task.place, [] if hidden else approvals.of_task(tx, task)
+    task, place = view.task, view.task.place
     named = place.platform == board.PLATFORM and place.thread not in ("", task.asked.message)
     return Task(
-        id=id,
+        id=task.id,
         status=task.status,
         over=task.over,
-        person=person,
+        person=task.person.id,
         conversation=place.thread if named and not task.asked.parent else None,
         created=moment(task.asked.at),
-        usd=round(budget.task_cost(tx, id), 6),
-        hidden=hidden,
-        calls=[_call(action) for action in task.actions],
-        approvals=[approvals.described(tx, visit, *found) for found in cards],
-        answer=task.ended.text if task.ended and not hidden else None,
+        usd=round(view.usd, 6),
+        hidden=view.hidden,
+        calls=[
+            Call(tool=a.call.name, status=a.status or ("running" if a.running or a.children else "proposed"))
+            for a in task.actions
+        ],
+        approvals=[approvals._shaped(*card) for card in view.cards],
+        answer=task.ended.text if task.ended and not view.hidden else None,
     )
 
 
 async def start_task(visit: WebRequest) -> Task:
     """Start a task. Sent again with the same Idempotency-Key, it gives the first task."""
-    rt, person, new = visit.rt, visit.person, await visit.body(NewTask)
+    person, new = visit.person, await visit.body(NewTask)
     id, key = secrets.token_hex(8), visit.request.headers.get("Idempotency-Key")
     message = Message(board.place_of(person.id, new.conversation or id), id, person, new.text, private=True)
-
-    def run(tx: Tx) -> Task:
-        task = starting.once(
-            tx, person.id, key, new.model_dump_json(), lambda: starting.start(rt, tx, message, alone=True)
-        )
-        return _described(tx, visit, task)
-
-    return await rt.store.transact(run)
+    once = Idempotency(person.id, key, new.model_dump_json())
+    _, view = await visit.runner.web.start(message, once, alone=True)
+    return _described(view)
 
 
 async def get_task(visit: WebRequest) -> Task:
     """A task as it stands, with its answer once it is over."""
-    return await visit.rt.store.transact(lambda tx: _described(tx, visit, visit.id))
+    return _described(await visit.runner.web.task(visit.person, visit.id))
 
 
 async def stop_task(visit: WebRequest) -> Task:
@@ -101,7 +85,7 @@ def _event(name: str, data: Shape) -> bytes:
 
 
 async def _events(visit: WebRequest) -> AsyncIterator[bytes]:
-    rt, sent, text = visit.rt, None, ""
+    sent, text = None, ""
     while True:
         change = visit.site.changes.next(visit.id)
         await anyone(visit.site, visit.request)  # the token may have been revoked
@@ -111,14 +95,14 @@ async def _events(visit: WebRequest) -> AsyncIterator[bytes]:
             return
         yield b":\n\n" if task == sent else _event("task", task)
         sent, busy = task, task.status in ("working", "background") and not task.hidden
-        # What a delegated task does is no change to this one, so look again soon.
+        # A delegated task's changes do not wake this stream, so look again soon.
         delegating = task.status == "waiting" and any(call.status == "running" for call in task.calls)
         until = time.monotonic() + (LOOK_AT_DELEGATES if delegating else KEEP_ALIVE)
         while not change.is_set() and time.monotonic() < until:
             await within(LOOK_EVERY if busy else until - time.monotonic(), change)
-            if busy and (now := rt.progress.texts.get(visit.id)) and now != text:
+            if busy and (now := visit.runner.web.text_so_far(visit.id)) and now != text:
                 text = now
-                yield _event("progress", Progress(text=rt.redact(text)[-progress.LONGEST :]))
+                yield _event("progress", Progress(text=text))
 
 
 ROUTES = [

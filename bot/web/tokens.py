@@ -1,25 +1,16 @@
-"""Who a token stands for. The console's is kept in a private file; of the others, only a digest."""
+"""The console's token and address, which are kept in private files."""
 
-import hashlib
 import secrets
-import time
 from pathlib import Path
 
-from ...adapters.terminal import OWNER, write_privately
-from ...runner.contracts.channel import Person
-from ...runner.journal import audit
-from ...runner.store import Store, Tx
+from ...adapters.terminal import write_privately
 
 CONSOLE_TOKEN = "console.token"
 CONSOLE_ADDRESS = "console.url"  # there while the console is served
 
 
-def _fresh() -> str:
+def fresh() -> str:
     return f"sayso_{secrets.token_urlsafe(32)}"
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
 
 def address(host: str, port: int) -> str:
@@ -34,27 +25,6 @@ def console_token(home: Path) -> str:
 
 
 def renew_console_token(home: Path) -> str:
-    token = _fresh()
+    token = fresh()
     write_privately(home / CONSOLE_TOKEN, token.encode())
     return token
-
-
-def create(tx: Tx, person: str, label: str) -> tuple[str, str]:
-    """The new token's id, and the token."""
-    id, token = tx.new_id("api_tokens"), _fresh()
-    tx.insert("api_tokens", id=id, digest=digest(token), person=person, label=label, created=time.time())
-    audit.record(tx, OWNER.id, "token", f"made {id} for {person}")
-    return id, token
-
-
-def revoke(tx: Tx, id: str) -> bool:
-    if person := tx.value("DELETE FROM api_tokens WHERE id = ? RETURNING person", id):
-        audit.record(tx, OWNER.id, "token", f"revoked {id} of {person}")
-    return bool(person)
-
-
-async def holder(home: Path, store: Store, token: str) -> Person | None:
-    if secrets.compare_digest(digest(token), digest(console_token(home))):
-        return OWNER
-    rows = await store.read("SELECT person FROM api_tokens WHERE digest = ?", digest(token))
-    return Person(rows[0]["person"]) if rows else None

@@ -10,13 +10,11 @@ from urllib.parse import parse_qs
 
 from aiohttp import web
 
-from ...runner.approvals.people import TERMINAL
+from ...adapters.terminal import OWNER
 from ...runner.contracts.channel import Message, Person, Place, PlatformRefused
-from ...runner.runtime import Runtime
-from ...runner.store import Tx
-from . import starting, tokens
+from ...runner.service import Idempotency, Service
 from .board import place_of
-from .routes import HttpError, Route, Site, WebRequest, bearer, read
+from .routes import HttpError, Route, Site, WebRequest, bearer, read, same_secret
 from .settings import WebhookSettings
 from .shapes import Accepted
 
@@ -30,7 +28,7 @@ async def sender(site: Site, request: web.Request) -> Person:
         if signature := request.headers.get("X-Hub-Signature-256"):
             signed = hmac.digest(expected.encode(), await read(request), "sha256")
             offered, expected = signature, f"sha256={signed.hex()}"
-        if hmac.compare_digest(tokens.digest(offered), tokens.digest(expected)):
+        if same_secret(offered, expected):
             return Person(hook.person)
     raise HttpError(401, "This needs the webhook's secret, as a bearer token or in X-Hub-Signature-256.")
 
@@ -51,22 +49,22 @@ def filled(template: str, body: str) -> str:
     return _PLACEHOLDER.sub(value, template)
 
 
-async def _destination(rt: Runtime, hook: WebhookSettings) -> tuple[Place, bool]:
+async def _destination(runner: Service, hook: WebhookSettings) -> tuple[Place, bool]:
     """Where the task runs, and whether that is the person's own DM."""
-    platform = hook.person.partition(":")[0]
+    platform, channels = hook.person.partition(":")[0], runner.web.channels
     named = Place.parse(hook.conversation) if hook.conversation else None
-    if named and named.platform not in rt.channels:
+    if named and named.platform not in channels:
         raise HttpError(503, f"This webhook's conversation is on {named.platform}, which is not set up.")
     if named and named.platform != platform:
         return named, False
-    if not named and (hook.person == TERMINAL or platform not in rt.channels):
+    if not named and (hook.person == OWNER.id or platform not in channels):
         return place_of(hook.person), True
     try:
-        direct = await rt.channels[platform].direct(hook.person)
+        direct = await channels[platform].direct(hook.person)
     except PlatformRefused as error:
         if named:
             return named, False
-        raise HttpError(503, rt.redact(f"Cannot reach {hook.person}: {error}")) from None
+        raise HttpError(503, runner.web.redact(f"Cannot reach {hook.person}: {error}")) from None
     return named or direct, (named or direct).room == direct.room
 
 
@@ -80,20 +78,16 @@ async def _body(request: web.Request) -> str:
 
 async def call_webhook(visit: WebRequest) -> Accepted | web.Response:
     """Start a task from a webhook's template. The token is that webhook's secret."""
-    rt, request, name = visit.rt, visit.request, visit.request.match_info["name"]
+    request, name = visit.request, visit.request.match_info["name"]
     if request.headers.get("X-GitHub-Event") == "ping":
         return web.Response(status=204)
     hook, body = visit.site.settings.toml.webhooks[name], await _body(request)
     text, source = filled(hook.template, body), f"the webhook {name}"
-    await rt.people.refresh()
-    place, private = await _destination(rt, hook)
+    place, private = await _destination(visit.runner, hook)
     message = Message(place, secrets.token_hex(8), visit.person, text, private)
     key = request.headers.get("Idempotency-Key") or request.headers.get("X-GitHub-Delivery")
-
-    def begin(tx: Tx) -> str:
-        return starting.start(rt, tx, message, alone=True, unattended=True, outside=(source,))
-
-    id = await rt.store.transact(lambda tx: starting.once(tx, source, key, body, lambda: begin(tx)))
+    once = Idempotency(source, key, body)
+    id, _ = await visit.runner.web.start(message, once, alone=True, unattended=True, outside=(source,))
     return Accepted(id=id)
 
 

@@ -12,8 +12,9 @@ import aiohttp
 
 from fakes.platform import FakePlatform, Shown
 from sayso.bot import app, settings
-from sayso.bot.web import routes, server, starting, tokens
+from sayso.bot.web import routes, server, tokens
 from sayso.bot.web.board import PLATFORM, WebChannel, place_of
+from sayso.runner.core.intake import Intake
 from sayso.runner.store import StoreError
 
 
@@ -36,7 +37,7 @@ class FakeWeb(FakePlatform):
             await stack.enter_async_context(server.serving(self._runner, loaded))
             url = (loaded.home / tokens.CONSOLE_ADDRESS).read_text()
             self._http = await stack.enter_async_context(aiohttp.ClientSession(url, raise_for_status=True))
-            stack.enter_context(patch.object(starting.intake, "submit", self._submit))
+            stack.enter_context(patch.object(Intake, "submit", self._submit))
             stack.enter_context(patch.object(routes, "Commands", lambda *_: self._command))
             self._stack = stack.pop_all()
         return self
@@ -44,7 +45,7 @@ class FakeWeb(FakePlatform):
     async def __aexit__(self, *error):
         await self._stack.aclose()
 
-    def _submit(self, rt, tx, message, **details):
+    def _submit(self, tx, message, **details):
         if self._inbox.full:
             raise StoreError("the disk is full")
         self._submitted.append(message)
@@ -59,7 +60,7 @@ class FakeWeb(FakePlatform):
         class Watched(WebChannel):
             async def listen(self, inbox):
                 fake._inbox = fake._runner.connections[PLATFORM] = inbox
-                self.attach(fake._runner.rt.channels[PLATFORM].board)
+                self.attach(fake._runner.web.board)
                 await super().listen(inbox)
 
             async def edit(self, place, message, part):
@@ -74,10 +75,8 @@ class FakeWeb(FakePlatform):
 
     async def _ask(self, number, route, body=None):
         if number not in self._tokens:
-            store = self._runner.rt.store
-            _, self._tokens[number] = await store.transact(
-                lambda tx: tokens.create(tx, self.person(number), "")
-            )
+            self._tokens[number] = tokens.fresh()
+            await self._runner.web.tokens.add(self._tokens[number], self.person(number))
         headers = {"Authorization": f"Bearer {self._tokens[number]}"}
         method = "POST" if body else "GET"
         async with self._http.request(method, f"/console/{route}", json=body, headers=headers) as response:

@@ -5,6 +5,7 @@ import json
 import logging
 import re
 import sqlite3
+import traceback
 from contextlib import closing
 from pathlib import Path
 
@@ -93,16 +94,16 @@ async def test_words_are_logged_on_request_and_cannot_forge_a_line(bot, logged):
 async def test_health_notices_a_lost_platform_and_a_database_that_takes_no_writes(bot):
     bot = await bot()
     await until(lambda: not any(connection.fault for connection in bot.runner.connections.values()))
-    assert (await observe.health(bot.runner))["ok"] is True
+    assert (await bot.runner.monitoring.health())["ok"] is True
 
     await bot.chat.cut()
-    down = json.loads(json.dumps(await observe.health(bot.runner)))
+    down = json.loads(json.dumps(await bot.runner.monitoring.health()))
     assert (down["ok"], down["database"], down["platforms"]["chat"]["fault"]) == (False, "ok", "cut")
 
     bot.chat.inbox.connected()
     with closing(sqlite3.connect(bot.home / "sayso.db")) as db:
         db.execute("ALTER TABLE notes RENAME TO gone")
-    broken = await observe.health(bot.runner)
+    broken = await bot.runner.monitoring.health()
     assert broken["ok"] is False and "notes" in broken["database"]
 
 
@@ -284,3 +285,20 @@ async def test_a_collector_that_refuses_costs_no_answer(bot, collector, caplog):
     assert (await bot.chat.ask(4, "hello")).text == "Heard: hello"
     await bot.stop()
     assert "401" in caplog.text and not collector.bodies
+
+
+async def test_logging_and_tracing_cost_no_write_transaction(bot, collector, logged, monkeypatch):
+    written = logged("text")
+    bot = await bot(toml=collector.toml + 'otlp_headers = { Authorization = "Bearer for-the-collector" }')
+    store, writers = type(bot.rt.store), set()
+    transact = store.transact
+
+    def watched(self, body):
+        writers.update(Path(frame.filename).stem for frame in traceback.extract_stack())
+        return transact(self, body)
+
+    monkeypatch.setattr(store, "transact", watched)
+    task = (await bot.chat.ask(4, "hello")).task
+    await bot.stop()
+    assert f"task {task} ended" in written() and collected(collector)
+    assert "loop" in writers and not writers & {"milestones", "traces"}

@@ -10,9 +10,10 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.trace import Span, SpanKind, StatusCode, set_span_in_context
 
-from ...runner.journal import events
-from ...runner.journal.events import Event
-from ...runner.store import Store
+from ..journal import events
+from ..journal.events import Event
+from ..store import Store
+from ..store.queries.monitoring import CHILDREN, FACTS_OF_TASK
 
 EXPORT_SECONDS = 5
 PROVIDERS = {"anthropic": "anthropic", "openai": "openai", "google": "gcp.gemini", "ollama": "ollama"}
@@ -34,7 +35,7 @@ class Traces:
 
     async def add(self, task: str, parent: Span | None = None) -> None:
         """One task, with those that it delegated to beneath it."""
-        rows = await self._store.read("SELECT kind, facts FROM events WHERE task = ? ORDER BY seq", task)
+        rows = await self._store.read(FACTS_OF_TASK, task)
         history = [events.decode(kind, facts, "{}") for kind, facts in rows]
         asked, ended = history[0], history[-1]
         if not isinstance(asked, events.Asked) or not isinstance(ended, events.Ended):
@@ -50,7 +51,7 @@ class Traces:
             attributes |= _model(first)
         root = self._start("invoke_agent sayso", asked, parent, attributes)
         self._steps(history, root, str(asked.place))
-        for (child,) in await self._store.read("SELECT id FROM tasks WHERE parent = ?", task):
+        for (child,) in await self._store.read(CHILDREN, task):
             await self.add(child, root)
         _end(root, ended, ended.outcome if ended.outcome in ("failed", "limit") else "")
 

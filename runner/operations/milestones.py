@@ -1,37 +1,20 @@
-"""Follows the journal: logs each task's start, cards, decisions and end, and then has it traced."""
+"""Logs each task's start, cards, decisions and end, and then has it traced. It only reads the store."""
 
 import asyncio
+import json
 import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import asynccontextmanager, suppress
 
-from ...runner.contracts.errors import import_extra
-from ...runner.journal import events
-from ...runner.journal.events import Event
-from ...runner.service import Service
-from ...runner.store import Row, Store, marks
-from .settings import ObserveSettings
+from ..journal import events
+from ..journal.events import Event
+from ..store import Row, Store
+from ..store.queries.monitoring import MILESTONES
 
 log = logging.getLogger(__name__)
 
 GATHER = 0.25  # seconds, so that a busy bot makes one query for many commits
-MOST_TASKS = 500  # in a query
-KINDS = "'Asked', 'Joined', 'Opened', 'Decided', 'Ended'"
-
-
-@asynccontextmanager
-async def observing(runner: Service, settings: ObserveSettings) -> AsyncIterator[None]:
-    store, ended = runner.rt.store, None
-    async with AsyncExitStack() as stack:
-        if settings.otlp_url:
-            headers = {name: value.get_secret_value() for name, value in settings.otlp_headers.items()}
-            traces = import_extra(f"{__package__}.traces", "otel").Traces(store, settings.otlp_url, headers)
-            stack.push_async_callback(asyncio.to_thread, traces.close)
-            ended = traces.add
-        if ended or log.isEnabledFor(logging.INFO):
-            await stack.enter_async_context(Milestones(store, settings.log_words, ended).following())
-        yield
 
 
 class Milestones:
@@ -46,7 +29,7 @@ class Milestones:
         store.listen("event", self._note)
 
     def _note(self, task: str) -> None:
-        if task and not self._closing.is_set():
+        if task and not self._closing.is_set() and (self._ended or log.isEnabledFor(logging.INFO)):
             self._changed.add(task)
             self._news.set()
 
@@ -65,30 +48,22 @@ class Milestones:
         while self._changed or not self._closing.is_set():
             await self._news.wait()
             with suppress(TimeoutError):
-                async with asyncio.timeout(GATHER):
-                    await self._closing.wait()
+                await asyncio.wait_for(self._closing.wait(), GATHER)
             if not self._closing.is_set():
                 self._news.clear()
             tasks, self._changed = list(self._changed), set()
-            # Forgotten a round late: an event can be read before its commit's signal comes.
+            # A task is forgotten one round after its end, as the signal for an event already read may follow.
             over, self._over = self._over, []
-            for start in range(0, len(tasks), MOST_TASKS):
-                try:
-                    await self._read(tasks[start : start + MOST_TASKS])
-                except Exception:
-                    log.exception("could not log or trace some tasks")
+            try:
+                if tasks:
+                    await self._read(tasks)
+            except Exception:
+                log.exception("could not log or trace some tasks")
             for task in over:
                 self._logged.pop(task, None)
 
     async def _read(self, tasks: list[str]) -> None:
-        words = "words" if self._words else "'{}' AS words"
-        for row in await self._store.read(
-            f"SELECT task, seq, kind, facts, {words}, parent, created,"
-            " (SELECT COALESCE(SUM(usd), 0) FROM charges WHERE charges.task = tasks.id) AS usd"
-            " FROM events JOIN tasks ON tasks.id = events.task"
-            f" WHERE task IN ({marks(tasks)}) AND kind IN ({KINDS}) ORDER BY seq",
-            *tasks,
-        ):
+        for row in await self._store.read(MILESTONES, json.dumps(tasks), self._words):
             if row["seq"] <= self._logged.get(row["task"], 0):
                 continue
             self._logged[row["task"]] = row["seq"]

@@ -1,0 +1,242 @@
+"""What the console, the HTTP API and webhooks do: tokens, tasks, and the web chat's messages."""
+
+import base64
+import hashlib
+import json
+import time
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict
+
+from ..approvals import budget
+from ..approvals.decisions import Decisions
+from ..approvals.people import TERMINAL, People
+from ..contracts.channel import Channel, File, Message, Person, Place, Post
+from ..contracts.errors import CannotDo
+from ..contracts.redact import Redactor
+from ..core.intake import Intake
+from ..core.progress import LONGEST, Progress
+from ..journal import audit, journal_of, replay
+from ..journal.tasks import Card, Task
+from ..store import Store, Tx
+from ..store.home import open_store
+from ..store.queries import web as queries
+
+BOARD_CHANGED = "web post"  # the store's signal
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """API tokens, of which only a digest is stored. Only the terminal makes and revokes them."""
+
+    store: Store
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, home: Path, url: str | None) -> AsyncIterator["Tokens"]:
+        """Without the home's lock, so whether or not the bot runs."""
+        async with open_store(home, url) as store:
+            yield cls(store)
+
+    async def add(self, token: str, person: str, label: str = "") -> str:
+        """Returns its id."""
+
+        def run(tx: Tx) -> str:
+            id, now = tx.new_id("api_tokens"), time.time()
+            tx.insert("api_tokens", id=id, digest=digest(token), person=person, label=label, created=now)
+            audit.record(tx, TERMINAL, "token", f"made {id} for {person}")
+            return id
+
+        return await self.store.transact(run)
+
+    async def revoke(self, id: str) -> bool:
+        def run(tx: Tx) -> bool:
+            if person := tx.value(queries.REVOKE_TOKEN, id):
+                audit.record(tx, TERMINAL, "token", f"revoked {id} of {person}")
+            return bool(person)
+
+        return await self.store.transact(run)
+
+    async def audit_console_renewal(self) -> None:
+        await self.store.transact(lambda tx: audit.record(tx, TERMINAL, "token", "replaced the console's"))
+
+    async def listed(self) -> list[dict[str, Any]]:
+        return [dict(row) for row in await self.store.read(queries.TOKENS)]
+
+    async def holder(self, token: str) -> Person | None:
+        rows = await self.store.read(queries.TOKEN_HOLDER, digest(token))
+        return Person(rows[0]["person"]) if rows else None
+
+
+class BoardPost(BaseModel):
+    """A file's content is not in it, but in a column of its own, which a listing leaves alone."""
+
+    model_config = ConfigDict(defer_build=True)
+    post: Post
+    mine: bool = False  # the person sent it
+
+
+@dataclass(frozen=True)
+class Board:
+    """The web chat's messages, which no platform keeps for us."""
+
+    store: Store
+
+    async def put(self, place: Place, message: str, post: Post | None) -> None:
+        """Keep or replace a message, or with None remove it."""
+        await self.store.transact(lambda tx: _put(tx, place, message, post))
+
+    async def latest(self, place: Place, most: int) -> dict[str, BoardPost]:
+        """By message, oldest first."""
+        rows = await self.store.read(queries.LATEST_POSTS, str(place), most)
+        return {message: _decoded(post) for message, post in reversed(rows)}
+
+    async def file(self, message: str, person: str | None = None) -> bytes | None:
+        """The content of a message's file. Given a person, only if the message is theirs."""
+        rows = await self.store.read(queries.FILE, message, person)
+        return base64.b64decode(rows[0]["file"]) if rows else None
+
+
+def _put(tx: Tx, place: Place, message: str, post: Post | None, mine: bool = False) -> None:
+    if post:
+        kept = BoardPost(post=replace(post, file=post.file and File(post.file.name, b"")), mine=mine)
+        tx.run(
+            queries.KEEP_POST,
+            *(message, str(place), place.chat, time.time(), post.task, post.card),
+            kept.model_dump_json(exclude_defaults=True),
+            post.file and base64.b64encode(post.file.data).decode(),
+        )
+    else:
+        tx.run(queries.REMOVE_POST, message)
+    tx.signal(BOARD_CHANGED)
+
+
+def _decoded(stored: str) -> BoardPost:
+    try:
+        return BoardPost.model_validate_json(stored)
+    except ValueError:
+        return BoardPost(post=Post(notes=("This message is damaged, and cannot be shown.",)))
+
+
+class NotStarted(CannotDo):
+    def __init__(self, kind: Literal["barred", "empty", "too large", "too many", "reused"], why: str) -> None:
+        super().__init__(why)
+        self.kind = kind
+
+
+class Idempotency(NamedTuple):
+    caller: str
+    key: str | None
+    request: str  # what must be the same when the key comes again
+
+
+class Rights(NamedTuple):
+    owner: bool
+    admitted: bool
+    approver: bool
+
+
+class TaskView(NamedTuple):
+    task: Task
+    usd: float
+    hidden: bool  # it is someone else's private task, so its words must not be shown
+    cards: list[tuple[Task, Card, bool]]  # the open ones, each with whether the viewer may decide it
+
+
+@dataclass(frozen=True)
+class Web:
+    store: Store
+    people: People
+    redact: Redactor
+    channels: Mapping[str, Channel]
+    intake: Intake
+    decisions: Decisions
+    progress: Progress
+
+    @property
+    def tokens(self) -> Tokens:
+        return Tokens(self.store)
+
+    @property
+    def board(self) -> Board:
+        return Board(self.store)
+
+    def on_change(self, listener: Callable[[str], object]) -> None:
+        """It is given the task that changed, or nothing if the board did."""
+        for topic in ("event", BOARD_CHANGED):
+            self.store.listen(topic, listener)
+
+    async def rights(self, person: Person) -> Rights:
+        await self.people.refresh()
+        people = self.people
+        return Rights(people.is_owner(person), people.admits(person), people.may_approve(person))
+
+    async def start(
+        self, message: Message, once: Idempotency, shown: Mapping[str, Post] | None = None, **details: Any
+    ) -> tuple[str, TaskView | None]:
+        """Start a task, and return its id and how it stands. A refusal is raised, and not posted.
+
+        `shown` goes on the board as the sender's own. `details` are further fields of `Asked`.
+        """
+        key, request = digest(json.dumps([once.caller, once.key])), digest(once.request)
+
+        def begin(tx: Tx) -> str:
+            if once.key and (earlier := tx.one(queries.EARLIER_REQUEST, key)):
+                if earlier["digest"] != request:
+                    raise NotStarted(
+                        "reused", "That idempotency key was already used for a different request."
+                    )
+                return str(earlier["task"])
+            self._check(tx, message)
+            task = self.intake.submit(tx, message, **details)
+            for id, post in (shown or {}).items():
+                _put(tx, message.place, id, replace(post, text=self.redact(post.text), task=task), mine=True)
+            if once.key:
+                tx.insert("api_requests", key=key, digest=request, task=task, at=time.time())
+            return task
+
+        await self.people.refresh()
+        return await self.store.transact(lambda tx: (id := begin(tx), self._view(tx, message.sender, id)))
+
+    def _check(self, tx: Tx, message: Message) -> None:
+        if not self.people.admits(message.sender):
+            raise NotStarted("barred", f"{message.sender.id} is not admitted.")
+        if self.intake.admission.shut_out(message.sender, message.place, message.private):
+            raise NotStarted("barred", f"An owner has blocked {message.place.room}.")
+        if not message.text.strip() and not message.attachments:
+            raise NotStarted("empty", "The text is empty.")
+        if refusal := self.intake.over_a_limit(tx, message):
+            raise NotStarted("too many" if refusal.flood else "too large", str(refusal))
+
+    async def task(self, viewer: Person, id: str) -> TaskView | None:
+        """None unless it is the viewer's own, or they are an owner."""
+        return await self.store.transact(lambda tx: self._view(tx, viewer, id))
+
+    def _view(self, tx: Tx, viewer: Person, id: str) -> TaskView | None:
+        requester = tx.value(queries.REQUESTER, id)
+        own = requester and self.people.human(requester) == self.people.human(viewer.id)
+        if not (own or (requester and self.people.is_owner(viewer))):
+            return None
+        task = replay(tx, id)
+        hidden = task.asked.private and not own
+        cards = [] if hidden else list(self._open_cards(tx, viewer, task))
+        return TaskView(task, budget.task_cost(tx, id), hidden, cards)
+
+    def _open_cards(self, tx: Tx, viewer: Person, task: Task) -> Iterator[tuple[Task, Card, bool]]:
+        """Its own, and those of the tasks that it has delegated to."""
+        for card in task.open_cards:
+            terms = self.decisions.terms_now(journal_of(tx, task.id), task, card)
+            yield task, card, viewer.id in self.decisions.cards.approvers(task, terms, card.escalated)
+        for (child,) in tx.run(queries.OPEN_CHILDREN, task.id):
+            yield from self._open_cards(tx, viewer, replay(tx, child))
+
+    def text_so_far(self, task: str) -> str:
+        return self.redact(self.progress.texts.get(task, ""))[-LONGEST:]
