@@ -28,6 +28,7 @@ from .core.compaction import Compaction
 from .core.contexts import Contexts
 from .core.delegation import Delegator
 from .core.disk_watch import DiskWatch
+from .core.disk_watch import low as low_on_disk
 from .core.hooks import Hooks
 from .core.intake import Intake
 from .core.listener import Listener
@@ -42,16 +43,24 @@ from .core.work import Work
 from .delivery.courier import Courier
 from .journal.access import Journals
 from .models.prices import Prices
+from .operations.data import Examination, copy_database, examine, exporting, move_to_postgres
 from .operations.deed import Deed
 from .operations.money import CAPS, MoneyOperations
+from .operations.monitoring import Monitoring
 from .operations.people import PeopleOperations
 from .operations.policy import PolicyDraft, PolicyOperations
 from .operations.tasks import TaskOperations
+from .operations.web import Board, Idempotency, NotStarted, TaskView, Tokens, Web, digest
 from .runtime import Runtime
-from .store import Unreadable
-from .store.home import Home, Membership, alone, postgres, prepare
+from .store import StoreError, Unreadable
+from .store.home import DATABASE, MOVED, ROOM_TO_START, Home, Membership, alone, postgres, prepare
+from .store.snapshots import NewerFormat
 
-__all__ = ["CAPS", "Deed", "PolicyDraft", "Service", "dollars", "is_group", "open_home"]
+__all__ = ["Board", "Idempotency", "NotStarted", "Service", "StoreError", "Tokens", "digest", "is_group"]
+__all__ += ["DATABASE", "MOVED", "ROOM_TO_START", "Examination", "NewerFormat", "examine", "low_on_disk"]
+__all__ += ["TaskView", "copy_database", "exporting", "move_to_postgres", "open_home"]
+
+__all__ += ["CAPS", "Deed", "PolicyDraft", "dollars"]
 
 log = logging.getLogger(__name__)
 
@@ -128,6 +137,8 @@ class Service:
         self.people = PeopleOperations(rt.store, rt.people, rt.admission, rt.channels)
         self.policy = PolicyOperations(rt.store, rt.gate, rt.channels)
         self.connections: dict[str, Listener] = {}
+        self.monitoring = Monitoring(rt.store, rt.ledger, self.connections)
+        self.web = Web(rt.store, rt.people, rt.redact, rt.channels, rt.intake, rt.decisions, rt.progress)
         self._courier = Courier(rt.store, rt.channels, rt.redact)
 
     @asynccontextmanager

@@ -7,7 +7,7 @@ from ...runner.approvals import drawing
 from ...runner.contracts.channel import Form
 from ...runner.contracts.errors import CannotDo
 from ...runner.journal import journal_of, replay
-from ...runner.journal.tasks import IS_OPEN, Card, Task
+from ...runner.journal.tasks import Card, Task
 from ...runner.store import Tx
 from ..commands.cards import open_cards
 from .routes import HttpError, Route, WebRequest
@@ -60,14 +60,6 @@ def _find(tx: Tx, id: str) -> tuple[Task, Card]:
         raise HttpError(404, "There is no such card.")
     task = replay(tx, found)
     return task, task.card(id)
-
-
-def of_task(tx: Tx, task: Task) -> list[tuple[Task, Card]]:
-    """Its open cards, and those of the tasks that it has delegated to."""
-    found = [(task, card) for card in task.open_cards]
-    for (child,) in tx.run(f"SELECT id FROM tasks WHERE {IS_OPEN} AND parent = ? ORDER BY created", task.id):
-        found += of_task(tx, replay(tx, child))
-    return found
 
 
 async def _as_it_stands(visit: WebRequest, id: str) -> Approval:

@@ -1,6 +1,8 @@
 """Faults that a person can put right."""
 
 import importlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import ModuleType
 
 
@@ -17,8 +19,15 @@ class CannotDo(Exception):
 
 
 def import_extra(module: str, extra: str) -> ModuleType:
-    try:
+    with needs_extra(extra):
         return importlib.import_module(module)
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Around an import that fails without it."""
+    try:
+        yield
     except ModuleNotFoundError as error:
         raise SetupError(
             f"This needs the '{extra}' extra ({error.name} is missing). "

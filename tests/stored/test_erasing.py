@@ -12,7 +12,6 @@ import pytest
 from fakes.chat import ScriptedModel, obey
 from fakes.platform import until
 from sayso import tool
-from sayso.bot.web.board import Board
 from sayso.runner import journal
 from sayso.runner.erasure import disk, retention
 from sayso.runner.erasure.retention import DAY, RetentionSettings
@@ -121,7 +120,7 @@ async def test_the_web_chats_copies_go_too(bot, by):
     bot = await bot(tools=[pay])
     await paid(bot, 4, "zebra")
     for shown in bot.chat.shown:  # the requester's answer, and each approver's card
-        await Board(bot.rt.store).put(shown.place, shown.id, bot.chat.posts[shown.id])
+        await bot.runner.web.board.put(shown.place, shown.id, bot.chat.posts[shown.id])
     assert len(await rows(bot, "SELECT DISTINCT conversation FROM web_posts WHERE post LIKE '%zebra%'")) > 1
     await (erase(bot, 4) if by == "erase" else sweep(bot, later=31, days=30))
     assert on_disk(bot, "zebra") == []

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from sayso.bot.web import tokens
 from sayso.runner.contracts.errors import SetupError
 from sayso.runner.journal.events import KINDS
 from sayso.runner.store import migrations
@@ -84,7 +83,7 @@ async def test_a_sample_still_has_what_owners_set_and_spent(old):
     standings = {row["id"]: row["standing"] for row in await rows(old, "allow")}
     assert (standings["chat:8"], standings["chat:9"]) == ("blocked", "admitted")
     assert {row["id"]: row["usd"] for row in await rows(old, "budget")}["daily"] == 7
-    assert (await tokens.holder(old.home, old.rt.store, TOKEN)).id == "chat:4"
+    assert (await old.runner.web.tokens.holder(TOKEN)).id == "chat:4"
     [(spent,)] = await old.rt.store.read("SELECT SUM(usd) FROM spending WHERE person = '*'")
     assert sum(row["usd"] for row in await rows(old, "cost 9999")) == pytest.approx(spent) and spent > 0
 

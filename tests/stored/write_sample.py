@@ -54,7 +54,7 @@ async def live(bot, tools):
     chat.faults += ["refuse", "refuse"]
     await chat.say(6, "into the void")
     await until(lambda: not chat.faults)
-    with patch("sayso.bot.web.tokens._fresh", lambda: TOKEN):
+    with patch("sayso.bot.web.tokens.fresh", lambda: TOKEN):
         await bot.reaches("done", await bot.submit("from a program", await bot.token(4), key="once"))
 
     # A request that a cap held, and a damaged record.

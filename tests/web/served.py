@@ -36,7 +36,8 @@ class ServedBot(Bot):
 
     async def token(self, person):
         person = self.chat.person(person) if isinstance(person, int) else person
-        return (await self.rt.store.transact(lambda tx: tokens.create(tx, person, "")))[1]
+        await self.runner.web.tokens.add(token := tokens.fresh(), person)
+        return token
 
     def request(self, method, path, token=None, headers=None, **options):
         headers = {"Authorization": f"Bearer {token or self.console}"} | (headers or {})

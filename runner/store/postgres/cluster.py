@@ -17,7 +17,6 @@ from .. import Store, Tx
 from ..engine import Engine
 from ..home import DATABASE, LOCK, HomeInUse, Membership
 from . import database, relay
-from .dialect import PostgresTx
 from .engine import PostgresEngine
 from .queue import LEASE
 from .store import PostgresStore
@@ -111,13 +110,3 @@ def is_shared(tx: Tx, home: Path) -> bool | None:
     if not tx.one("SELECT 1 FROM gateway"):
         return None
     return (home / MARK).is_file() and (home / MARK).read_text() == tx.note("mark")
-
-
-def examine(url: str, home: Path) -> tuple[bool | None, list[str]]:
-    """Whether the home is shared, and the owners on record. It changes nothing."""
-    with database.snapshot(url) as db:
-        tx = PostgresTx(db)
-        if not database.version(tx):
-            return None, []
-        owners = tx.run("SELECT id FROM admissions WHERE standing = 'owner'")
-        return is_shared(tx, home), [id for (id,) in owners]
