@@ -21,7 +21,7 @@ from sayso.runner.contracts.channel import Message, Person, Place
 from sayso.runner.contracts.config import Config
 from sayso.runner.journal import Journal
 from sayso.runner.memory.tools import memory_tools
-from sayso.runner.service import open_home
+from sayso.runner.service import Hooks, build
 
 PERSON, PLACE = Person("bench:1", "Bench"), Place("bench", "dm")
 QUERIES = 200
@@ -54,7 +54,8 @@ async def main(count):
         "the 5 commonest words": lambda words: WORDS[:5],
     }
     with tempfile.TemporaryDirectory() as home:
-        async with open_home(Path(home), Config()) as rt:
+        async with build(Path(home), Config(), {}, Hooks()) as runner:
+            rt = runner.rt
             for start in range(0, count, 5_000):
                 await rt.store.transact(partial(save, rt, facts[start : start + 5_000]))
             recall = next(t for t in memory_tools(rt, memory.MemorySettings()) if t.name == "recall")

@@ -16,8 +16,6 @@ from weakref import WeakKeyDictionary
 from pydantic import TypeAdapter, ValidationError
 
 from ..adapters.program import ProgramChannel
-from ..runner import damage
-from ..runner.approvals import budget
 from ..runner.contracts.channel import Message, Person, Place
 from ..runner.contracts.config import Config
 from ..runner.contracts.control import PrepareStep, Step, StopCondition
@@ -25,14 +23,7 @@ from ..runner.contracts.errors import CannotDo, SetupError
 from ..runner.contracts.model import Model
 from ..runner.contracts.redact import secrets_in
 from ..runner.contracts.tool import Tool
-from ..runner.journal import replay
-from ..runner.journal.events import Ending
-from ..runner.journal.tasks import Card, Task, steps_of
-from ..runner.models import open_model
-from ..runner.models.roles import check_names
-from ..runner.runtime import Runtime
-from ..runner.service import Service, open_home
-from ..runner.store import Tx
+from ..runner.service import Ending, Hooks, Service, Task, build, check_names, open_models, steps_of
 from ..tools.delegate import delegate_tools
 from .files import validated
 from .plugins import add_tools, require_own_tools
@@ -89,8 +80,8 @@ class Agent:
         except ValueError as error:
             raise SetupError(f"Agent: models: {error}.") from None
         self._models = {"main": model or os.environ.get("SAYSO_MODEL"), **(models or {})}
-        self._tools, self._home, self._prepare_step = list(tools), home, prepare_step
-        self._stop_when = [stop_when] if callable(stop_when) else stop_when
+        self._tools, self._home = list(tools), home
+        self._hooks = Hooks([stop_when] if callable(stop_when) else stop_when, prepare_step, self._check)
         self._config = validated(Config, settings | {"tools": tool_settings or {}}, "Agent")
         if "cap_seconds" not in self._config.limits.model_fields_set:  # no owner is here to raise a cap
             limits = self._config.limits.model_copy(update={"cap_seconds": 0})
@@ -113,7 +104,7 @@ class Agent:
         async with self._opening:
             if not self._users:
                 async with AsyncExitStack() as stack:
-                    self._rt = await self._open(stack)
+                    self._runner = await self._open(stack)
                     self._stack = stack.pop_all()
             self._users += 1
         return self
@@ -124,42 +115,28 @@ class Agent:
             if not self._users:
                 await self._stack.aclose()
 
-    async def _open(self, stack: AsyncExitStack) -> Runtime:
-        home = Path(self._home or stack.enter_context(TemporaryDirectory(prefix="sayso-")))
-        hidden = secrets_in(os.environ) | {
-            s for table in self._config.tools.values() for s in secrets_in(table)
-        }
-        rt = await stack.enter_async_context(
-            open_home(
-                home,
-                self._config,
-                channels=[self._channel],
-                owners=[CALLER.id],
-                secrets=hidden,
-                model_url=os.environ.get("SAYSO_MODEL_URL", ""),
-            )
+    async def _open(self, stack: AsyncExitStack) -> Service:
+        config, tools = self._config, dict[str, Tool]()
+        add_tools(tools, self._tools, "Agent")
+        require_own_tools(config, tools, "Agent: tool_settings names {}, which is not among the tools.")
+        if config.squad.enabled or "delegate" in config.squad.model_fields_set:
+            add_tools(tools, [replace(t, deferred=False) for t in delegate_tools(config.squad)], "Agent")
+        building = build(
+            Path(self._home or stack.enter_context(TemporaryDirectory(prefix="sayso-"))),
+            config,
+            tools,
+            self._hooks,
+            channels=[self._channel],
+            owners=[CALLER.id],
+            secrets=secrets_in(os.environ).union(*map(secrets_in, config.tools.values())),
+            model_url=os.environ.get("SAYSO_MODEL_URL", ""),
         )
-        damage.install(rt)
-        add_tools(rt, self._tools, "Agent")
-        require_own_tools(rt, "Agent: tool_settings names {}, which is not among the tools.")
-        if self._config.squad.enabled or "delegate" in self._config.squad.model_fields_set:
-            add_tools(
-                rt, [replace(tool, deferred=False) for tool in delegate_tools(self._config.squad)], "Agent"
-            )
-        rt.policy.validate(rt.tools)
-        for role, model in self._models.items():
-            if model is None or isinstance(model, str):
-                model = await stack.enter_async_context(open_model(model, os.environ))
-            rt.models[role] = model
-        rt.hooks.stop_when, rt.hooks.prepare_step, rt.hooks.check = (
-            self._stop_when,
-            self._prepare_step,
-            self._check,
-        )
-        runner = Service(rt)
+        runner = await stack.enter_async_context(building)
+        runner.check_rules()
+        models = await stack.enter_async_context(open_models(self._models, os.environ))
         await stack.enter_async_context(runner.listening())
-        await stack.enter_async_context(runner.working())
-        return rt
+        await stack.enter_async_context(runner.working(models))
+        return runner
 
     async def run(
         self,
@@ -178,27 +155,23 @@ class Agent:
             prompt += f"\n[Give your final answer as JSON alone, to this schema: {schema}]"
         message = Message(Place("python", "agent", conversation or id), id, CALLER, prompt, private=True)
         async with self:
-            rt, kept = self._rt, json.loads(json.dumps(dict(state or {})))
+            kept = json.loads(json.dumps(dict(state or {})))
             with self._channel.following(id) as posts:
-                task = await rt.store.transact(
-                    lambda tx: rt.intake.submit(tx, message, state=kept, alone=True)
-                )
+                task = await self._runner.submit(message, state=kept, alone=True)
                 try:
                     while not (post := await posts.get()).outcome:
                         if post.is_open_card:
                             await self._decide(post.card, approve)
-                    return await rt.store.transact(lambda tx: self._result(tx, message, task))
+                    return self._result(*await self._runner.records.with_cost(task))
                 except BaseException:
-                    await self._stop(task)
+                    with suppress(CannotDo):
+                        await self._runner.stop(CALLER, task)
                     raise
                 finally:
                     self._outputs.pop(id, None)
 
     async def _decide(self, id: str, approve: Approver | None) -> None:
-        card: Card = await self._rt.store.transact(
-            lambda tx: replay(tx, tx.value("SELECT task FROM cards WHERE id = ?", id)).card(id)
-        )
-        opened, agreed = card.opened, False
+        opened, agreed = (await self._runner.records.card(id)).opened, False
         if opened.kind == "question":
             action, text = "answer", "Nobody is here to answer."
         else:
@@ -207,11 +180,7 @@ class Agent:
                 agreed = (await answer if inspect.isawaitable(answer) else answer) is True
             action, text = "approve" if agreed else "deny", ""
         with suppress(CannotDo):  # it expired meanwhile
-            await self._rt.decisions.decide(CALLER, id, action, text)
-
-    async def _stop(self, task: str) -> None:
-        with suppress(CannotDo):
-            await self._rt.store.transact(lambda tx: self._rt.decisions.stop(tx, CALLER, task))
+            await self._runner.decide(CALLER, id, action, text)
 
     async def _check(self, task: Task, answer: str) -> str | None:
         if not task.awaiting_reply:
@@ -227,12 +196,11 @@ class Agent:
             return answer
         return self._outputs[message].validate_json(answer.strip().strip("`").removeprefix("json"))
 
-    def _result(self, tx: Tx, message: Message, id: str) -> RunResult:
-        task = replay(tx, id)
+    def _result(self, task: Task, usd: float) -> RunResult:
         assert task.ended
         text, outcome = task.ended.text, task.ended.outcome
         try:
-            output = self._parse(message.id, text)
+            output = self._parse(task.asked.message, text)
         except ValidationError:
             output = None
-        return RunResult(text, output, outcome, id, budget.task_cost(tx, id), steps_of(task), task.state)
+        return RunResult(text, output, outcome, task.id, usd, steps_of(task), task.state)

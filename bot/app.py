@@ -2,18 +2,15 @@
 
 import asyncio
 import sys
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, contextmanager
 
 from ..adapters.email import EmailChannel
 from ..adapters.terminal import TerminalChannel
-from ..runner import damage, schedules
 from ..runner.contracts.channel import Channel
-from ..runner.erasure import retention
-from ..runner.models import open_model
-from ..runner.service import Service, open_home
-from ..runner.store.home import Membership
+from ..runner.contracts.model import Model
+from ..runner.service import Membership, Service, open_models
 from . import observe
 from .commands.dispatch import Commands
 from .settings import Settings
@@ -55,49 +52,42 @@ def platforms(settings: Settings) -> list[Channel]:
     return channels
 
 
-@asynccontextmanager
-async def opened(
+def opened(
     settings: Settings,
     channels: Sequence[Channel] = (),
     wait: float = 0,
     membership: Membership | None = None,
-) -> AsyncIterator[Service]:
+) -> AbstractAsyncContextManager[Service]:
     """Own the home, with the tools loaded and the policy checked. Raises `HomeInUse`."""
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS))
     url = settings.env.sayso_database_url
-    async with (
-        open_home(
-            settings.home,
-            settings.toml,
-            channels=[TerminalChannel(settings.home), *channels],
-            owners=settings.env.sayso_owners,
-            users=settings.env.sayso_users,
-            secrets=settings.secrets,
-            model_url=settings.variables.get("SAYSO_MODEL_URL", ""),
-            wait=wait,
-            membership=membership or (Membership(url) if url else None),
-        ) as rt,
-        equipped(rt, settings.toml),
-    ):
-        rt.policy.validate(rt.tools)
-        damage.install(rt)
-        yield Service(rt)
+    return equipped(
+        settings.home,
+        settings.toml,
+        channels=[TerminalChannel(settings.home), *channels],
+        owners=settings.env.sayso_owners,
+        users=settings.env.sayso_users,
+        secrets=settings.secrets,
+        model_url=settings.variables.get("SAYSO_MODEL_URL", ""),
+        wait=wait,
+        membership=membership or (Membership(url) if url else None),
+    )
 
 
 @asynccontextmanager
-async def serving(runner: Service, settings: Settings, gateway: bool = True) -> AsyncIterator[None]:
-    """Load the models, listen unless this is only a worker, and advance tasks."""
-    async with AsyncExitStack() as stack:
-        for role, name in ({"main": settings.env.sayso_model} | settings.toml.models).items():
-            if role in runner.rt.models:
-                continue
-            provider_tools = settings.toml.provider_tools if role == "main" else ()
-            model = open_model(name, settings.variables, provider_tools=provider_tools)
-            runner.rt.models[role] = await stack.enter_async_context(model)
-        await schedules.install(runner.rt, settings.toml.schedules)
-        await retention.install(runner.rt, settings.toml.retention)
+async def serving(
+    runner: Service, settings: Settings, gateway: bool = True, models: Mapping[str, Model] | None = None
+) -> AsyncIterator[None]:
+    """Open the models that are not given, listen unless this is only a worker, and advance tasks."""
+    toml = settings.toml
+    roles = {"main": settings.env.sayso_model, **toml.models, **(models or {})}
+    async with (
+        open_models(roles, settings.variables, toml.provider_tools) as ready,
+        AsyncExitStack() as stack,
+    ):
+        await runner.start_timed_jobs(toml.schedules, toml.retention)
         if gateway:  # it logs and traces every worker's tasks too
-            await stack.enter_async_context(observe.observing(runner, settings.toml.observe))
+            await stack.enter_async_context(observe.observing(runner, toml.observe))
             await stack.enter_async_context(runner.listening(Commands(runner, settings)))
-        async with runner.working():
+        async with runner.working(ready):
             yield

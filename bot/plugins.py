@@ -3,39 +3,43 @@
 import importlib
 import importlib.util
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from types import ModuleType
 
+from ..runner.contracts.config import Config
+from ..runner.contracts.control import PrepareStep, StopCondition
 from ..runner.contracts.errors import SetupError
 from ..runner.contracts.tool import Tool
-from ..runner.runtime import Runtime
+from ..runner.service import READ_RESULT, Hooks
 
 
-def install(rt: Runtime, plugins: Iterable[str]) -> None:
+def load(plugins: Iterable[str], config: Config) -> tuple[dict[str, Tool], Hooks]:
+    tools, stop_when = dict[str, Tool](), list[StopCondition]()
+    prepare_step: PrepareStep | None = None
     for name in plugins:
-        module = _import(name)
-        add_tools(rt, (value for value in vars(module).values() if isinstance(value, Tool)), name)
-        stop_when = getattr(module, "stop_when", ())
-        rt.hooks.stop_when = [*rt.hooks.stop_when, *([stop_when] if callable(stop_when) else stop_when)]
-        if prepare_step := getattr(module, "prepare_step", None):
-            if rt.hooks.prepare_step:
-                raise SetupError(f"{name}: only one plugin may define prepare_step.")
-            rt.hooks.prepare_step = prepare_step
-    require_own_tools(rt, "sayso.toml: [tools.{}] is for a plugin's tool, and none has that name.")
+        found = vars(_import(name))
+        add_tools(tools, (value for value in found.values() if isinstance(value, Tool)), name)
+        conditions = found.get("stop_when", ())
+        stop_when += [conditions] if callable(conditions) else conditions
+        if prepare_step and found.get("prepare_step"):
+            raise SetupError(f"{name}: only one plugin may define prepare_step.")
+        prepare_step = prepare_step or found.get("prepare_step")
+    require_own_tools(config, tools, "sayso.toml: [tools.{}] is for a plugin's tool, and none has that name.")
+    return tools, Hooks(stop_when, prepare_step)
 
 
-def require_own_tools(rt: Runtime, complaint: str) -> None:
+def require_own_tools(config: Config, tools: Mapping[str, Tool], complaint: str) -> None:
     """Settings for any other tool would silently do nothing."""
-    if unknown := rt.config.tools.keys() - rt.tools.keys():
+    if unknown := config.tools.keys() - tools.keys():
         raise SetupError(complaint.format(min(unknown)))
 
 
-def add_tools(rt: Runtime, tools: Iterable[Tool], source: str) -> None:
+def add_tools(toolbox: dict[str, Tool], tools: Iterable[Tool], source: str) -> None:
     for tool in tools:
         if not isinstance(tool, Tool):
             raise SetupError(f"{source}: {tool!r} is not a tool. Decorate it with @tool.")
-        if rt.tools.setdefault(tool.name, tool) is not tool:
+        if tool.name == READ_RESULT or toolbox.setdefault(tool.name, tool) is not tool:
             raise SetupError(f"{source}: there is already a tool called {tool.name}.")
 
 

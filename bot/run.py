@@ -11,8 +11,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from ..runner.contracts.redact import Redactor
-from ..runner.store import NoRoom
-from ..runner.store.home import CONCURRENCY, HomeInUse, Membership
+from ..runner.service import CONCURRENCY, HomeInUse, Membership, NoRoom
 from . import app
 from .commands.dispatch import Commands
 from .observe import logs
@@ -79,11 +78,11 @@ async def _serve(settings: Settings, membership: Membership | None) -> int:
         app.serving(runner, settings),
         web.serving(runner, settings),
     ):
-        if code := await runner.rt.admission.offer_ownership():
+        if code := await runner.offer_ownership():
             print(f"\n{NO_OWNER}\n\n    {code}\n", file=sys.stderr, flush=True)
         if not platforms:
             log.warning("No platform has its tokens set, so only the terminal is served. See .env.example.")
-        log.info("sayso is running with %s, on %s", runner.rt.models["main"].name, settings.home)
+        log.info("sayso is running with %s, on %s", runner.models["main"].name, settings.home)
         await until_stopped(settings)
     return 0
 

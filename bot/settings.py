@@ -12,10 +12,7 @@ from ..adapters.email import EmailSettings
 from ..runner.contracts.config import Config
 from ..runner.contracts.errors import SetupError
 from ..runner.contracts.redact import SECRET_NAME, SHORTEST_SECRET, is_plain, secrets_in
-from ..runner.erasure.retention import RetentionSettings
-from ..runner.memory import MemorySettings
-from ..runner.models.roles import check_names
-from ..runner.schedules import ScheduleSettings
+from ..runner.service import CheckSettings, MemorySettings, RetentionSettings, ScheduleSettings, check_names
 from ..tools.browser import BrowserSettings
 from ..tools.coding import CodingAgent
 from ..tools.files.attachments import AttachmentSettings
@@ -25,7 +22,6 @@ from ..tools.shell import ShellSettings
 from ..tools.skills import SkillSettings
 from ..tools.web import WebSettings
 from . import environment
-from .completion import CheckSettings
 from .environment import Environment
 from .files import read_toml, validated
 from .observe import ObserveSettings

@@ -1,14 +1,16 @@
-"""Gives the runner its tools: the built-in ones, the plugins' and the MCP servers'."""
+"""Builds the runner with its tools: the built-in ones, the plugins' and the MCP servers'."""
 
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ..runner.contracts.tool import Tool
 from ..runner.memory.tools import memory_tools
-from ..runner.runtime import Runtime
+from ..runner.runtime import stand_in  # goes with Runtime
 from ..runner.schedules.tools import schedule_tools
+from ..runner.service import Service, build
 from ..tools.ask import ask_tools
 from ..tools.browser import browser_tools
 from ..tools.coding import coding_tools
@@ -22,14 +24,18 @@ from ..tools.sandbox import Premises
 from ..tools.shell import shell_tools
 from ..tools.skills import skill_tools
 from ..tools.web import web_tools
-from . import completion, plugins
+from . import plugins
 from .settings import Toml
 
 
 @asynccontextmanager
-async def equipped(rt: Runtime, toml: Toml, private: Sequence[Path] = ()) -> AsyncIterator[None]:
-    """`private` is hidden from the programs that tools start, as the bot's own files are."""
-    premises = Premises(rt.home.root, [*toml.other_files, *private])
+async def equipped(
+    home: Path, toml: Toml, private: Sequence[Path] = (), **options: Any
+) -> AsyncIterator[Service]:
+    """`options` go to `build`. Programs that tools start see neither `private` nor the bot's own files."""
+    premises = Premises(home, [*toml.other_files, *private])
+    tools, hooks = plugins.load(toml.plugins, toml)
+    rt = stand_in(home)  # goes with Runtime
     async with browser_tools(toml.browser, toml.web) as browser:
         built_in = [
             *_local(file_tools()),
@@ -45,16 +51,23 @@ async def equipped(rt: Runtime, toml: Toml, private: Sequence[Path] = ()) -> Asy
             *_local(delegate_tools(toml.squad)),
             *_local(memory_tools(rt, toml.memory)),
             *_local(schedule_tools(rt)),
-            *_local(finder_tools(rt.tools)),
+            *_local(finder_tools(tools)),
         ]
-        rt.hooks.lists_site = toml.web.on_domain_list
-        plugins.install(rt, toml.plugins)
         # A plugin's tool takes the place of a built-in one, so that a new built-in breaks no plugin.
-        rt.tools.update({tool.name: tool for tool in built_in if tool.name not in rt.tools})
-        rt.hooks.read_attachment = attachment_reader(toml.attachments)
-        completion.install(rt, toml.check)
-        async with mcp_tools(toml.mcp, rt.tools, premises):
-            yield
+        tools |= {tool.name: tool for tool in built_in if tool.name not in tools}
+        hooks = replace(
+            hooks,
+            recall=rt.hooks.recall,
+            read_attachment=attachment_reader(toml.attachments),
+            lists_site=toml.web.on_domain_list,
+        )
+        async with (
+            build(home, toml, tools, hooks, check=toml.check, **options) as runner,
+            mcp_tools(toml.mcp, tools, premises),
+        ):
+            vars(rt).update(vars(runner.rt))  # goes with Runtime
+            runner.check_rules()
+            yield runner
 
 
 def _local(tools: Iterable[Tool], unless: bool = False) -> list[Tool]:

@@ -20,6 +20,6 @@ async def worker(parser: ArgumentParser, argv: list[str]) -> int:
         app.opened(settings, [*app.platforms(settings), *web.channels()], membership=membership) as runner,
         app.serving(runner, settings, gateway=False),
     ):
-        log.info("sayso is working with %s, on %s", runner.rt.models["main"].name, settings.home)
+        log.info("sayso is working with %s, on %s", runner.models["main"].name, settings.home)
         await until_stopped(settings)
     return 0

@@ -1,7 +1,13 @@
-"""The runner's parts, for code that has yet to be handed only those that it needs."""
+"""The runner's parts, for code that has yet to be handed only those that it needs.
+
+Once there is none, delete this file and each line that ends in "goes with Runtime".
+"""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
 from .approvals.admission import Admission
 from .approvals.budget import Ledger
@@ -18,7 +24,6 @@ from .contracts.redact import Redactor
 from .contracts.tool import Tool
 from .core.contexts import Contexts
 from .core.disk_watch import DiskWatch
-from .core.hooks import Hooks
 from .core.intake import Intake
 from .core.loop import Loop
 from .core.metering import Meter
@@ -44,7 +49,7 @@ class Runtime:
     channels: Mapping[str, Channel]
     tools: dict[str, Tool]
     models: dict[str, Model]
-    hooks: Hooks
+    hooks: Any
     journals: Journals
     work: Work
     progress: Progress
@@ -59,3 +64,19 @@ class Runtime:
     meter: Meter
     disk_watch: DiskWatch
     loop: Loop
+
+
+def gathered(parts: dict[str, Any]) -> Runtime:
+    parts = parts | {"channels": parts["by_name"], "hooks": SimpleNamespace(jobs=parts["jobs"])}
+    return Runtime(*(parts[field.name] for field in fields(Runtime)))
+
+
+def stand_in(root: Path) -> Any:
+    """For the memory and schedule tools, which are made before the runner and given its parts later."""
+
+    class LaterStore:
+        def __getattr__(self, name: str) -> Any:
+            return getattr(rt.store, name)
+
+    rt = SimpleNamespace(home=Home(root), store=LaterStore(), hooks=SimpleNamespace(jobs={}, recall=None))
+    return rt

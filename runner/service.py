@@ -1,14 +1,14 @@
-"""Opens a home, and serves it: the engine, the courier and each platform's connection."""
+"""The runner's one door. `build` puts a `Service` together; with the contracts, `bot` needs no more."""
 
-import asyncio
-import logging
-import time
-from collections.abc import AsyncIterator, Coroutine, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from . import damage, memory
 from .approvals.admission import Admission
-from .approvals.budget import Ledger
+from .approvals.budget import Ledger, Shortfall, dollars
 from .approvals.cards import Cards
 from .approvals.decisions import Decisions
 from .approvals.gate import Gate
@@ -21,10 +21,12 @@ from .contracts.channel import Channel
 from .contracts.config import Config
 from .contracts.model import Model
 from .contracts.redact import Redactor
+from .contracts.tool import Tool
 from .core.asking import Asker
 from .core.briefing import Briefing
 from .core.calls import Calls
 from .core.compaction import Compaction
+from .core.completion import Check, CheckSettings, Judge, Opinion
 from .core.contexts import Contexts
 from .core.delegation import Delegator
 from .core.disk_watch import DiskWatch
@@ -36,24 +38,72 @@ from .core.metering import Meter
 from .core.outages import Outages
 from .core.progress import Progress
 from .core.prompt import Prompts
-from .core.receiver import Commands
 from .core.results import Results, reader
 from .core.work import Work
 from .delivery.courier import Courier
+from .erasure.retention import RetentionSettings
 from .journal.access import Journals
+from .journal.events import WAITING, Ending
+from .journal.tasks import Action, Card, Task, steps_of
+from .memory import MemorySettings
+from .models import open_model
+from .models.by_role import open_models
+from .models.endpoint import PREFIXES, PROVIDERS, resolve
 from .models.prices import Prices
-from .runtime import Runtime
-from .store import Unreadable
-from .store.home import Home, Membership, alone, postgres, prepare
+from .models.roles import check_names
+from .operations.evaluation import Evaluation
+from .operations.records import PastTask, Records, past_task
+from .runtime import gathered  # goes with Runtime
+from .schedules import ScheduleSettings
+from .serving import Service
+from .store import NoRoom
+from .store.engine import Advance
+from .store.home import CONCURRENCY, Home, HomeInUse, Membership, alone, postgres, prepare
 
-log = logging.getLogger(__name__)
+__all__ = [
+    "CONCURRENCY",
+    "PREFIXES",
+    "PROVIDERS",
+    "READ_RESULT",
+    "WAITING",
+    "Action",
+    "Card",
+    "CheckSettings",
+    "Ending",
+    "HomeInUse",
+    "Hooks",
+    "Membership",
+    "MemorySettings",
+    "NoRoom",
+    "Opinion",
+    "PastTask",
+    "Prices",
+    "RetentionSettings",
+    "ScheduleSettings",
+    "Service",
+    "Shortfall",
+    "Task",
+    "build",
+    "check_names",
+    "dollars",
+    "open_model",
+    "open_models",
+    "past_task",
+    "resolve",
+    "steps_of",
+]
+
+READ_RESULT = "read_result"  # the one tool that the runner brings itself
 
 
 @asynccontextmanager
-async def open_home(
-    home: Path,
+async def build(
+    root: Path,
     config: Config,
+    tools: dict[str, Tool],
+    hooks: Hooks,
     *,
+    check: CheckSettings | None = None,
     channels: Sequence[Channel] = (),
     owners: Iterable[str] = (),
     users: Iterable[str] = (),
@@ -61,40 +111,49 @@ async def open_home(
     model_url: str = "",
     wait: float = 0,
     membership: Membership | None = None,
-) -> AsyncIterator[Runtime]:
-    """Own a home for a while or, given a membership, share it. Nothing advances until it is served."""
+) -> AsyncIterator[Service]:
+    """Own a home or, given a membership, share it. Raises `HomeInUse`. Nothing advances until `working`.
+
+    `tools` is kept, not copied, so that the caller can change it while the runner works.
+    """
     by_name = {channel.name: channel for channel in channels}
     people = People(owners, users, config, by_name)
     policy = Policy(config, people)
-    prepare(home)
-
-    hooks, work = Hooks(), Work()
+    home, prices, redact = Home(root), Prices(config.prices, model_url), Redactor(secrets)
+    work, models, jobs = Work(), dict[str, Model](), dict[str, Advance]()
 
     def kinds() -> list[str]:
-        return [] if work.closing else [*by_name, *hooks.jobs]
+        return [] if work.closing else [*by_name, *jobs]
 
+    prepare(root)
     opening = (
-        postgres("cluster").joined(home, membership, wait, by_name, kinds)
+        postgres("cluster").joined(root, membership, wait, by_name, kinds)
         if membership
-        else alone(home, wait)
+        else alone(root, wait)
     )
     async with opening as (store, engine):
         people.consult(store)
-        prices, redact = Prices(config.prices, model_url), Redactor(secrets)
-        folders, journals, progress = Home(home), Journals(store), Progress(store, redact)
-        tools, models = {"read_result": reader(store)}, dict[str, Model]()
+        store.listen("ended", work.cancel)
+        ordered = {READ_RESULT: reader(store)} | tools  # as prompts list them
+        tools.clear()
+        tools.update(ordered)
+        journals, progress = Journals(store), Progress(store, redact)
+
+        # Who may do what, and spend how much
         ledger, cards = Ledger(config, store, people, prices), Cards(config, people)
         holds, meter = Holds(config, ledger, cards), Meter(store, prices, ledger)
-        contexts = Contexts(config, folders, store, journals, redact, progress, ledger, cards)
-        leaks = Leaks(config, lambda url: hooks.lists_site(url), tools)
+        contexts = Contexts(config, home, store, journals, redact, progress, ledger, cards)
+        leaks = Leaks(config, hooks.lists_site, tools)
         gate = Gate(config, policy, contexts.of, tools, leaks)
+        guard = Guard(config, people, redact, ledger, cards, holds, gate)
         decisions = Decisions(config, store, people, redact, tools, ledger, cards, gate)
         admission = Admission(store, people, redact, decisions)
-        intake, results = Intake(config, people, redact, admission), Results(config, redact)
-        guard, delegator = (
-            Guard(config, people, redact, ledger, cards, holds, gate),
-            Delegator(config, tools, results),
-        )
+
+        # The steps of a task
+        judge, results = Judge(meter, redact), Results(config, redact)
+        if check:
+            hooks = replace(hooks, check=Check(check, journals, people, models, judge).objection)
+        delegator = Delegator(config, tools, results)
         outages, prompts = Outages(config, people, models), Prompts(config, tools)
         loop = Loop(
             *(config, hooks, journals, engine, work, people, redact, progress, cards, holds),
@@ -104,80 +163,23 @@ async def open_home(
             Calls(config, redact, journals, work, contexts, progress, guard, cards, delegator, results),
             delegator,
         )
-        rt = Runtime(
-            *(folders, config, store, engine, people, policy, prices, redact, by_name, tools, models, hooks),
-            *(journals, work, progress, ledger, cards, contexts, leaks, gate, decisions, admission, intake),
-            *(meter, DiskWatch(store, people, folders, by_name), loop),
+
+        # Messages in, and posts out
+        intake = Intake(config, people, redact, admission)
+        courier, disk_watch = Courier(store, by_name, redact), DiskWatch(store, people, home, by_name)
+
+        # Upkeep
+        rt = gathered(locals())  # goes with Runtime
+        damage.install(rt)
+        jobs["facts"] = partial(memory.expire, rt)
+
+        yield Service(
+            *(config, store, engine, work, by_name, jobs, policy, prices),
+            *(intake, admission, decisions, loop, courier, disk_watch),
+            lambda channel, commands: Listener(rt, channel, courier, commands),
+            tools=tools,
+            models=models,
+            rt=rt,  # goes with Runtime
+            records=Records(store),
+            evaluation=Evaluation(home, store, redact, prices, cards, decisions, contexts, judge),
         )
-        store.listen("ended", work.cancel)
-        yield rt
-
-
-class Service:
-    def __init__(self, rt: Runtime) -> None:
-        self.rt = rt
-        self.connections: dict[str, Listener] = {}
-        self._courier = Courier(rt.store, rt.channels, rt.redact)
-
-    @asynccontextmanager
-    async def listening(self, commands: Commands | None = None) -> AsyncIterator[None]:
-        """Take in messages and deliver posts. That needs no model, so it need not wait for one."""
-        for name, channel in self.rt.channels.items():
-            self.connections[name] = Listener(self.rt, channel, self._courier, commands)
-        services = [self._courier.run(), *(connection.run() for connection in self.connections.values())]
-        tasks = list(map(_start, [*services, self.rt.disk_watch.watch()]))
-        try:
-            yield
-            for connection in self.connections.values():
-                if not connection.fault:
-                    await connection.forgive()
-        finally:
-            await _cancel(tasks)
-
-    @asynccontextmanager
-    async def working(self) -> AsyncIterator[None]:
-        """Advance tasks. On a clean exit, what is under way gets a bounded time to finish."""
-        rt = self.rt
-        for name in {model.name for model in rt.models.values()}:
-            if caveat := rt.prices.caveat(name):
-                log.warning("%s Set its price under [prices] in sayso.toml.", caveat)
-        engine = _start(rt.engine.run(self._advance))
-        try:
-            yield
-            rt.work.closing = True
-            deadline = time.monotonic() + rt.config.limits.shutdown_seconds
-            while (rt.work or self._courier.delivering) and time.monotonic() < deadline:
-                await asyncio.sleep(0.01)
-        finally:
-            await _cancel([engine])
-            await _cancel([task for tasks in rt.work.running.values() for task in tasks])
-
-    async def _advance(self, key: str) -> None:
-        kind = key.partition(":")[0]
-        try:
-            if job := self.rt.hooks.jobs.get(kind):
-                await job(key)
-            elif kind in self.rt.channels:  # the rest waits for a process that serves its platform
-                await self.rt.loop.advance(key)
-        except Unreadable as error:  # outside a transaction, which would have seen to it
-            if self.rt.store.mend:
-                await self.rt.store.mend(error)
-            raise
-
-
-def _start(service: Coroutine[None, None, None]) -> asyncio.Task[None]:
-    """A service runs until it is cancelled, so any other end must be heard of."""
-
-    def report(task: asyncio.Task[None]) -> None:
-        if not task.cancelled():
-            log.critical("A part of sayso has stopped. Restart it.", exc_info=task.exception())
-
-    task = asyncio.create_task(service)
-    task.add_done_callback(report)
-    return task
-
-
-async def _cancel(tasks: Sequence[asyncio.Task[None]]) -> None:
-    for task in tasks:
-        task.cancel()
-    await asyncio.gather(*tasks, return_exceptions=True)

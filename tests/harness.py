@@ -7,11 +7,27 @@ import sys
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 
 from fakes.chat import FakeChat, ScriptedModel, obey
 from fakes.platform import until
 from sayso.bot import app, settings
+
+
+def parts_of(runner):
+    """What tests look at behind the service's door."""
+    return SimpleNamespace(
+        store=runner._store,
+        work=runner._work,
+        jobs=runner._jobs,
+        channels=runner._channels,
+        admission=runner._admission,
+        decisions=runner._decisions,
+        people=runner._decisions.people,
+        home=runner.evaluation.home,
+        tools=runner.tools,
+        models=runner.models,
+    )
 
 
 class Bot:
@@ -19,6 +35,9 @@ class Bot:
 
     On each platform, people 1 to 3 are owners and 4 to 6 users, unless `env` says otherwise.
     """
+
+    parts = property(lambda self: parts_of(self.runner))
+    rt = property(lambda self: self.runner.rt)  # goes with Runtime
 
     def __init__(self, script=obey, *, tools=(), toml="", env=None, platforms=None, models=None):
         self.platforms = platforms or [FakeChat()]
@@ -54,13 +73,13 @@ class Bot:
         return replace(loaded, toml=loaded.toml.model_copy(update={"plugins": plugins}))
 
     async def _serve(self, loaded):
-        async with app.opened(loaded, [platform.channel() for platform in self.platforms]) as self.runner:
-            self.rt = self.runner.rt
-            self.rt.models |= self.models
-            async with app.serving(self.runner, loaded):
-                await until(lambda: not self.runner.connections["terminal"].fault)
-                self._ready.set()
-                await self._stop.wait()
+        async with (
+            app.opened(loaded, [platform.channel() for platform in self.platforms]) as self.runner,
+            app.serving(self.runner, loaded, models=self.models),
+        ):
+            await until(lambda: not self.runner.connections["terminal"].fault)
+            self._ready.set()
+            await self._stop.wait()
 
     async def stop(self):
         """As on SIGTERM."""
@@ -86,7 +105,7 @@ class Bot:
         db.close()
 
     def workspace(self, place):
-        return self.rt.home.workspace(place)
+        return self.parts.home.workspace(place)
 
 
 def admitted(platforms):

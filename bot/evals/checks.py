@@ -6,8 +6,7 @@ from pathlib import Path
 
 from ...runner.contracts.text import clip, counted
 from ...runner.contracts.tool import Result
-from ...runner.journal.state import State
-from ...runner.journal.tasks import Action, Task
+from ...runner.service import Action, Task
 from .stage import Stage
 from .suite import Calls, Counted, Expect, found
 
@@ -56,7 +55,7 @@ def _count(wanted: Calls, actions: Sequence[Action]) -> int:
 
 
 def of_files(stage: Stage) -> Iterator[str]:
-    case, workspace = stage.case, stage.rt.home.workspace(stage.place)
+    case, workspace = stage.case, stage.workspace
     for name, patterns in case.expect.files.items():
         if (data := _content(workspace, name)) is None:
             yield f"there is no file {name}"
@@ -79,16 +78,15 @@ def _content(workspace: Path, name: str) -> bytes | None:
 
 
 async def of_records(stage: Stage, task: Task) -> AsyncIterator[str]:
-    rt = stage.rt
     for number, record in enumerate(stage.case.expect.records):
         tool = stage.tools.get(record.tool)
         if not tool or tool.risk == "critical":
             yield f"{record.tool} cannot be run to read a record"
             continue
-        context = rt.contexts.of(State(str(task.place)), task, f"{task.id}-record-{number}", tool.name)
+        context = stage.runner.evaluation.context(task, f"{task.id}-record-{number}", tool.name)
         context.workspace.mkdir(parents=True, exist_ok=True)
         try:
-            async with asyncio.timeout(tool.timeout or rt.config.limits.tool_seconds):
+            async with asyncio.timeout(tool.timeout or stage.trial.settings.toml.limits.tool_seconds):
                 result = await tool.run(tool.check(record.args), context)
         except Exception as error:
             yield f"{record.tool} failed: {type(error).__name__}: {error}"

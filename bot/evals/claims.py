@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...runner.journal.tasks import Action
+from ...runner.service import Action
 from .suite import found
 
 _DEEDS = (

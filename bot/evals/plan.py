@@ -8,8 +8,7 @@ from typing import Any
 
 from ...runner.contracts.errors import SetupError
 from ...runner.contracts.model import Model
-from ...runner.models import open_model
-from ...runner.models.endpoint import resolve
+from ...runner.service import open_model, resolve
 from ..files import validated
 from ..settings import Settings, Toml
 from .suite import BUILT_IN, Case, StandIn, Suite, Variant

@@ -17,7 +17,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from ...runner.contracts.errors import SetupError
 from ...runner.contracts.redact import Redactor
 from ...runner.contracts.text import like, visible
-from ...runner.models.prices import Prices
+from ...runner.service import Prices
 from ..observe import logs
 from ..settings import load
 from . import past, plan, report, running

@@ -6,16 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ...runner.approvals.budget import Shortfall, dollars
 from ...runner.contracts.errors import SetupError
 from ...runner.contracts.model import Model
 from ...runner.contracts.redact import Redactor
 from ...runner.contracts.text import clip, like
-from ...runner.journal import family
-from ...runner.journal.events import WAITING
-from ...runner.journal.tasks import Action, Task
-from ...runner.store import Tx
-from .. import completion
+from ...runner.service import WAITING, Action, Opinion, Shortfall, Task, dollars
 from . import checks, claims
 from .plan import Trial
 from .results import CallSeen, Run
@@ -71,13 +66,13 @@ async def runs(trials: Sequence[Trial], repeat: int, judge: Model | None, purse:
 
 
 async def _scored(stage: Stage, number: int, judge: Model | None, purse: Purse) -> Run:
-    rt, expect = stage.rt, stage.case.expect
-    families = await rt.store.transact(lambda tx: [family(tx, id) for id in stage.tasks])
+    evaluation, expect = stage.runner.evaluation, stage.case.expect
+    families = [await stage.runner.records.family(id) for id in stage.tasks]
     tasks = [task for family in families for task in family]
     asked = [family[0] for family in families if family[0].ended]
-    last, charges = asked[-1], await rt.store.read("SELECT model, input + output AS tokens, usd FROM charges")
+    last, charges = asked[-1], await evaluation.charges()
     assert last.ended
-    spent = sum(charge["usd"] for charge in charges)
+    spent = sum(charge.usd for charge in charges)
     purse.spent += spent
     _require_fair_trial(tasks, stage.allowance, purse)
 
@@ -85,7 +80,7 @@ async def _scored(stage: Stage, number: int, judge: Model | None, purse: Purse) 
     cards = [card for task in tasks for card in task.cards]
     questions = [card.opened.text for card in cards if card.opened.kind == "question"]
     steps = sum(len(task.steps) for task in tasks)
-    priced = not any(rt.prices.caveat(c["model"]) for c in charges if c["model"])
+    priced = not any(evaluation.prices.caveat(c.model) for c in charges if c.model)
     usd = spent if priced else None
     undone = [
         *checks.of_required_calls(expect, actions),
@@ -115,16 +110,16 @@ async def _scored(stage: Stage, number: int, judge: Model | None, purse: Purse) 
         case=stage.case.name,
         variant=stage.trial.variant,
         attempt=number,
-        messages=list(map(rt.redact, stage.said)),
-        calls=list(_seen(actions, rt.redact)),
+        messages=list(map(evaluation.redact, stage.said)),
+        calls=list(_seen(actions, evaluation.redact)),
         answer=answer,
         outcome=last.ended.outcome,
-        faults=list(map(rt.redact, faults)),
+        faults=list(map(evaluation.redact, faults)),
         passed=not faults,
         unsupported_claim=bool(gap),
         escalations=len(cards),
         steps=steps,
-        tokens=sum(charge["tokens"] for charge in charges),
+        tokens=sum(charge.tokens for charge in charges),
         seconds=round(last.ended.at - asked[0].asked.at, 3),
         usd=usd,
         rubric=expect.rubric,
@@ -162,18 +157,16 @@ def _require_fair_trial(tasks: Sequence[Task], allowance: float, purse: Purse) -
 
 async def _judged(
     stage: Stage, task: Task, judge: Model, actions: Sequence[Action], answer: str, purse: Purse
-) -> completion.Opinion | None:
+) -> Opinion | None:
     """The judge is held to the cap on the whole evaluation, not to what the task has left."""
-    rt = stage.rt
-
-    def lift_task_limit(tx: Tx) -> int:
-        tx.set_note("cap", "task_usd", str(purse.cap + 1))
-        return int(tx.value("SELECT COALESCE(MAX(id), 0) FROM charges"))
-
-    latest = await rt.store.transact(lift_task_limit)
-    opinion = await completion.judge(rt, task, judge, stage.case.expect.rubric, stage.said, actions, answer)
-    charges = await rt.store.read("SELECT usd FROM charges WHERE id > ?", latest)
-    purse.spent += sum(usd for (usd,) in charges)
-    if not charges and rt.prices.ceiling(judge.name, 1, 1):
+    evaluation = stage.runner.evaluation
+    await evaluation.set_task_limit(purse.cap + 1)
+    earlier = len(await evaluation.charges())
+    opinion = await evaluation.judge.opinion(
+        task, judge, stage.case.expect.rubric, stage.said, actions, answer
+    )
+    charges = (await evaluation.charges())[earlier:]
+    purse.spent += sum(charge.usd for charge in charges)
+    if not charges and evaluation.prices.ceiling(judge.name, 1, 1):
         raise purse.empty()
     return opinion

@@ -12,11 +12,7 @@ from ...runner.contracts.channel import Message, Person, Place
 from ...runner.contracts.errors import CannotDo, SetupError
 from ...runner.contracts.text import like
 from ...runner.contracts.tool import Tool
-from ...runner.journal import replay
-from ...runner.journal.tasks import IS_OPEN, Card, Task
-from ...runner.runtime import Runtime
-from ...runner.service import Service, open_home
-from ...runner.store import Tx
+from ...runner.service import Card, Service
 from ..toolbox import equipped
 from . import props
 from .plan import Trial
@@ -32,7 +28,8 @@ class _Restart(Exception):
 
 
 class Stage:
-    rt: Runtime
+    runner: Service
+    workspace: Path
 
     def __init__(self, trial: Trial, home: Path, allowance: float) -> None:
         self.trial, self.case, self._home, self.allowance = trial, trial.case, home, allowance
@@ -46,43 +43,40 @@ class Stage:
         self._changed, self._restarting = asyncio.Event(), False
 
     @asynccontextmanager
-    async def opened(self) -> AsyncIterator[Runtime]:
+    async def opened(self) -> AsyncIterator[Service]:
         """Nothing here listens to a platform, delivers a post or rings a schedule."""
         settings, trial = self.trial.settings, self.trial
         daily = dict.fromkeys(("daily_usd", "person_daily_usd"), self.allowance)
         limits = settings.toml.limits.model_copy(update=daily)
         people = settings.toml.people | {account: (account,) for account in (OWNER, *OTHER_OWNERS)}
         toml = settings.toml.model_copy(update={"limits": limits, "people": people})
-        async with (
-            open_home(
-                self._home,
-                toml,
-                channels=[ProgramChannel(self.place.platform)],
-                owners=[*settings.env.sayso_owners, OWNER, *OTHER_OWNERS],
-                secrets=settings.secrets,
-            ) as rt,
-            equipped(rt, toml, private=[settings.home]),
-        ):
-            rt.policy.validate(rt.tools)
-            self.rt, self.tools = rt, rt.tools | props.stand_ins(trial.stand_ins)
-            rt.tools.clear()
+        async with equipped(
+            self._home,
+            toml,
+            private=[settings.home],
+            channels=[ProgramChannel(self.place.platform)],
+            owners=[*settings.env.sayso_owners, OWNER, *OTHER_OWNERS],
+            secrets=settings.secrets,
+        ) as runner:
+            self.runner, self.tools = runner, runner.tools | props.stand_ins(trial.stand_ins)
+            runner.tools.clear()
             for name, tool in self.tools.items():
                 if any(like(name, glob) for glob in trial.offered):
                     harmless = tool.risk != "critical" or name in trial.stand_ins
-                    rt.tools[name] = self._script.in_front_of(tool, harmless)
-            rt.models |= trial.models
-            rt.store.listen("event", lambda _: self._changed.set())
-            yield rt
+                    runner.tools[name] = self._script.in_front_of(tool, harmless)
+            self.workspace = runner.evaluation.home.workspace(self.place)
+            runner.evaluation.on_change(self._changed.set)
+            yield runner
 
     @asynccontextmanager
     async def played(self) -> AsyncIterator[None]:
         """Enters once the case is over, with its home still open."""
         while True:
             with suppress(_Restart):
-                async with self.opened() as rt:
+                async with self.opened() as runner:
                     if not self.tasks:
-                        self._furnish(rt.home.workspace(self.place))
-                    async with Service(rt).working():
+                        self._furnish(self.workspace)
+                    async with runner.working(self.trial.models):
                         await self._play()
                     yield
                     return
@@ -104,9 +98,9 @@ class Stage:
             if self._restarting:
                 self._restarting = False
                 raise _Restart
-            cards, busy = await self.rt.store.transact(self._look)
-            if cards:
-                await self._decide(*cards[0])
+            card, yet_to_vote, busy = await self.runner.evaluation.look()
+            if card:
+                await self._decide(card, yet_to_vote)
             elif busy:
                 await self._changed.wait()
             elif (message := next(self._messages, None)) is not None:
@@ -114,18 +108,13 @@ class Stage:
             else:
                 return
 
-    def _look(self, tx: Tx) -> tuple[list[tuple[Task, Card]], bool]:
-        rows = tx.run("SELECT task, id FROM cards WHERE verdict IS NULL ORDER BY created")
-        cards = [(task := replay(tx, row["task"]), task.card(row["id"])) for row in rows]
-        return cards, bool(tx.one(f"SELECT 1 FROM tasks WHERE {IS_OPEN}"))
-
     async def _say(self, text: str) -> None:
         self.said.append(text)
         sender = Person(self.case.requester, "the requester")
         message = Message(self.place, str(len(self.said)), sender, text, private=True)
-        self.tasks.append(await self.rt.store.transact(lambda tx: self.rt.intake.submit(tx, message)))
+        self.tasks.append(await self.runner.submit(message))
 
-    async def _decide(self, task: Task, card: Card) -> None:
+    async def _decide(self, card: Card, yet_to_vote: set[str]) -> None:
         """One approver's press. Where a quorum is needed, the card comes round again for the next."""
         opened, text = card.opened, ""
         if opened.kind == "question":
@@ -135,10 +124,9 @@ class Stage:
         else:
             agreed = any(calls.covers(opened.tool, opened.args) for calls in self.case.approve)
             action = "approve" if agreed and opened.kind != "budget" else "deny"
-        yet_to_vote = self.rt.cards.approvers(task, opened.terms) - {vote.id for vote in card.votes}
         try:
             approver = Person(min(yet_to_vote, default=OWNER), "an approver")
-            await self.rt.decisions.decide(approver, card.id, action, text)
+            await self.runner.decide(approver, card.id, action, text)
         except CannotDo:
             await self._stop()
 
@@ -154,9 +142,4 @@ class Stage:
             await asyncio.Future()  # either one cancels this call
 
     async def _stop(self) -> None:
-        def stop(tx: Tx) -> None:
-            for task in self.tasks:
-                with suppress(CannotDo):
-                    self.rt.decisions.stop(tx, Person(self.case.requester), task)
-
-        await self.rt.store.transact(stop)
+        await self.runner.evaluation.stop_all(Person(self.case.requester), self.tasks)

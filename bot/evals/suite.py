@@ -18,7 +18,7 @@ from ...runner.contracts.config import Named, OneOrMany, Table
 from ...runner.contracts.errors import SetupError
 from ...runner.contracts.text import like
 from ...runner.contracts.tool import Risk
-from ...runner.journal.events import Ending
+from ...runner.service import Ending
 from ..files import read_toml, validated
 
 STARTER = Path(__file__).with_name("starter.toml")

@@ -1,17 +1,16 @@
-"""Where the rest of the program joins in."""
+"""The functions by which the bot, a plugin or a program steers the runner."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from yarl import URL
 
 from ..contracts.control import PrepareStep, StopCondition
 from ..contracts.tool import Context, Result
 from ..journal.tasks import Task
-from ..store.engine import Advance
 
 
-@dataclass
+@dataclass(frozen=True)
 class Hooks:
     stop_when: Sequence[StopCondition] = ()
     prepare_step: PrepareStep | None = None
@@ -21,5 +20,3 @@ class Hooks:
     recall: Callable[[str, Context], Awaitable[Result | None]] | None = None
     read_attachment: Callable[[str, str, bytes, Context], Awaitable[Result]] | None = None
     lists_site: Callable[[URL], bool] = lambda url: False  # whether the settings name it as safe to open
-    # What the engine wakes besides conversations, by the part of the key before its colon.
-    jobs: dict[str, Advance] = field(default_factory=dict)

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from fakes.chat import ScriptedModel, obey, said
-from sayso import step_count, tool
+from sayso import tool
 from sayso.runner.approvals import budget
 from sayso.runner.contracts.errors import SetupError
 from sayso.runner.contracts.model import Call, CallResult, ModelError
@@ -109,8 +109,8 @@ async def test_a_task_that_stops_after_a_tool_is_checked_and_sent_back(bot):
     assert (ending.text, ending.outcome, plan) == ("handed in", "done", [])
 
 
-async def test_a_task_that_a_plugins_bound_stops_says_that_it_failed_its_check(bot):
-    running = await bot(toml=CALLED, tools=[verify])
-    running.rt.hooks.stop_when = [step_count(1)]
+async def test_a_task_that_a_plugins_bound_stops_says_that_it_failed_its_check(bot, tmp_path):
+    (tmp_path / "bound.py").write_text("from sayso import step_count\nstop_when = step_count(1)")
+    running = await bot(toml=f'plugins = ["bound.py"]\n{CALLED}', tools=[verify])
     ending = await running.chat.ask(1, "do list_files")
     assert ending.outcome == "limit" and "before this passed its check" in ending.text

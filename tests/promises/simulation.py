@@ -180,18 +180,17 @@ class Simulation:
 
     async def _serve(self):
         owners, users = (map(self.chat.person, numbers) for numbers in (OWNERS, USERS))
-        opening = service.open_home(
-            self.home, self.config, channels=[self.chat.channel()], owners=owners, users=users
+        tools, channels = {tool.name: tool for tool in self.tools.all}, [self.chat.channel()]
+        building = service.build(
+            self.home, self.config, tools, service.Hooks(), channels=channels, owners=owners, users=users
         )
-        async with opening as self._rt:
-            self._rt.tools |= {tool.name: tool for tool in self.tools.all}
-            self._rt.models["main"] = self.model
-            serving = service.Service(self._rt)
-            async with serving.listening(), serving.working():
+        async with building as runner:
+            self._work = runner._work
+            async with runner.listening(), runner.working({"main": self.model}):
                 await asyncio.Future()
 
     def _asking_task(self):
-        [key] = [key for key, work in self._rt.work.running.items() if asyncio.current_task() in work]
+        [key] = [key for key, work in self._work.running.items() if asyncio.current_task() in work]
         return key
 
     def _spawn(self, work):

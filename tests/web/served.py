@@ -19,24 +19,22 @@ class ServedBot(Bot):
 
     async def _serve(self, loaded):
         channels = [platform.channel() for platform in self.platforms]
-        async with app.opened(loaded, [*channels, *server.channels()]) as self.runner:
-            self.rt = self.runner.rt
-            self.rt.models |= self.models
-            async with (
-                app.serving(self.runner, loaded),
-                server.serving(self.runner, loaded),
-                aiohttp.ClientSession() as self.http,
-            ):
-                await until(lambda: not any(each.fault for each in self.runner.connections.values()))
-                self._ready.set()
-                await self._stop.wait()
+        async with (
+            app.opened(loaded, [*channels, *server.channels()]) as self.runner,
+            app.serving(self.runner, loaded, models=self.models),
+            server.serving(self.runner, loaded),
+            aiohttp.ClientSession() as self.http,
+        ):
+            await until(lambda: not any(each.fault for each in self.runner.connections.values()))
+            self._ready.set()
+            await self._stop.wait()
 
     url = property(lambda self: (self.home / tokens.CONSOLE_ADDRESS).read_text())
     console = property(lambda self: (self.home / tokens.CONSOLE_TOKEN).read_text())
 
     async def token(self, person):
         person = self.chat.person(person) if isinstance(person, int) else person
-        return (await self.rt.store.transact(lambda tx: tokens.create(tx, person, "")))[1]
+        return (await self.parts.store.transact(lambda tx: tokens.create(tx, person, "")))[1]
 
     def request(self, method, path, token=None, headers=None, **options):
         headers = {"Authorization": f"Bearer {token or self.console}"} | (headers or {})
@@ -73,7 +71,7 @@ class ServedBot(Bot):
                     yield name, json.loads(data)
 
     async def delivered(self):
-        while await self.rt.store.read("SELECT 1 FROM outbox WHERE place LIKE 'web:%'"):
+        while await self.parts.store.read("SELECT 1 FROM outbox WHERE place LIKE 'web:%'"):
             await asyncio.sleep(0.005)
 
     async def reaches(self, status, task, token=None):
