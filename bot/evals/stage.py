@@ -57,6 +57,7 @@ class Stage:
             channels=[ProgramChannel(self.place.platform)],
             owners=[*settings.env.sayso_owners, OWNER, *OTHER_OWNERS],
             secrets=settings.secrets,
+            model_url=settings.variables.get("SAYSO_MODEL_URL", ""),
         ) as runner:
             self.runner, self.tools = runner, runner.tools | props.stand_ins(trial.stand_ins)
             runner.tools.clear()

@@ -234,6 +234,17 @@ async def test_the_cap_holds_for_the_model_and_for_the_judge(desk, spender):
     assert "--max-usd" in desk.errors
 
 
+async def test_the_cap_holds_for_a_hosted_model_at_its_estimated_price(desk, monkeypatch):
+    monkeypatch.setenv("SAYSO_MODEL", "hosted")
+    monkeypatch.setenv(
+        "SAYSO_MODEL_URL", "https://models.example.com/v1"
+    )  # only priced: the model is scripted
+    desk.scripts["hosted"] = lambda _: Reply("Hello", usage=Usage(1, 1_000))
+    report = await desk.evaluate(case("hi"), "--repeat=3", "--max-usd=0.01")
+    assert "its cost is estimated" in desk.errors
+    assert (report["runs"], desk.code) == (0, 2) and "--max-usd" in report["incomplete"]
+
+
 async def test_a_model_that_cannot_be_asked_stops_the_evaluation(desk):
     def refuse(request):
         raise ModelError("refused", "The key is wrong.")
