@@ -1,4 +1,5 @@
 import asyncio
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -181,6 +182,8 @@ async def test_mistakes_in_a_program_are_named(shop):
         tool(loose)
     with pytest.raises(SetupError, match="Decorate it with @tool"):
         await Agent(ScriptedModel(obey), [loose]).run("hi")
+    with pytest.raises(SetupError, match="already a tool called read_result"):
+        await Agent(ScriptedModel(obey), [replace(shop.tools[0], name="read_result")]).run("hi")
     with pytest.raises(SetupError, match="tool_settings names shpi"):
         await Agent(ScriptedModel(obey), shop.tools, tool_settings={"shpi": {}}).run("hi")
     result = await Agent(ScriptedModel(obey), prepare_step=lambda steps: StepPlan(model="nope")).run("hi")
