@@ -17,9 +17,7 @@ from ...runner.contracts.errors import SetupError
 from ...runner.contracts.model import Usage
 from ...runner.contracts.redact import Redactor
 from ...runner.contracts.text import counted, like
-from ...runner.models.endpoint import resolve
-from ...runner.models.prices import Prices
-from ...runner.service import open_home
+from ...runner.service import Prices, resolve
 from ...tools.mcp import McpServer, count_tools
 from ...tools.sandbox import NoSandbox, Premises, mechanism
 from ..environment import FILE, TOKENS
@@ -110,12 +108,8 @@ async def _tools(settings: Settings) -> list[Finding]:
     toml = settings.toml.model_copy(update={"mcp": {}})
     try:
         with TemporaryDirectory() as home:
-            async with (
-                open_home(Path(home), toml, owners=settings.env.sayso_owners) as rt,
-                equipped(rt, toml),
-            ):
-                rt.policy.validate(rt.tools)
-                names = list(rt.tools)
+            async with equipped(Path(home), toml, owners=settings.env.sayso_owners) as runner:
+                names = list(runner.tools)
     except SetupError as error:
         return [Finding("tools", "fault", str(error), "sayso.toml", "Correct that, or sayso will not start.")]
     detail = f"{counted(len(names), 'tool')} and {counted(len(toml.rules), 'rule')} load."

@@ -9,8 +9,7 @@ from ...runner.contracts.errors import NotDownloaded, SetupError
 from ...runner.contracts.model import ModelError, Request, Said, ToolSpec
 from ...runner.contracts.redact import Redactor
 from ...runner.contracts.text import visible
-from ...runner.models import open_model
-from ...runner.models.endpoint import PROVIDERS, resolve
+from ...runner.service import PROVIDERS, open_model, resolve
 from ..environment import Environment
 
 CHECK_SECONDS = 180  # a local model has to load first

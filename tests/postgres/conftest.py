@@ -6,6 +6,7 @@ import pytest
 from fakes.chat import ScriptedModel, obey
 from fakes.postgres import Postgres
 from fakes.shop import Shop
+from harness import parts_of
 from sayso.bot import app, settings
 from sayso.runner.store.home import Membership
 
@@ -36,10 +37,10 @@ class Member:
         if not membership.gateway:
             channel.members = channel.download = channel.direct = None  # as it is not connected
         async with app.opened(loaded, [channel], 1, membership) as runner:
-            self.rt = runner.rt
-            self.rt.tools |= {tool.name: tool for tool in (*self.shop.tools, *tools)}
-            self.rt.models["main"] = self.model
-            async with app.serving(runner, loaded, membership.gateway):
+            self.parts = parts_of(runner)
+            self.rt = runner.rt  # goes with Runtime
+            runner.tools.update({tool.name: tool for tool in (*self.shop.tools, *tools)})
+            async with app.serving(runner, loaded, membership.gateway, {"main": self.model}):
                 self.ready.set()
                 await self.stopping.wait()
 

@@ -13,7 +13,7 @@ from sayso import Call, ModelError, OutcomeUnknown, SetupError, tool
 from sayso.runner.contracts.channel import PlatformRefused
 from sayso.runner.contracts.config import Config
 from sayso.runner.delivery import courier
-from sayso.runner.service import open_home
+from sayso.runner.service import Hooks, build
 from sayso.runner.store import StoreError
 from sayso.runner.store.engine import LocalEngine
 from sayso.runner.store.sqlite import SqliteStore
@@ -130,7 +130,7 @@ async def test_a_shutdown_lets_a_running_call_finish_for_a_bounded_time(team, sh
 async def test_a_home_has_one_owner_at_a_time(team):
     bot = await team()
     with pytest.raises(SetupError, match="already running"):
-        async with open_home(bot.home, Config()):
+        async with build(bot.home, Config(), {}, Hooks()):
             pass
 
 
