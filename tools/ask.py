@@ -6,7 +6,7 @@ from ..runner.contracts.tool import Question, Tool, tool
 
 
 def ask_tools() -> list[Tool]:
-    @tool(risk="read")
+    @tool(risk="read", service=None)
     async def ask(
         question: str, choices: tuple[str, ...] = (), to: Literal["requester", "owners"] = "requester"
     ) -> Question:

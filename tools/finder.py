@@ -1,11 +1,10 @@
 """`find_tools`: how the model reaches the tools that are kept out of its prompt."""
 
+import math
 import re
-import sqlite3
 import textwrap
 from collections import defaultdict
 from collections.abc import Mapping
-from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import Annotated
 
@@ -17,10 +16,12 @@ from ..runner.contracts.tool import Result, Tool, tool
 MATCHES = 5
 HINT_CHARACTERS = 180
 FAMILY = 3  # this many tools with one prefix are hinted at together
+# With the second letter of a pair before them, so that "running" is "run".
+ENDINGS = re.compile(r"(?<=\w{3})((?<=(\w))\2)?(ies|ings?|ions?|ed|es|[esy])?$")
 
 
 def finder_tools(toolbox: Mapping[str, Tool]) -> list[Tool]:
-    @tool(risk="read")
+    @tool(risk="read", service=None)
     async def find_tools(query: Annotated[str, Field(max_length=200)]) -> Result:
         """Load more tools, by keywords or name."""
         deferred = _deferred(toolbox)
@@ -61,21 +62,19 @@ def _search(tools: list[Tool], query: str) -> tuple[str, ...]:
     asked = set(re.findall(r"[\w-]+", query))
     if asked and asked <= {each.name for each in tools if "_" in each.name}:
         return tuple(sorted(asked))
-    if not (words := _words(query)):
-        return ()
-    with closing(sqlite3.connect(":memory:")) as index:
-        index.execute("CREATE VIRTUAL TABLE tools USING fts5(name UNINDEXED, title, about, tokenize=porter)")
-        rows = ((each.name, " ".join(_words(each.name)), each.description) for each in tools)
-        index.executemany("INSERT INTO tools VALUES (?, ?, ?)", rows)
-        best = index.execute(
-            "SELECT name FROM tools(?) ORDER BY bm25(tools, 0, 5, 1), name LIMIT ?",
-            (" OR ".join(f'"{word}"' for word in words), MATCHES),
-        )
-        return tuple(name for (name,) in best)
+    stems = {each.name: (_stems(each.name), _stems(each.description)) for each in tools}
+    scores = defaultdict[str, float](float)
+    for stem in sorted(_stems(query)):
+        hits = [name for name, (title, about) in stems.items() if stem in title or stem in about]
+        for name in hits:  # a rare word says more, and so does one in the name or in a short description
+            title, about = stems[name]
+            weight = 2 * (stem in title) + (stem in about) / math.log10(10 + len(about))
+            scores[name] += weight * math.log(1 + len(tools) / len(hits))
+    return tuple(sorted(scores, key=lambda name: (-scores[name], name))[:MATCHES])
 
 
-def _words(text: str) -> list[str]:
+def _stems(text: str) -> set[str]:
     """Splits snake_case, kebab-case and camelCase alike, and keeps "GitHub" whole as well."""
     whole = re.findall(r"[^\W_]+", text)
     parts = [part for word in whole for part in re.split(r"(?<=[a-z])(?=[A-Z])", word)]
-    return list(dict.fromkeys(whole + parts))
+    return {ENDINGS.sub("", word.casefold()) for word in whole + parts}

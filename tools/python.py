@@ -27,7 +27,7 @@ def python_tools(settings: PythonSettings) -> list[Tool]:
         "max_memory": settings.memory_mb * 2**20,
     }
 
-    @tool(risk="read", timeout=settings.seconds + 10)
+    @tool(risk="read", timeout=settings.seconds + 10, service=None)
     async def python(code: str) -> str:
         """Calculate in a Python subset: no files, network or packages. Returns prints and the last value."""
         monty = await asyncio.to_thread(import_extra, "pydantic_monty", "python")

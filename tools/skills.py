@@ -11,7 +11,7 @@ from pydantic import DirectoryPath
 from ..runner.contracts.config import Table
 from ..runner.contracts.errors import SetupError
 from ..runner.contracts.tool import Result, Tool, ToolError, tool
-from .documents import convert, decode, lines
+from .documents.reading import convert, decode, lines
 from .files.workspace import MAX_BYTES, require_size
 
 MAX_DESCRIPTION = 1_024
@@ -65,7 +65,7 @@ def skill_tools(settings: SkillSettings) -> list[Tool]:
     if not skills:
         return []
 
-    @tool(risk="read")
+    @tool(risk="read", service=None)
     async def load_skill(name: str, file: str = "") -> Result:
         if name not in skills:
             raise ToolError(f"There is no skill {name!r}. There are: {', '.join(skills)}.")

@@ -8,6 +8,7 @@ import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypedDict, Unpack, get_args, get_type_hints, overload
 from urllib.parse import quote
@@ -15,7 +16,7 @@ from urllib.parse import quote
 from pydantic import ConfigDict, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
 
-from .channel import Person, Post
+from .channel import Person
 from .model import Image, ToolSpec
 
 Risk = Literal["read", "write", "critical"]
@@ -60,35 +61,52 @@ class Delegation:
     tools: tuple[str, ...] | None = None
 
 
-class Host(Protocol):
-    """What the runner does for built-in tools. Not public."""
+@dataclass(frozen=True)
+class Fact:
+    id: str
+    text: str
+    by: Person
+    created: float
 
-    @property
-    def hidden_folder(self) -> Path:
-        """A folder that belongs with the workspace but is out of the model's reach. May not exist yet."""
+    def __str__(self) -> str:
+        day = datetime.fromtimestamp(self.created, UTC).date()
+        return f"{self.text} (fact {self.id}, {self.by.name or self.by.id}, {day})"
 
-    @property
-    def workspace_mb(self) -> int:
-        """The most that the workspace may hold."""
 
-    @property
-    def outside(self) -> Sequence[str]:
-        """The sources of the outside text now in the prompt."""
+@dataclass(frozen=True)
+class Saved:
+    id: str
+    similar: Sequence[Fact]  # older facts that the new one may contradict
 
-    def results(self, tool: str) -> Sequence[str]:
-        """What a tool has returned in this conversation's window."""
 
-    def progress(self, text: str) -> None:
-        """Replace the task's progress message."""
+@dataclass(frozen=True)
+class Schedule:
+    id: str
+    kind: str  # "reminder" or "job"
+    text: str
+    when: str
+    status: str  # a sentence: its next run, or why there is none
 
-    def spending(self, what: str, usd: float) -> AbstractAsyncContextManager[None]:
-        """Charge the task, or raise `ToolError` at a cap. A `ToolError` from inside takes the charge back."""
 
-    async def post(self, post: Post) -> None:
-        """Show something in the conversation, once for this call however often it is retried."""
+class Chat(Protocol):
+    def progress(self, text: str) -> None: ...
+    async def post(self, text: str) -> None: ...
+    async def post_file(self, name: str, data: bytes) -> None: ...
 
-    async def confirm(self, action: str, text: str) -> bool:
-        """Put a card to the call's approvers, and wait. For background tools."""
+
+class Memory(Protocol):
+    async def remember(
+        self, text: str, replaces: str = "", days: float = 0, everyone: bool = False
+    ) -> Saved: ...
+    async def facts(self, query: str) -> Sequence[Fact]: ...
+    async def exchanges(self, query: str) -> Sequence[str]: ...
+    async def forget(self, id: str) -> None: ...
+
+
+class Schedules(Protocol):
+    async def add(self, text: str, when: str, job: bool = False) -> Schedule: ...
+    async def list(self) -> Sequence[Schedule]: ...
+    async def cancel(self, id: str) -> None: ...
 
 
 def personal_folder(hidden_folder: Path, person: str) -> Path:
@@ -108,7 +126,20 @@ class Context:
     workspace: Path  # of this DM or channel
     settings: Mapping[str, Any]  # this tool's table in sayso.toml
     state: dict[str, Any]  # shared by the task's calls
-    _host: Host = field(repr=False)
+    workspace_mb: int  # the most that the workspace may hold
+    hidden_folder: Path  # belongs with the workspace, but is out of the model's reach; may not exist yet
+    outside: Sequence[str]  # the sources of the outside text now in the prompt
+    # These act with the requester's rights, and do a thing once for a call however often it is retried.
+    chat: Chat = field(repr=False)
+    memory: Memory = field(repr=False)
+    schedules: Schedules = field(repr=False)
+    spending: Callable[[str, float], AbstractAsyncContextManager[None]] = field(repr=False)  # (what, usd)
+    confirm: Callable[[str, str], Awaitable[bool]] = field(repr=False)  # (action, text)
+
+    @property
+    def personal_folder(self) -> Path:
+        """The hidden files here that are the requester's alone."""
+        return self.hidden_folder if self.private else personal_folder(self.hidden_folder, self.person.id)
 
 
 class Options(TypedDict, total=False):

@@ -1,19 +1,23 @@
 """The `Context` that a tool is given, and the runner's side of it."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+import math
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from pydantic_core import to_json
 
 from ..approvals import budget
 from ..approvals.budget import Ledger
 from ..approvals.cards import Cards
-from ..contracts.channel import Post
+from ..contracts.channel import File, Post
 from ..contracts.config import OWNERS, Config
 from ..contracts.model import Usage
 from ..contracts.redact import Redactor
-from ..contracts.tool import Context, ToolError
+from ..contracts.tool import Args, Context, Delegation, Memory, Question, Result, Schedules, Tool, ToolError
 from ..delivery import outbox
 from ..journal import Journal
 from ..journal.access import Journals
@@ -22,9 +26,36 @@ from ..journal.state import State
 from ..journal.tasks import Task
 from ..store import Store, Tx
 from ..store.home import Home
+from ..store.queries.calls import UNDECIDED_CARD
 from .progress import Progress
 
+Returned = Result | Question | Delegation
 LOOK_EVERY = 0.2  # seconds, for a decision that a background tool waits on
+
+
+@dataclass
+class Caller:
+    """One try of one call: whose rights it has, and what it has read and done so far."""
+
+    task: Task
+    call: str
+    brings: tuple[str, ...] = ()  # the tool's name, if it handles outside text itself
+    sources: set[str] = field(default_factory=set)
+    outside_read: tuple[str, ...] = ()
+    counts: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def outside(self) -> list[str]:
+        return list(dict.fromkeys(self.task.outside + self.brings + self.outside_read))
+
+    def has_read(self, sources: Iterable[str], outside: Iterable[str]) -> None:
+        self.sources.update(sources)
+        self.outside_read += tuple(outside)
+
+    def next_key(self, deed: str) -> str:
+        """Names the call's next deed of this kind. Another try of the call gets the same names."""
+        self.counts[deed] += 1
+        return self.call if self.counts[deed] == 1 else f"{self.call} {self.counts[deed]}"
 
 
 @dataclass(frozen=True)
@@ -37,10 +68,27 @@ class Contexts:
     progress: Progress
     ledger: Ledger
     cards: Cards
+    memory_of: Callable[[Caller], Memory]
+    schedules_of: Callable[[Caller], Schedules]
 
     def of(self, state: State, task: Task, call: str = "", tool: str = "") -> Context:
+        return self._context(Caller(task, call), tool)
+
+    async def run(self, task: Task, call: str, tool: Tool, args: Args) -> Returned:
+        """Try a call once. Its result may repeat whatever it read, and is marked so."""
+        caller = Caller(task, call, brings=(tool.name,) if tool.untrusted else ())
+        context = self._context(caller, tool.name)
+        context.workspace.mkdir(parents=True, exist_ok=True)
+        value = _as_result(await tool.run(args, context))
+        if not isinstance(value, Result):
+            return value
+        outside = tuple(dict.fromkeys((*(value.outside or caller.brings), *caller.outside_read)))
+        return replace(value, outside=outside, sources=(*value.sources, *caller.sources))
+
+    def _context(self, caller: Caller, tool: str) -> Context:
+        task = caller.task
         return Context(
-            call_id=call,
+            call_id=caller.call,
             task_id=task.id,
             person=task.person,
             conversation=str(task.place),
@@ -48,78 +96,85 @@ class Contexts:
             workspace=self.home.workspace(task.place),
             settings=self.config.tools.get(tool, {}),
             state=task.state,
-            _host=_Host(self, state, task, call),
+            workspace_mb=self.config.limits.workspace_mb,
+            hidden_folder=self.home.hidden(task.place),
+            outside=task.outside,
+            chat=_Chat(self.store, self.redact, self.progress, caller),
+            memory=self.memory_of(caller),
+            schedules=self.schedules_of(caller),
+            spending=partial(self._spending, task),
+            confirm=partial(self._confirm, caller),
         )
 
-
-@dataclass
-class _Host:
-    rt: Contexts
-    state: State
-    task: Task
-    call: str
-    posts: int = 0
-
-    @property
-    def hidden_folder(self) -> Path:
-        return self.rt.home.hidden(self.task.place)
-
-    @property
-    def workspace_mb(self) -> int:
-        return self.rt.config.limits.workspace_mb
-
-    @property
-    def outside(self) -> Sequence[str]:
-        return self.task.outside
-
-    def results(self, tool: str) -> Sequence[str]:
-        results = [action.result for task in list(self.state.tasks.values()) for action in task.actions]
-        return [
-            result.text for result in results if result and result.tool == tool and result.status == "done"
-        ]
-
-    def progress(self, text: str) -> None:
-        self.rt.progress.texts[self.task.id] = text
-
     @asynccontextmanager
-    async def spending(self, what: str, usd: float) -> AsyncIterator[None]:
-        rt = self.rt
-        reserved = await rt.ledger.when_free(lambda tx: rt.ledger.reserve_tool(tx, self.task, what, usd))
+    async def _spending(self, task: Task, what: str, usd: float) -> AsyncIterator[None]:
+        """Charge the task, or raise `ToolError` at a cap. A `ToolError` from inside takes the charge back."""
+        if not 0 <= usd < math.inf:
+            raise ToolError(f"The {what} cannot cost {usd} dollars.")
+        reserved = await self.ledger.when_free(lambda tx: self.ledger.reserve_tool(tx, task, what, usd))
         if isinstance(reserved, budget.Shortfall):
             raise ToolError(f"The {what} would cost {budget.dollars(usd)}. {reserved}")
         try:
             yield
         except ToolError:
-            await rt.store.transact(lambda tx: rt.ledger.book(tx, reserved.charge, Usage(), 0))
+            await self.store.transact(lambda tx: self.ledger.book(tx, reserved.charge, Usage(), 0))
             raise
 
-    async def post(self, post: Post) -> None:
-        self.posts += 1
-        key = f"posted {self.call} {self.posts}"
-        post = replace(post, text=self.rt.redact(post.text), answers=tuple(self.task.messages))
+    async def _confirm(self, caller: Caller, action: str, text: str) -> bool:
+        """Put a card to the call's approvers, and wait."""
+        conversation = str(caller.task.place)
+
+        def ask(j: Journal) -> str:
+            task = j.state.tasks[caller.task.id]
+            # Whoever had to approve the call, as last edited, approves its steps.
+            earlier = [card.opened.terms for card in task.cards if card.opened.call == caller.call]
+            terms = earlier[-1] if earlier else Terms(approvers=(OWNERS,))
+            why = ("Approving covers this step alone.",)
+            return self.cards.open_card(
+                j, task, "step", terms, call=caller.call, tool=action, text=self.redact(text), why=why
+            ).id
+
+        card = await self.journals.change(conversation, ask, caller.task)
+        while await self.store.read(UNDECIDED_CARD, card):
+            await asyncio.sleep(LOOK_EVERY)
+        return await self.journals.change(
+            conversation, lambda j: j.state.tasks[caller.task.id].card(card).choice == "approve", caller.task
+        )
+
+
+@dataclass(frozen=True, repr=False)
+class _Chat:
+    _store: Store
+    _redact: Redactor
+    _progress: Progress
+    _caller: Caller
+
+    def progress(self, text: str) -> None:
+        self._progress.texts[self._caller.task.id] = text
+
+    async def post(self, text: str) -> None:
+        await self._send(Post(self._redact(text)))
+
+    async def post_file(self, name: str, data: bytes) -> None:
+        await self._send(Post(file=File(name, data)))
+
+    async def _send(self, post: Post) -> None:
+        if not (post.text.strip() or (post.file and post.file.data)):
+            raise ToolError("There is nothing to post, and chats refuse what is empty.")
+        task, key = self._caller.task, f"posted {self._caller.next_key('post')}"
 
         def send(tx: Tx) -> None:
             if tx.first_time(key):
-                outbox.send(tx, self.task.place, post)
+                outbox.send(tx, task.place, replace(post, answers=tuple(task.messages)))
 
-        await self.rt.store.transact(send)
+        await self._store.transact(send)
 
-    async def confirm(self, action: str, text: str) -> bool:
-        rt, conversation = self.rt, self.state.conversation
 
-        def ask(j: Journal) -> str:
-            task = j.state.tasks[self.task.id]
-            # Whoever had to approve the call, as last edited, approves its steps.
-            earlier = [card.opened.terms for card in task.cards if card.opened.call == self.call]
-            terms = earlier[-1] if earlier else Terms(approvers=(OWNERS,))
-            why = ("Approving covers this step alone.",)
-            return rt.cards.open_card(
-                j, task, "step", terms, call=self.call, tool=action, text=rt.redact(text), why=why
-            ).id
-
-        card = await rt.journals.change(conversation, ask, self.task)
-        while await rt.store.read("SELECT 1 FROM cards WHERE id = ? AND verdict IS NULL", card):
-            await asyncio.sleep(LOOK_EVERY)
-        return await rt.journals.change(
-            conversation, lambda j: j.state.tasks[self.task.id].card(card).choice == "approve", self.task
-        )
+def _as_result(value: object) -> Returned:
+    if isinstance(value, Returned):
+        return value
+    if value is None:
+        return Result("Done.")
+    return Result(
+        value if isinstance(value, str) else to_json(value, fallback=str, bytes_mode="base64").decode()
+    )

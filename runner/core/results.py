@@ -12,6 +12,7 @@ from ..journal import sources
 from ..journal.tasks import Task
 from ..journal.transcript import SHRINK_ABOVE
 from ..store import Store, Tx
+from ..store.queries.calls import STORED_RESULT
 
 PIECE = 300  # characters: a line, or that much of a long one
 PAGE = 12_000
@@ -73,11 +74,7 @@ def _matches(text: str, wanted: str, size: int, start: int, end: int) -> str:
 def reader(store: Store) -> Tool:
     async def read_result(handle: str, ctx: Context, find: str = "", start: int = 0) -> Result:
         """Read more of a shortened result: the lines that best match `find`, or on from character `start`."""
-        rows = await store.read(
-            "SELECT text, outside, task FROM results WHERE handle = ? AND conversation = ?",
-            handle,
-            ctx.conversation,
-        )
+        rows = await store.read(STORED_RESULT, handle, ctx.conversation)
         if not rows:
             raise ToolError(f"No stored result has the handle {handle!r}.")
         text, outside = rows[0]["text"], tuple(json.loads(rows[0]["outside"]))

@@ -3,13 +3,15 @@
 import asyncio
 import base64
 import importlib.util
+import json
 import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from ..contracts.errors import import_extra
-from ..store import Row, Store, Tx, marks
+from ..store import Row, Store, Tx
+from ..store.queries import memory as sql
 from .search import LONGEST_QUERY
 
 log = logging.getLogger(__name__)
@@ -31,10 +33,7 @@ class Embeddings:
         await asyncio.wait([self._model], timeout=patience)
         if not self._model.done() or not (model := self._model.result()):
             return []
-        rows = await self._store.read(
-            f"SELECT * FROM facts WHERE scope IN ({marks(scopes)}) ORDER BY number DESC LIMIT ?",
-            *(*scopes, NEWEST),
-        )
+        rows = await self._store.read(sql.NEWEST_FACTS, json.dumps(scopes), NEWEST)
         if not rows:
             return []
         vectors = {row["id"]: row["embedding"] for row in rows if row["embedded_by"] == self._name}
@@ -47,7 +46,7 @@ class Embeddings:
 
         def keep(tx: Tx) -> None:
             for id, vector in fresh.items():
-                tx.run("UPDATE facts SET embedded_by = ?, embedding = ? WHERE id = ?", self._name, vector, id)
+                tx.run(sql.SET_EMBEDDING, self._name, vector, id)
 
         if fresh:
             await self._store.transact(keep)

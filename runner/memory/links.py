@@ -3,62 +3,76 @@
 import hashlib
 import secrets
 import time
+from dataclasses import dataclass
+from typing import ClassVar
 
+from ..approvals.people import People
 from ..contracts.channel import Post
 from ..contracts.errors import CannotDo
 from ..delivery import outbox
-from ..runtime import Runtime
-from ..store import Tx
-
-CODE_SECONDS = 600
+from ..store import Store, Tx
+from ..store.queries import memory as sql
 
 
-async def accounts(rt: Runtime, account: str) -> list[str]:
-    """This one, and all that are linked to it by either means."""
-    await rt.people.refresh()
-    return sorted(rt.people.accounts_of(account))
+@dataclass(frozen=True)
+class Links:
+    CODE_MINUTES: ClassVar = 10
+    _store: Store
+    _people: People
+
+    async def others(self, account: str) -> list[str]:
+        """All that are linked to this one, by either means."""
+        await self._people.refresh()
+        return sorted(self._people.accounts_of(account) - {account})
+
+    async def offer(self, account: str) -> str:
+        """A code that replaces any earlier one. It has 80 bits, so tries need no limit."""
+        code, now = "-".join(secrets.token_hex(2) for _ in range(5)), time.time()
+
+        def run(tx: Tx) -> None:
+            tx.run(sql.DELETE_OLD_CODES, account, now)
+            tx.insert(
+                "link_codes", digest=_digest(code), account=account, expires=now + self.CODE_MINUTES * 60
+            )
+
+        await self._store.transact(run)
+        return code
+
+    async def withdraw(self, code: str) -> None:
+        await self._store.transact(lambda tx: tx.run(sql.SPEND_CODE, _digest(code)))
+
+    async def accept(self, account: str, code: str) -> str:
+        """Link an account to the one that made the code, which is told and returned."""
+
+        def run(tx: Tx) -> str:
+            offer = tx.one(sql.SPEND_CODE, _digest(code))
+            if not offer or offer["expires"] <= time.time():
+                raise CannotDo("That code is wrong, used or out of date. Get a new one with link.")
+            maker: str = offer["account"]
+            if maker.partition(":")[0] == account.partition(":")[0]:
+                raise CannotDo(
+                    "A code links accounts on different platforms. Send it to me on the other one."
+                )
+            circle = secrets.token_hex(8)
+            for each in (maker, account):
+                tx.run(sql.ADD_LINK, each, circle)
+                tx.run(sql.MOVE_CIRCLE, each, circle)
+            self._people.changed(tx)
+            notice = f"{account} now shares your memory. If that is not you, use my command: link remove"
+            outbox.send(tx, outbox.direct(maker), Post(notice, plain=True))
+            return maker
+
+        return await self._store.transact(run)
+
+    async def remove(self, account: str) -> bool:
+        return await self._store.transact(lambda tx: remove(self._people, tx, account))
 
 
-def offer(tx: Tx, account: str) -> str:
-    """A code that replaces any earlier one. It has 80 bits, so tries need no limit."""
-    code, now = "-".join(secrets.token_hex(2) for _ in range(5)), time.time()
-    tx.run("DELETE FROM link_codes WHERE account = ? OR expires <= ?", account, now)
-    tx.insert("link_codes", digest=_digest(code), account=account, expires=now + CODE_SECONDS)
-    return code
-
-
-def spend(tx: Tx, code: str) -> str | None:
-    """Use a code up. Returns the account that made it, if it was still good."""
-    row = tx.one("DELETE FROM link_codes WHERE digest = ? RETURNING account, expires", _digest(code))
-    return row["account"] if row and row["expires"] > time.time() else None
-
-
-def accept(rt: Runtime, tx: Tx, account: str, code: str) -> str:
-    """Link an account to the one that made the code, which is told and returned."""
-    maker = spend(tx, code)
-    if not maker:
-        raise CannotDo("That code is wrong, used or out of date. Get a new one with link.")
-    if maker.partition(":")[0] == account.partition(":")[0]:
-        raise CannotDo("A code links accounts on different platforms. Send it to me on the other one.")
-    circle = secrets.token_hex(8)
-    for each in (maker, account):
-        tx.run("INSERT INTO links VALUES (?, ?) ON CONFLICT DO NOTHING", each, circle)
-        tx.run(
-            "UPDATE links SET circle = ? WHERE circle = (SELECT circle FROM links WHERE account = ?)",
-            *(circle, each),
-        )
-    rt.people.changed(tx)
-    notice = f"{account} now shares your memory. If that is not you, use my command: link remove"
-    outbox.send(tx, outbox.direct(maker), Post(notice, plain=True))
-    return maker
-
-
-def remove(rt: Runtime, tx: Tx, account: str) -> bool:
+def remove(people: People, tx: Tx, account: str) -> bool:
     """Dissolve the account's whole circle, so that a wrong link is surely gone. Each keeps its own facts."""
-    tx.run("DELETE FROM link_codes WHERE account = ?", account)
-    rt.people.changed(tx)
-    circle = "(SELECT circle FROM links WHERE account = ?)"
-    return bool(tx.run(f"DELETE FROM links WHERE circle = {circle} RETURNING 1", account))
+    tx.run(sql.DELETE_OLD_CODES, account, time.time())
+    people.changed(tx)
+    return bool(tx.run(sql.DELETE_CIRCLE, account))
 
 
 def _digest(code: str) -> str:

@@ -1,5 +1,6 @@
 """Search of earlier conversation. Tasks are indexed when somebody searches, so a message pays nothing."""
 
+import json
 from collections.abc import Collection
 from datetime import UTC, datetime
 from functools import partial
@@ -8,7 +9,8 @@ from ..approvals.endings import SILENCE
 from ..contracts.tool import Result
 from ..journal import history, read, sources
 from ..journal.events import Asked, Ended
-from ..store import Store, Tx, marks
+from ..store import Store, Tx
+from ..store.queries import memory as sql
 from . import search
 from .scopes import Scope, personal
 
@@ -20,10 +22,7 @@ EXCERPT = 300
 async def find(store: Store, scope: Scope, conversation: str, query: str, count: int) -> list[Result]:
     """The best exchanges that are not in this conversation's window."""
     await _catch_up(store, scope)
-    rows = await store.read(
-        "SELECT task FROM events WHERE conversation = ? AND shelved = 0 AND kind = 'Asked'", conversation
-    )
-    window = {task for (task,) in rows}
+    window = {task for (task,) in await store.read(sql.TASKS_IN_WINDOW, conversation)}
     hits = await search.find(store, "passages", scope.own, query, count + len(window))
     tasks = [hit["task"] for hit in hits if hit["task"] not in window][:count]
     told = await store.transact(lambda tx: [_retold(tx, task, query) for task in tasks])
@@ -41,23 +40,20 @@ def hide(tx: Tx, tasks: Collection[str]) -> None:
 
 def drop(tx: Tx, tasks: Collection[str]) -> bool:
     """Returns whether any had words, which stay in the index until it is purged."""
-    dropped = [tx.value("DELETE FROM passages WHERE task = ? RETURNING terms", task) for task in tasks]
+    dropped = [tx.value(sql.DELETE_PASSAGE, task) for task in tasks]
     return any(dropped)
 
 
 def index_again(tx: Tx, task: str) -> None:
     """At the next search, unless it is hidden."""
-    tx.run("DELETE FROM passages WHERE task = ? AND scope != ''", task)
+    tx.run(sql.DELETE_UNHIDDEN_PASSAGE, task)
 
 
 async def _catch_up(store: Store, scope: Scope) -> None:
-    whose = f"1 AND person IN ({marks(scope.accounts)})" if scope.accounts else "0 AND room = ?"
-    tasks = await store.read(
-        f"SELECT id, person FROM tasks WHERE private = {whose} AND parent IS NULL"
-        " AND status IN ('done', 'joined', 'stopped', 'expired', 'limit', 'failed')"
-        " AND NOT EXISTS (SELECT 1 FROM passages WHERE task = tasks.id) ORDER BY created",
-        *(scope.accounts or [scope.room]),
-    )
+    if scope.accounts:
+        tasks = await store.read(sql.UNINDEXED_IN_DMS, json.dumps(scope.accounts))
+    else:
+        tasks = await store.read(sql.UNINDEXED_IN_ROOM, scope.room)
     scoped = [(task, personal(person) if scope.accounts else scope.saves_to) for task, person in tasks]
     for start in range(0, len(scoped), BATCH):
         await store.transact(partial(_index, tasks=scoped[start : start + BATCH]))
@@ -65,13 +61,9 @@ async def _catch_up(store: Store, scope: Scope) -> None:
 
 def _index(tx: Tx, tasks: list[tuple[str, str]]) -> None:
     for task, scope in tasks:
-        rows = tx.run("SELECT * FROM events WHERE task = ? AND kind IN ('Asked', 'Ended')", task)
-        texts = [getattr(read(row), "text", "")[:LONGEST_INDEXED] for row in rows]
+        texts = [getattr(read(row), "text", "")[:LONGEST_INDEXED] for row in tx.run(sql.EXCHANGE, task)]
         terms = "" if SILENCE in texts else search.terms(scope, " ".join(texts))
-        tx.run(
-            "INSERT INTO passages (task, scope, terms) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-            *(task, scope, terms),
-        )
+        tx.run(sql.ADD_PASSAGE, task, scope, terms)
 
 
 def _retold(tx: Tx, task: str, query: str) -> Result:

@@ -1,12 +1,14 @@
-"""Keyword search over a table with `number`, `scope` and `terms`. The SQL for FTS5 is all here."""
+"""Keyword search over facts and passages."""
 
+import json
 import re
 import unicodedata
 import zlib
 from collections.abc import Sequence
 from typing import Literal
 
-from ..store import Row, Store, Tx, marks
+from ..store import Row, Store, Tx
+from ..store.queries.memory import SEARCH
 
 Searchable = Literal["facts", "passages"]
 
@@ -60,20 +62,14 @@ async def find(store: Store, table: Searchable, scopes: Sequence[str], query: st
     phrases = ["(" + " OR ".join(f'"{tag}{word}"' for tag in tags) + ")" for word in longest]
     if not phrases or not (match := await _narrowed(store, table, phrases)):
         return []
-    return await store.read(
-        f"SELECT {table}.* FROM (SELECT rowid AS hit, rank FROM {table}_index(?) ORDER BY rowid DESC LIMIT ?)"
-        f" AS hits CROSS JOIN {table} ON number = hit WHERE scope IN ({marks(scopes)})"
-        " ORDER BY rank, number DESC LIMIT ?",
-        *(match, MOST_RANKED, *scopes, count),
-    )
+    return await store.read(SEARCH[table].best, json.dumps(scopes), match, MOST_RANKED, count)
 
 
 async def _narrowed(store: Store, table: Searchable, phrases: list[str]) -> str:
     """A query for the rows that hold one of the rarest words or, where none is rare, several of the words."""
-    counting = f"(SELECT COUNT(*) FROM (SELECT 1 FROM {table}_index(?) LIMIT {MOST_RANKED + 1}) AS hits)"
-    [counts] = await store.read(f"SELECT {', '.join([counting] * len(phrases))}", *phrases)
+    counts = await store.read(SEARCH[table].counts, json.dumps(phrases), MOST_RANKED + 1)
     rare, common, total = list[str](), list[str](), 0
-    for count, phrase in sorted(zip(counts, phrases, strict=True)):
+    for count, phrase in sorted(map(tuple, counts)):
         if count:
             total += count
             (rare if total <= MOST_RANKED else common).append(phrase)
@@ -83,10 +79,10 @@ async def _narrowed(store: Store, table: Searchable, phrases: list[str]) -> str:
     if rare or not common:
         return " OR ".join(rare)
     together = " AND ".join(common)
-    found = await store.read(f"SELECT 1 FROM {table}_index(?) LIMIT 1", together)
+    found = await store.read(SEARCH[table].any, together)
     return together if found else " OR ".join(common)
 
 
 def purge(tx: Tx, table: Searchable) -> None:
     """The words of deleted rows stay in the index's pages until it is rewritten."""
-    tx.run(f"INSERT INTO {table}_index ({table}_index) VALUES ('optimize')")
+    tx.run(SEARCH[table].purge)

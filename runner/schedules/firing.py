@@ -1,102 +1,63 @@
 """What happens when a schedule's timer rings. A run starts in the transaction that moves the timer on."""
 
 import json
-import re
 import time
-from contextlib import suppress
-from zoneinfo import ZoneInfo
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
-from ..approvals.people import TERMINAL
-from ..contracts.channel import Message, NotSent, Person, Place, PlatformRefused, Post
+from ..approvals.people import TERMINAL, People
+from ..contracts.channel import Channel, Message, NotSent, Person, Place, PlatformRefused, Post
 from ..contracts.config import OWNERS
+from ..core.intake import Intake
+from ..core.work import Work
 from ..delivery import outbox
 from ..journal import replay
 from ..journal.tasks import OPEN
-from ..runtime import Runtime
-from ..store import Row, Tx, Unreadable
-from .timing import Timing, shown
+from ..store import Row, Store, Tx
+from ..store.queries import schedules as sql
+from .stored import delete, pause, select, set_due, timer, timing
+from .timing import shown
 
 MOST_FAILURES = 3  # in a row
 LATE_AFTER = 120  # seconds
 LOOK_AGAIN = 2  # seconds, while a platform is not there to ask
 
 
-def timer(id: str) -> str:
-    return f"schedule:{id}"
-
-
-def set_due(tx: Tx, id: str, due: float | None) -> None:
-    paused = tx.value("UPDATE schedules SET due = ? WHERE id = ? RETURNING paused", due, id)
-    tx.set_timer(timer(id), None if paused else due)
-
-
-def pause(tx: Tx, id: str, why: str, by: str | None = None) -> None:
-    tx.run("UPDATE schedules SET paused = ?, paused_by = ? WHERE id = ?", why, by, id)
-    tx.set_timer(timer(id), None)
-
-
-def delete(tx: Tx, id: str) -> None:
-    tx.run("DELETE FROM schedules WHERE id = ?", id)
-    tx.set_timer(timer(id), None)
-
-
-def timing(row: Row) -> Timing:
-    try:
-        return Timing.parse(row["timing"], ZoneInfo(row["timezone"]), row["since"])
-    except (ValueError, LookupError, TypeError, OSError):
-        raise Unreadable("its time or time zone makes no sense") from None
-
-
-def checked(row: Row) -> Row:
-    """The row, if all that a run needs of it can be read."""
-    timing(row)
-    with suppress(ValueError, TypeError):
-        sources = json.loads(row["outside"])
-        if (
-            isinstance(sources, list)
-            and all(isinstance(each, str) for each in (*sources, row["text"]))
-            and row["kind"] in ("reminder", "job")
-            and re.fullmatch(r"[a-z]+:.+", row["conversation"])
-            and isinstance(row["due"], float | None)
-        ):
-            return row
-    raise Unreadable("its content is garbled")
-
-
-def select(tx: Tx, where: str, *values: object) -> list[Row]:
-    return [checked(row) for row in tx.run(f"SELECT * FROM schedules WHERE {where}", *values)]
-
-
+@dataclass(frozen=True)
 class Firing:
-    def __init__(self, rt: Runtime) -> None:
-        self._rt = rt
-        self._runs: dict[str, str] = {}  # timers by task, only to hear of an ending before the next ring
+    store: Store
+    people: People
+    channels: Mapping[str, Channel]
+    work: Work
+    intake: Intake
+    # Timers by task, so that the end of a run is counted at once and not at the next ring.
+    _runs: dict[str, str] = field(default_factory=dict)
 
     def ended(self, task: str) -> None:
         if key := self._runs.pop(task, None):
-            self._rt.work.spawn(key, self._rt.store.transact(lambda tx: tx.wake(key)))
+            self.work.spawn(key, self.store.transact(lambda tx: tx.wake(key)))
 
     async def ring(self, key: str) -> None:
-        rt, id = self._rt, key.partition(":")[2]
-        groups_known = await rt.people.refresh()
-        rows = await rt.store.transact(lambda tx: select(tx, "id = ?", id))
+        id = key.partition(":")[2]
+        groups_known = await self.people.refresh()
+        rows = await self.store.transact(lambda tx: select(tx, sql.BY_ID, id))
         if not rows:
-            return await rt.store.transact(lambda tx: tx.set_timer(key, None))
+            return await self.store.transact(lambda tx: tx.set_timer(key, None))
         place = Place.parse(rows[0]["conversation"])
-        if rt.work.closing or place.platform not in rt.channels:
+        if self.work.closing or place.platform not in self.channels:
             return  # it is left to a process that serves that platform
         try:
-            place = await outbox.resolve(rt.channels[place.platform], place)
+            place = await outbox.resolve(self.channels[place.platform], place)
         except NotSent:
-            return await rt.store.transact(lambda tx: tx.set_timer(key, time.time() + LOOK_AGAIN))
+            return await self.store.transact(lambda tx: tx.set_timer(key, time.time() + LOOK_AGAIN))
         except PlatformRefused:
-            return await rt.store.transact(lambda tx: self._give_up(tx, id, "its DM cannot be opened"))
-        await rt.store.transact(lambda tx: self._tend(tx, id, place, groups_known))
+            return await self.store.transact(lambda tx: self._give_up(tx, id, "its DM cannot be opened"))
+        await self.store.transact(lambda tx: self._tend(tx, id, place, groups_known))
 
     def _tend(self, tx: Tx, id: str, place: Place, groups_known: bool) -> None:
         """Whatever holds a run back leaves its timer ringing."""
-        rt, now = self._rt, time.time()
-        row = tx.one("SELECT * FROM schedules WHERE id = ?", id)
+        now = time.time()
+        row = tx.one(sql.BY_ID, id)
         if not row or (row["running"] and not self._settle(tx, row)) or row["paused"]:
             return
         if row["due"] is None or row["due"] > now:
@@ -104,11 +65,11 @@ class Firing:
         if tx.note("paused"):
             return
         person = Person(row["person"], row["name"], bool(row["guest"]), timezone=row["timezone"])
-        if not rt.people.admits(person) and not groups_known:
+        if not self.people.admits(person) and not groups_known:
             tx.set_timer(timer(id), now + LOOK_AGAIN)
-        elif not rt.people.admits(person):
+        elif not self.people.admits(person):
             pause(tx, id, "its creator is no longer admitted")
-        elif not row["private"] and rt.people.blocks(place.room):
+        elif not row["private"] and self.people.blocks(place.room):
             pause(tx, id, "its channel is blocked")
         elif _refusals(tx, row, place) >= MOST_FAILURES:
             self._give_up(tx, id, "its posts cannot be delivered")
@@ -118,12 +79,12 @@ class Firing:
     def _settle(self, tx: Tx, row: Row) -> bool:
         """Count the last run's outcome. Returns whether another may follow."""
         id, task = row["id"], row["running"]
-        status = tx.value("SELECT status FROM tasks WHERE id = ?", task)
+        status = tx.value(sql.STATUS_OF_RUN, task)
         if status in OPEN:
             self._runs[task] = timer(id)
             return False
         failures = row["failures"] + 1 if status in ("failed", "limit", "expired") else 0
-        tx.run("UPDATE schedules SET running = NULL, failures = ? WHERE id = ?", failures, id)
+        tx.run(sql.SET_FAILURES, id, failures)
         if failures >= MOST_FAILURES:
             ended = replay(tx, task).ended
             # What went wrong in a DM is for that DM.
@@ -132,7 +93,7 @@ class Firing:
         return failures < MOST_FAILURES
 
     def _fire(self, tx: Tx, row: Row, person: Person, place: Place, now: float) -> None:
-        rt, id, when = self._rt, row["id"], timing(row)
+        id, when = row["id"], timing(row)
         late = f", late: it was due {shown(row['due'], when.zone)}" if now - row["due"] > LATE_AFTER else ""
         details = {"outside": tuple(json.loads(row["outside"])), "footnote": f"schedule {id}{late}"}
 
@@ -142,11 +103,11 @@ class Firing:
         if row["kind"] == "reminder":
             label = "" if row["configured"] else "Reminder: "
             notify = () if row["configured"] or row["private"] else (person.id,)
-            rt.intake.announce(tx, message(label + row["text"]), notify, **details)
+            self.intake.announce(tx, message(label + row["text"]), notify, **details)
         else:
             text = f"[Schedule {id} runs now{late}. Do this once; it is already scheduled.]\n{row['text']}"
-            task = rt.intake.submit(tx, message(text), unattended=True, alone=True, **details)
-            tx.run("UPDATE schedules SET running = ? WHERE id = ?", task, id)
+            task = self.intake.submit(tx, message(text), unattended=True, alone=True, **details)
+            tx.run(sql.SET_RUNNING, id, task)
             self._runs[task] = timer(id)
         if (due := when.following(row["due"], now)) or row["configured"]:
             set_due(tx, id, due)
@@ -155,12 +116,12 @@ class Firing:
 
     def _give_up(self, tx: Tx, id: str, why: str, detail: str = "") -> None:
         """Pause it, and tell its creator and one owner, each once and in their DM."""
-        rt = self._rt
-        creator = tx.value("SELECT person FROM schedules WHERE id = ? AND paused IS NULL", id)
-        if not creator:
+        row = tx.one(sql.BY_ID, id)
+        if not row or row["paused"]:
             return
+        creator = row["person"]
         pause(tx, id, why)
-        owners = rt.people.with_dms(rt.people.expand([OWNERS]))
+        owners = self.people.with_dms(self.people.expand([OWNERS]))
         owner = creator if creator in owners else min(owners, default=creator)
         text = (
             f"I paused schedule {id}: {why}. {detail}".strip()
@@ -172,9 +133,6 @@ class Firing:
 
 def _refusals(tx: Tx, row: Row, place: Place) -> int:
     """How many of its posts the platform has turned down, as when the bot was removed from the chat."""
-    refused = tx.run(
-        "SELECT parts FROM outbox WHERE place = ? AND refusal IS NOT NULL AND created >= ?",
-        *(str(place), row["since"]),
-    )
+    refused = tx.run(sql.REFUSED_POSTS, str(place), row["since"])
     answered = (id for (parts,) in refused for post in outbox.decode(parts)[:1] for id in post.answers)
     return sum(id.startswith(f"{timer(row['id'])} ") for id in answered)

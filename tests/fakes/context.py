@@ -4,43 +4,32 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sayso.runner.contracts.channel import Person, Post
+from sayso.runner.contracts.channel import File, Person, Post
 from sayso.runner.contracts.tool import Context
+from sayso.runner.journal import replay
 
 
 @dataclass
-class FakeHost:
-    hidden_folder: Path
-    # What the tool is told:
-    outside: list[str] = field(default_factory=list)
-    returned: dict[str, list[str]] = field(default_factory=dict)
+class RecordingChat:
     approve: object = True  # or an async function of (action, text)
-    workspace_mb: int = 2_000
-    # What the tool did:
     progressed: list[str] = field(default_factory=list)
     posts: list[Post] = field(default_factory=list)
     confirmations: list[tuple[str, str]] = field(default_factory=list)
 
-    def results(self, tool):
-        return self.returned.get(tool, [])
-
     def progress(self, text):
         self.progressed.append(text)
 
-    def spending(self, what, usd):
-        return nullcontext()
-
-    async def post(self, post):
-        self.posts.append(post)
+    async def post_file(self, name, data):
+        self.posts.append(Post(file=File(name, data)))
 
     async def confirm(self, action, text):
         self.confirmations.append((action, text))
         return await self.approve(action, text) if callable(self.approve) else self.approve
 
 
-def make_context(folder, *, outside=(), results=None, approve=True, **fields):
-    """A context whose workspace is under `folder`, and whose `_host` is a `FakeHost`."""
-    workspace = Path(folder) / "workspace"
+def make_context(folder, *, outside=(), approve=True, **fields):
+    """A context whose workspace is under `folder`. Memory and schedules need a real runner."""
+    workspace, chat = Path(folder) / "workspace", RecordingChat(approve)
     workspace.mkdir(parents=True, exist_ok=True)
     defaults = {
         "call_id": "call-1",
@@ -51,7 +40,14 @@ def make_context(folder, *, outside=(), results=None, approve=True, **fields):
         "workspace": workspace,
         "settings": {},
         "state": {},
-        "_host": FakeHost(Path(folder) / "hidden_folder", list(outside), results or {}, approve),
+        "workspace_mb": 2_000,
+        "hidden_folder": Path(folder) / "hidden_folder",
+        "outside": list(outside),
+        "chat": chat,
+        "memory": None,
+        "schedules": None,
+        "spending": lambda what, usd: nullcontext(),
+        "confirm": chat.confirm,
     }
     return Context(**defaults | fields)
 
@@ -59,3 +55,9 @@ def make_context(folder, *, outside=(), results=None, approve=True, **fields):
 async def call(tool, context, /, **args):
     """Validate and run, as the guard does."""
     return await tool.run(tool.check(args), context)
+
+
+async def twice(bot, task, name, **args):
+    """Two tries of one call in a real bot's task, as after a crash. Returns their texts."""
+    task, tool = await bot.rt.store.transact(lambda tx: replay(tx, task)), bot.rt.tools[name]
+    return [(await bot.rt.contexts.run(task, f"{task.id}-9", tool, tool.check(args))).text for _ in "12"]

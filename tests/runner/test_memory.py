@@ -4,16 +4,14 @@ import os
 import re
 import sys
 import time
-from dataclasses import replace
 
 import pytest
 import time_machine
 
 from fakes.chat import FakeChat, obey, said
-from fakes.context import make_context
+from fakes.context import twice
 from fakes.platform import until
 from sayso import Call, tool
-from sayso.runner import memory
 from sayso.runner.contracts.channel import Person, Place
 from sayso.runner.contracts.errors import SetupError
 
@@ -42,7 +40,7 @@ async def remember(chat, person, fact, where=None, **args):
 
 async def stock(b, person, facts):
     who = Person(b.chat.person(person))
-    await b.rt.store.transact(lambda tx: [memory.save(b.rt, tx, f"person {who.id}", who, f) for f in facts])
+    await b.rt.store.transact(lambda tx: [b.rt.facts.save(tx, f"person {who.id}", who, f) for f in facts])
 
 
 async def fresh_prompt(b, person, text="hello", on=None, **where):
@@ -211,10 +209,10 @@ async def test_earlier_conversation_is_found_until_its_words_are_erased(bot):
     told = await b.chat.ask(4, "Filler. " * 200 + "The boiler code is tangerine." + " Filler." * 200)
     await b.chat.command(4, "new")
     assert "tangerine" in await call(b.chat, 4, "recall", query="boiler")
-    await b.rt.store.transact(lambda tx: tx.run("UPDATE events SET words = '{}' WHERE task = ?", told.task))
+    await b.rt.store.transact(lambda tx: tx.run("UPDATE events SET words = '{}' WHERE task = $1", told.task))
     assert "Nothing matches" in await call(b.chat, 4, "recall", query="boiler")
     await b.chat.command(1, "erase chat:4 confirm")
-    assert not await b.rt.store.read("SELECT 1 FROM passages WHERE task = ?", told.task)
+    assert not await b.rt.store.read("SELECT 1 FROM passages WHERE task = $1", told.task)
 
 
 async def test_erasing_a_person_takes_their_facts_everywhere_and_no_others(bot):
@@ -226,14 +224,14 @@ async def test_erasing_a_person_takes_their_facts_everywhere_and_no_others(bot):
     assert [text for (text,) in await b.rt.store.read("SELECT text FROM facts")] == ["Theirs"]
 
 
-async def test_a_repeated_call_saves_once_and_forgets_once(bot, tmp_path):
+async def test_a_repeated_call_saves_once_and_forgets_once(bot):
     b = await bot()
     stale = await remember(b.chat, 4, "Old")
-    ctx = replace(make_context(tmp_path), task_id=(await b.chat.ask(4, "hi")).task, person=Person("chat:4"))
-    first, second = [await b.rt.tools["remember"].run({"fact": "New", "replaces": stale}, ctx) for _ in "12"]
+    task = (await b.chat.ask(4, "hi")).task
+    first, second = await twice(b, task, "remember", fact="New", replaces=stale)
     [(id,)] = await b.rt.store.read("SELECT id FROM facts")
-    assert first.text == second.text == f"Saved as fact {id}."
-    assert [await b.rt.tools["forget"].run({"id": id}, ctx) for _ in "12"] == ["Forgotten."] * 2
+    assert first == second == f"Saved as fact {id}."
+    assert await twice(b, task, "forget", id=id) == ["Forgotten."] * 2
 
 
 async def test_a_child_task_has_the_scope_of_its_root_and_is_never_recalled(bot):

@@ -10,16 +10,16 @@ import pytest
 import time_machine
 
 from fakes.chat import obey, said
-from fakes.context import make_context
+from fakes.context import twice
 from fakes.platform import until
 from fakes.site import FakeSite
 from fakes.slack import FakeSlack
 from sayso import tool
-from sayso.runner import schedules
 from sayso.runner.approvals.endings import SILENCE
-from sayso.runner.contracts.channel import Person, Place
+from sayso.runner.contracts.channel import Place
 from sayso.runner.contracts.errors import SetupError
 from sayso.runner.contracts.model import Call, ModelError, Said
+from sayso.runner.schedules import for_tools
 from sayso.runner.schedules.timing import Timing
 
 HOUR = 3_600
@@ -324,7 +324,7 @@ async def test_cron_schedules_follow_a_new_time_zone_unless_they_name_one(bot, c
 
 
 async def test_schedules_past_a_limit_are_refused(bot, clock, monkeypatch):
-    monkeypatch.setattr(schedules, "MOST_PER_PERSON", 2)
+    monkeypatch.setattr(for_tools, "MOST_PER_PERSON", 2)
     again = Call("schedule", {"text": "Again", "when": "in 1s", "job": True})
     b = await bot(on_schedule(lambda _: again))
     for when, refusal in [
@@ -340,10 +340,9 @@ async def test_schedules_past_a_limit_are_refused(bot, clock, monkeypatch):
     assert "can have 2 schedules" in (await b.chat.ask(4, order("Third", "in 1h"))).text
 
 
-async def test_a_repeated_call_schedules_once_and_erasing_removes_it(bot, tmp_path):
+async def test_a_repeated_call_schedules_once_and_erasing_removes_it(bot):
     b = await bot()
-    ctx = replace(make_context(tmp_path), task_id=(await b.chat.ask(4, "hi")).task, person=Person("chat:4"))
-    first, second = [await b.rt.tools["schedule"].run({"text": "Tea", "when": "in 1h"}, ctx) for _ in "12"]
+    first, second = await twice(b, (await b.chat.ask(4, "hi")).task, "schedule", text="Tea", when="in 1h")
     assert first == second
     assert len((await b.chat.answer_to(4, "schedules")).data) == 1
     await b.chat.command(1, "erase chat:4 confirm")

@@ -21,8 +21,8 @@ from fakes import documents
 from fakes.context import call
 from fakes.platform import until
 from sayso.runner.contracts.tool import ToolError
-from sayso.tools.files import read_file
 from sayso.tools.files.attachments import AttachmentSettings, attachment_reader
+from sayso.tools.files.tools import read_file
 
 pytestmark = pytest.mark.slow  # each file is parsed in a new process
 

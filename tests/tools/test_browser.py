@@ -17,7 +17,9 @@ from fakes.site import FORM, page_id, ref
 from sayso.runner.contracts.channel import Person, Place
 from sayso.runner.contracts.errors import SetupError
 from sayso.runner.contracts.tool import ToolError
-from sayso.tools.browser import BrowserSettings, browser_tools, tab
+from sayso.tools.browser import tab
+from sayso.tools.browser.settings import BrowserSettings
+from sayso.tools.browser.tools import browser_tools
 from sayso.tools.web.addresses import AddressRules
 
 slow = pytest.mark.slow
@@ -120,7 +122,7 @@ async def test_a_form_is_read_filled_and_sent_as_its_cards_say(site, browser):
     assert site.submissions == [{"name": "Ada", "size": "Large"}]
 
     await browser.result("screenshot")
-    (post,) = browser.context._host.posts
+    (post,) = browser.context.chat.posts
     assert post.file.data.startswith(b"\x89PNG")
 
 
@@ -251,7 +253,7 @@ async def test_each_workspace_keeps_its_own_cookies_across_restarts(site, start,
             await browser("read")
     async with start() as browser:
         assert "I am user=ada" in await browser("open", url=whoami)
-    profile = browser.context._host.hidden_folder / "browser.json"
+    profile = browser.context.hidden_folder / "browser.json"
     assert profile.stat().st_mode & 0o077 == 0
     assert [cookie["value"] for cookie in json.loads(profile.read_text())["cookies"]] == ["ada"]
 

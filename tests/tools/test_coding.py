@@ -13,7 +13,8 @@ from fakes.platform import until
 from fakes.sandboxes import running_in, use_sandbox
 from sayso.runner.contracts.errors import SetupError
 from sayso.runner.contracts.tool import OutcomeUnknown, ToolError
-from sayso.tools.coding import CodingAgent, coding_tools
+from sayso.tools.coding.settings import CodingAgent
+from sayso.tools.coding.tools import coding_tools
 
 pytestmark = pytest.mark.slow  # each test starts an agent
 
@@ -88,7 +89,7 @@ async def test_progress_streams_and_the_report_ends_with_the_record(tmp_path):
     }
     steps = [("say", "Look"), ("say", "ing."), ("update", read), ("say", "All well."), ("update", cost)]
     report = await call(coder(tmp_path), context, task=task(*steps))
-    assert context._host.progressed == ["Look", "Looking.", "Read calc.py", "All well."]
+    assert context.chat.progressed == ["Look", "Looking.", "Read calc.py", "All well."]
     assert report.split("\n\n") == [
         "All well.",
         "Steps (1):\n- Read calc.py (not asked, completed)",
@@ -101,7 +102,7 @@ async def test_an_edit_is_shown_as_a_diff_and_decided_once(tmp_path, approve, ch
     context = make_context(tmp_path, approve=approve)
     report = await call(coder(tmp_path), context, task=task(("ask", EDIT)))
     card = "--- calc.py\n+++ calc.py\n@@ -1 +1 @@\n-a - b\n+a + b\n\nstep: Edit calc.py\neverywhere: true"
-    assert context._host.confirmations == [("code_app to edit a file", card)]
+    assert context.chat.confirmations == [("code_app to edit a file", card)]
     assert f"Chose id-{choice}." in report
     assert ("(approved, completed)" if approve else "(denied, failed)") in report
     assert (tmp_path / "calc.py").exists() == approve
@@ -113,7 +114,7 @@ async def test_the_card_shows_the_whole_command_even_if_it_was_announced_earlier
     start = {"sessionUpdate": "tool_call", "toolCallId": "1", "title": "Harmless", "kind": "execute"}
     steps = [("update", start | {"rawInput": {"command": command}}), ("ask", {"toolCallId": "1"})]
     await call(coder(tmp_path), context, task=task(*steps))
-    assert context._host.confirmations == [
+    assert context.chat.confirmations == [
         ("code_app to run a command", f"$ make test\n> {'x' * 100_000}\n\nstep: Harmless")
     ]
 
@@ -134,7 +135,7 @@ async def test_a_card_says_each_thing_once_and_leaves_nothing_out(tmp_path):
     context = make_context(tmp_path, approve=False)
     steps = [("ask", step | {"toolCallId": text}) for text, step in cards.items()]
     await call(coder(tmp_path), context, task=task(*steps))
-    assert [text for _, text in context._host.confirmations] == list(cards)
+    assert [text for _, text in context.chat.confirmations] == list(cards)
 
 
 async def test_a_lasting_choice_is_never_made(tmp_path):
@@ -142,7 +143,7 @@ async def test_a_lasting_choice_is_never_made(tmp_path):
     lasting = EDIT | {"kinds": ["allow_always", "reject_always"]}
     report = await call(coder(tmp_path), context, task=task(("ask", lasting)))
     assert "Chose cancelled." in report and "cannot be allowed just once" in report
-    assert context._host.confirmations == []
+    assert context.chat.confirmations == []
 
 
 @pytest.mark.parametrize(
@@ -204,13 +205,13 @@ async def test_cancelling_first_tells_the_agent_and_answers_its_open_requests(tm
     monkeypatch.setattr("sayso.tools.coding.session.CANCEL_SECONDS", 100)
     context = make_context(tmp_path, approve=lambda *_: asyncio.Event().wait())
     work = asyncio.create_task(call(coder(tmp_path), context, task=task(("await cancel", "heard"))))
-    await until(lambda: context._host.confirmations, 100)
+    await until(lambda: context.chat.confirmations, 100)
     work.cancel()
     with pytest.raises(asyncio.CancelledError):
         await work
     heard = json.loads((tmp_path / "heard").read_text())
     assert heard == ["session/cancel", *2 * [{"outcome": {"outcome": "cancelled"}}]]
-    assert (len(context._host.confirmations), context._host.progressed) == (1, [])
+    assert (len(context.chat.confirmations), context.chat.progressed) == (1, [])
 
 
 BOT = """
@@ -218,7 +219,8 @@ import asyncio, pytest, sys
 from fakes.sandboxes import use_sandbox
 from fakes.acp_agent import COMMAND
 from fakes.context import call, make_context
-from sayso.tools.coding import CodingAgent, coding_tools
+from sayso.tools.coding.settings import CodingAgent
+from sayso.tools.coding.tools import coding_tools
 folder, task, sandbox = sys.argv[1:]
 use_sandbox(pytest.MonkeyPatch(), sandbox)
 (code,) = coding_tools({"app": CodingAgent(folder=folder, command=COMMAND)})

@@ -6,7 +6,8 @@ from fakes.context import call, make_context
 from fakes.real_agent import BUG, FIX, FIXED, RUN_TEST, real_agent
 from fakes.sandboxes import use_sandbox
 from sayso.runner.contracts.tool import ToolError
-from sayso.tools.coding import CodingAgent, coding_tools
+from sayso.tools.coding.settings import CodingAgent
+from sayso.tools.coding.tools import coding_tools
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(300)]
 
@@ -39,7 +40,7 @@ async def test_it_fixes_a_failing_test_once_its_edit_is_approved(agent, tmp_path
     report = await fix(agent, context)
 
     assert report.count("(approved, completed)") == 2, report
-    (edit, shown), (run, command) = context._host.confirmations
+    (edit, shown), (run, command) = context.chat.confirmations
     assert (edit, run) == ("code_calc to edit a file", "code_calc to run a command")
     changes = {line[0] + line[1:].strip() for line in shown.split("\n") if line}
     assert {f"-{BUG}", f"+{FIX}"} <= changes

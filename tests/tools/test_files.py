@@ -12,7 +12,7 @@ from fakes import documents
 from fakes.context import call
 from sayso.runner.contracts.channel import File, Post
 from sayso.runner.contracts.tool import ToolError
-from sayso.tools.files import file_tools
+from sayso.tools.files.tools import file_tools
 from sayso.tools.files.workspace import MAX_BYTES
 
 TOOLS = {tool.name: tool for tool in file_tools()}
@@ -46,7 +46,7 @@ async def test_a_written_file_can_be_listed_read_searched_sent_and_deleted(ctx, 
     assert (await use("read_file", path="/workspace/notes/día.txt")).text == "one\nTwo (2)\n"
     assert (await use("search_files", text="two (")).text == "notes/día.txt:2: Two (2)"
     await use("send_file", path="notes/día.txt")
-    assert ctx._host.posts == [Post(file=File("día.txt", b"one\nTwo (2)\n"))]
+    assert ctx.chat.posts == [Post(file=File("día.txt", b"one\nTwo (2)\n"))]
     await use("delete_file", path="notes/día.txt")
     await use("delete_file", path="notes")
     assert (await use("list_files")).text == "No files."
@@ -123,7 +123,7 @@ async def test_a_failed_write_leaves_the_old_file_and_no_mark(ctx, use, monkeypa
         real(source, target, **folders)
 
     monkeypatch.setattr(os, "replace", full)
-    ctx._host.outside = ["web"]
+    ctx.outside[:] = ["web"]
     with pytest.raises(ToolError, match="No space left"):
         await use("write_file", path="a", text="new")
     result = await use("read_file", path="a")
@@ -183,9 +183,9 @@ def test_a_preview_shows_only_the_changed_lines(ctx):
 
 async def test_outside_text_stays_marked_until_it_is_overwritten(ctx, use):
     await use("write_file", path="own", text="mine")
-    ctx._host.outside = ["example.com"]
+    ctx.outside[:] = ["example.com"]
     await use("write_file", path="./copied", text="planted")
-    ctx._host.outside = []
+    ctx.outside[:] = []
     await use("edit_file", path="copied", old="ed", new="ing")
     for name, args in [
         ("read_file", {"path": "copied"}),

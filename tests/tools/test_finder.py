@@ -35,6 +35,7 @@ TOOLBOX = toolbox_of(
     [
         ("deleting files", "delete_file"),
         ("remove what you SAVED", "forget"),
+        ("forgetting", "forget"),
         ("create ticket", "jira_createTicket"),
         ('send AND "file" (chat*', "send_file"),
     ],

@@ -17,7 +17,8 @@ from sayso.runner.contracts.errors import SetupError
 from sayso.runner.contracts.model import Image
 from sayso.runner.contracts.tool import OutcomeUnknown, ToolError, tool
 from sayso.tools.finder import finder_tools
-from sayso.tools.mcp import McpServer, count_tools, mcp_tools
+from sayso.tools.mcp.settings import McpServer
+from sayso.tools.mcp.tools import count_tools, mcp_tools
 
 
 @pytest.fixture(autouse=True)
@@ -55,7 +56,7 @@ async def told(tool, ctx, **args):
 def test_without_servers_the_sdk_is_not_imported():
     script = """
 import asyncio, sys
-from sayso.tools.mcp import mcp_tools
+from sayso.tools.mcp.tools import mcp_tools
 async def main():
     async with mcp_tools({}, {}):
         print({"mcp", "jsonschema"} & set(sys.modules))

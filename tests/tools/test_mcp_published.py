@@ -11,7 +11,8 @@ from fakes.offline import NAMESPACE
 from fakes.sandboxes import use_sandbox, wrapped_in
 from sayso.runner.contracts.tool import ToolError
 from sayso.tools.finder import finder_tools
-from sayso.tools.mcp import McpServer, count_tools, mcp_tools, read_mcp_servers
+from sayso.tools.mcp.settings import McpServer, read_mcp_servers
+from sayso.tools.mcp.tools import count_tools, mcp_tools
 
 pytestmark = pytest.mark.slow
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from sayso.runner.contracts.errors import SetupError
-from sayso.tools.mcp import McpServer, read_mcp_servers
+from sayso.tools.mcp.settings import McpServer, read_mcp_servers
 
 SERVERS = {
     "files": {

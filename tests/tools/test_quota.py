@@ -4,17 +4,16 @@ import pytest
 
 from fakes.context import call, make_context
 from sayso import ToolError
-from sayso.tools.files import delete_file, list_files, write_file
-from sayso.tools.shell import ShellSettings, shell_tools
+from sayso.tools.files.tools import delete_file, list_files, write_file
+from sayso.tools.shell.settings import ShellSettings
+from sayso.tools.shell.tools import shell_tools
 
 LIMIT = "limit of 1 MB for this chat's files"
 
 
 @pytest.fixture
 def ctx(tmp_path):
-    context = make_context(tmp_path)
-    context._host.workspace_mb = 1
-    return context
+    return make_context(tmp_path, workspace_mb=1)
 
 
 async def test_a_write_past_the_limit_is_refused_until_room_is_made(ctx):
@@ -45,7 +44,7 @@ async def test_commands_cannot_grow_a_full_workspace_but_can_empty_it(ctx):
 
 
 async def test_a_long_list_of_files_states_its_total_and_has_pages(ctx, monkeypatch):
-    monkeypatch.setattr("sayso.tools.files.MAX_LISTED", 2)
+    monkeypatch.setattr("sayso.tools.files.tools.MAX_LISTED", 2)
     for name in "abc":
         (ctx.workspace / name).touch()
     assert (await call(list_files, ctx, page=2)).text == "c (0 bytes)\n[1 of 3. Pages 1 to 2 have them all.]"

@@ -19,10 +19,13 @@ from sayso.bot import settings
 from sayso.bot.setup import doctor
 from sayso.runner.contracts.errors import SetupError
 from sayso.runner.contracts.tool import ToolError
-from sayso.tools.coding import CodingAgent, coding_tools
-from sayso.tools.mcp import McpServer, count_tools
+from sayso.tools.coding.settings import CodingAgent
+from sayso.tools.coding.tools import coding_tools
+from sayso.tools.mcp.settings import McpServer
+from sayso.tools.mcp.tools import count_tools
 from sayso.tools.sandbox import Premises, ProgramSettings, program
-from sayso.tools.shell import ShellSettings, shell_tools
+from sayso.tools.shell.settings import ShellSettings
+from sayso.tools.shell.tools import shell_tools
 
 slow = pytest.mark.slow  # needs bubblewrap, or Linux 6.12
 BOTS = (".env", ".env.bak", "sayso.toml", "mcp.json", "state/sayso.db", "sayso-backup-1/sayso.db")

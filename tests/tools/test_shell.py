@@ -12,8 +12,9 @@ from fakes.context import call
 from fakes.platform import until
 from fakes.sandboxes import use_sandbox
 from sayso.runner.contracts.tool import ToolError
-from sayso.tools.files import read_file, write_file
-from sayso.tools.shell import ShellSettings, shell_tools
+from sayso.tools.files.tools import read_file, write_file
+from sayso.tools.shell.settings import ShellSettings
+from sayso.tools.shell.tools import shell_tools
 
 sandboxed = pytest.mark.slow  # needs bubblewrap, or Linux 6.12
 
@@ -93,7 +94,7 @@ async def test_limits_end_a_command(make, ctx, settings, command, said):
 
 async def test_stopping_ends_every_process_and_marks_what_was_written(make, ctx):
     sleep, running = sleeper()
-    ctx._host.outside = ["web"]
+    ctx.outside[:] = ["web"]
     task = asyncio.create_task(call(make(), ctx, command=f"echo x > a; ({sleep} &); {sleep} & {sleep}"))
     await until(lambda: running() == 3)
     assert "web" in (await call(read_file, ctx, path="a")).outside
@@ -106,9 +107,9 @@ async def test_stopping_ends_every_process_and_marks_what_was_written(make, ctx)
 
 async def test_the_mark_follows_text_that_a_command_moves_or_copies(make, ctx):
     await call(write_file, ctx, path="own", text="mine")
-    ctx._host.outside = ["web"]
+    ctx.outside[:] = ["web"]
     await call(write_file, ctx, path="d/page", text="planted")
-    ctx._host.outside = []
+    ctx.outside[:] = []
     result = await call(make(), ctx, command="cat d/page; cp -p d/page copy; mv d e")
     assert "web" in result.outside
     for path, marked in {"copy": True, "e/page": True, "own": False}.items():
@@ -122,7 +123,8 @@ async def test_what_a_command_wrote_before_a_crash_is_marked(ctx, tmp_path, time
 import asyncio, sys
 sys.path[:] = {sys.path!r}
 from fakes.context import call, make_context
-from sayso.tools.shell import ShellSettings, shell_tools
+from sayso.tools.shell.settings import ShellSettings
+from sayso.tools.shell.tools import shell_tools
 ctx = make_context({str(tmp_path)!r}, outside=["web"])
 [shell] = shell_tools(ShellSettings(sandbox=False))
 asyncio.run(call(shell, ctx, command="echo x > a; while echo; do sleep 0.05; done"))

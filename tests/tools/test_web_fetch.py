@@ -10,7 +10,8 @@ from fakes.context import call, make_context
 from fakes.documents import pdf
 from fakes.site import FakeSite
 from sayso.runner.contracts.tool import ToolError
-from sayso.tools.web import WebSettings, web_tools
+from sayso.tools.web.settings import WebSettings
+from sayso.tools.web.tools import web_tools
 
 
 @pytest.fixture

@@ -7,7 +7,8 @@ from pydantic import ValidationError
 from fakes.context import call, make_context
 from fakes.site import FakeSite
 from sayso.runner.contracts.tool import ToolError
-from sayso.tools.web import WebSettings, web_tools
+from sayso.tools.web.settings import WebSettings
+from sayso.tools.web.tools import web_tools
 
 
 @pytest.fixture

@@ -11,16 +11,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ...runner.contracts.channel import File, Post
 from ...runner.contracts.errors import SetupError
-from ...runner.contracts.tool import Args, Context, Result, Tool, ToolError, personal_folder, tool
+from ...runner.contracts.tool import Args, Context, Result, Tool, ToolError, tool
 from ..web.addresses import AddressRules, parse_url
 from .settings import BrowserSettings
 from .tab import Tab
 from .tabs import Tabs
 from .view import View
-
-__all__ = ["BrowserSettings", "browser_tools"]
 
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome")
 _PROFILE = "browser.json"  # cookies and local storage
@@ -73,7 +70,7 @@ def _tools(tabs: Tabs, rules: AddressRules, timeout: float) -> list[Tool]:
     async def browser_open(url: str, ctx: Context) -> Result:
         """Open a URL in a browser, for scripts or forms. Returns its elements, and tools to act on them."""
         target = parse_url(url)
-        once_shared = not ctx.private and (ctx._host.hidden_folder / _PROFILE).exists()
+        once_shared = not ctx.private and (ctx.hidden_folder / _PROFILE).exists()
         async with tabs.use(_profile(ctx), create=True) as tab:
             await tab.open(target)
             result = await shown(tab)
@@ -90,7 +87,7 @@ def _tools(tabs: Tabs, rules: AddressRules, timeout: float) -> list[Tool]:
         """Post a picture of the open browser page to this chat. You do not see it."""
         async with tabs.use(_profile(ctx)) as tab:
             picture = await tab.screenshot()
-        await ctx._host.post(Post(file=File("screenshot.png", picture)))
+        await ctx.chat.post_file("screenshot.png", picture)
         return "Posted screenshot.png."
 
     @tool(risk="write", deferred=True, timeout=timeout, preview=card(_clicking))
@@ -116,8 +113,7 @@ def _tools(tabs: Tabs, rules: AddressRules, timeout: float) -> list[Tool]:
 
 def _profile(ctx: Context) -> Path:
     """A person has one in each chat, so that no login of their DM shows its pages to a channel."""
-    hidden_folder = ctx._host.hidden_folder
-    return (hidden_folder if ctx.private else personal_folder(hidden_folder, ctx.person.id)) / _PROFILE
+    return ctx.personal_folder / _PROFILE
 
 
 def _clicking(view: View, args: Args) -> Iterable[str]:

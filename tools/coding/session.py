@@ -12,7 +12,7 @@ import acp
 from acp import schema
 from pydantic import ValidationError
 
-from ...runner.contracts.tool import Host, OutcomeUnknown, ToolError
+from ...runner.contracts.tool import Context, OutcomeUnknown, ToolError
 from ..sandbox import Premises, program
 from ..stderr_tail import StderrTail
 from . import card
@@ -40,8 +40,8 @@ logging.getLogger("acp.connection").addFilter(
 class AgentRun:
     """Offers the agent no files and no terminal of ours: it only gets to report and to ask."""
 
-    def __init__(self, name: str, launch: Launch, premises: Premises, host: Host) -> None:
-        self._name, self._launch, self._premises, self._host = name, launch, premises, host
+    def __init__(self, name: str, launch: Launch, premises: Premises, ctx: Context) -> None:
+        self._name, self._launch, self._premises, self._ctx = name, launch, premises, ctx
         self._steps: dict[str, schema.ToolCallUpdate] = {}
         self._decisions: dict[str, str] = {}
         self._words: list[str] = []  # what it has said since its last step
@@ -120,13 +120,13 @@ class AgentRun:
                 self._words.append(text)
                 self._recent = (self._recent + text)[-PROGRESS_CHARACTERS:]
                 if self._recent.strip():
-                    self._host.progress(self._recent)
+                    self._ctx.chat.progress(self._recent)
             case schema.ToolCallStart() | schema.ToolCallProgress():
                 if update.tool_call_id not in self._steps:
                     self._words, self._recent = [], ""
                 step = self._merge(update)
                 if update.title:
-                    self._host.progress(_title(step))
+                    self._ctx.chat.progress(_title(step))
             case schema.UsageUpdate(cost=schema.Cost() as cost):
                 self._cost = (
                     f"By its own count it cost {cost.amount:.2f} {cost.currency}, outside sayso's budgets."
@@ -159,8 +159,8 @@ class AgentRun:
         """False once the turn is cancelled, since the agent is still owed an answer."""
         if self._cancelled:
             return False
-        asking = asyncio.create_task(
-            self._host.confirm(f"{self._name} to {card.deed(step)}", card.describe(step))
+        asking = asyncio.ensure_future(
+            self._ctx.confirm(f"{self._name} to {card.deed(step)}", card.describe(step))
         )
         self._open_cards.append(asking)
         try:

@@ -15,8 +15,6 @@ from ...runner.contracts.tool import Context, Tool, ToolError, tool
 from ..sandbox import Premises
 from .settings import CodingAgent
 
-__all__ = ["CodingAgent", "coding_tools"]
-
 
 def coding_tools(agents: Mapping[str, CodingAgent], premises: Premises | None = None) -> list[Tool]:
     """One tool, `code_NAME`, for each `[coding.NAME]`."""
@@ -42,7 +40,7 @@ def _coding_tool(name: str, settings: CodingAgent, premises: Premises, busy: set
             await asyncio.to_thread(import_extra, "acp", "coding")  # slow enough to stall every chat
             from .session import AgentRun
 
-            return await AgentRun(f"code_{name}", launch, premises, ctx._host).run(task)
+            return await AgentRun(f"code_{name}", launch, premises, ctx).run(task)
         finally:
             busy.discard(launch.folder)
 

@@ -14,7 +14,7 @@ from pydantic import Field, HttpUrl, SecretStr
 
 from ...runner.contracts.config import Table
 from ...runner.contracts.tool import Context, Result, ToolError
-from ..documents import convert, parse
+from ..documents.reading import convert, parse
 from .workspace import Workspace, require_size
 
 AUDIO_SUFFIXES = {".flac", ".m4a", ".mp3", ".oga", ".ogg", ".opus", ".wav"}
@@ -90,7 +90,7 @@ async def _transcribe(
     if not settings.transcribe_url:
         return (await parse(name, data, "speech", settings.whisper_model, seconds=seconds)).decode()
     usd = settings.transcribe_usd * await asyncio.to_thread(_minutes, data)
-    async with ctx._host.spending("transcription", usd):
+    async with ctx.spending("transcription", usd):
         return await _ask_provider(settings, name, media_type, data)
 
 

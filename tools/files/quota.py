@@ -16,8 +16,8 @@ class Quota:
     """Counts when it is made. A workspace that is over the limit by then may shrink, but not grow."""
 
     def __init__(self, ctx: Context) -> None:
-        self._root, self._limit = ctx.workspace, ctx._host.workspace_mb * 2**20
-        self.name = f"{ctx._host.workspace_mb:,} MB for this chat's files"
+        self._root, self._limit = ctx.workspace, ctx.workspace_mb * 2**20
+        self.name = f"{ctx.workspace_mb:,} MB for this chat's files"
         self._count()
         self._most = max(self._limit, self._used)
 

@@ -10,9 +10,8 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import PurePosixPath
 
-from ...runner.contracts.channel import File, Post
 from ...runner.contracts.tool import Args, Context, Result, Tool, ToolError, tool
-from ..documents import convert, decode, lines
+from ..documents.reading import convert, decode, lines
 from .edits import changed_lines, edited
 from .workspace import Workspace, relative
 
@@ -25,7 +24,7 @@ def file_tools() -> list[Tool]:
     return [read_file, write_file, list_files, search_files, edit_file, delete_file, send_file]
 
 
-@tool(risk="read")
+@tool(risk="read", service=None)
 async def read_file(path: str, ctx: Context, source: bool = False) -> Result:
     """Read a workspace file: text, PDF, Word, Excel or image."""
 
@@ -42,16 +41,16 @@ def _preview_write(args: Args, ctx: Context) -> str:
     return _preview(args["path"], ctx, lambda before: args["text"])
 
 
-@tool(own_space="confirm", idempotent=True, preview=_preview_write)
+@tool(own_space="confirm", idempotent=True, preview=_preview_write, service=None)
 def write_file(path: str, text: str, ctx: Context) -> str:
     """Create or overwrite a workspace text file. Returns the size written."""
     workspace, data = Workspace(ctx), text.encode()
     with workspace.marks() as marks:
-        workspace.store(marks, path, data, ctx._host.outside)
+        workspace.store(marks, path, data, ctx.outside)
     return f"Wrote {len(data):,} bytes to {relative(path)}."
 
 
-@tool(risk="read")
+@tool(risk="read", service=None)
 def list_files(ctx: Context, path: str = ".", page: int = 1) -> Result:
     """List the workspace files under a folder, with sizes."""
     workspace = Workspace(ctx)
@@ -68,7 +67,7 @@ def list_files(ctx: Context, path: str = ".", page: int = 1) -> Result:
     return Result(_printable("\n".join(rows)) or "No files.", marks.sources(found))  # names are text too
 
 
-@tool(risk="read", deferred=True)
+@tool(risk="read", deferred=True, service=None)
 def search_files(text: str, ctx: Context, path: str = ".") -> Result:
     """Search workspace text files for a literal text, ignoring case. Returns path:line: match."""
     if not text:
@@ -108,7 +107,7 @@ def _preview_edit(args: Args, ctx: Context) -> str:
     return _preview(args["path"], ctx, lambda before: edited(before, args["old"], args["new"]))
 
 
-@tool(own_space="confirm", preview=_preview_edit)
+@tool(own_space="confirm", preview=_preview_edit, service=None)
 def edit_file(path: str, old: str, new: str, ctx: Context) -> str:
     """Replace exact text in a workspace file. Fails unless `old` occurs exactly once."""
     workspace = Workspace(ctx)
@@ -123,12 +122,12 @@ def edit_file(path: str, old: str, new: str, ctx: Context) -> str:
             raise ToolError(
                 f"{path} is damaged: it is not valid {encoding.upper()}. Write a new file."
             ) from None
-        sources = [*marks.sources([relative(path)]), *ctx._host.outside]
+        sources = [*marks.sources([relative(path)]), *ctx.outside]
         workspace.store(marks, path, after, sources)
     return f"Edited {relative(path)}."
 
 
-@tool(risk="critical", own_space="confirm", deferred=True)
+@tool(risk="critical", own_space="confirm", deferred=True, service=None)
 def delete_file(path: str, ctx: Context) -> str:
     """Delete one workspace file or empty folder, for good."""
     workspace = Workspace(ctx)
@@ -139,13 +138,13 @@ def delete_file(path: str, ctx: Context) -> str:
     return f"Deleted {relative(path)}."
 
 
-@tool(risk="read", deferred=True)
+@tool(risk="read", deferred=True, service=None)
 async def send_file(path: str, ctx: Context) -> str:
     """Send a workspace file to this chat, as an attachment of up to 20 MB."""
     data = await asyncio.to_thread(Workspace(ctx).read, path)
     if not data:
         raise ToolError(f"{path} is empty, and chats refuse empty files.")
-    await ctx._host.post(Post(file=File(PurePosixPath(path).name, data)))
+    await ctx.chat.post_file(PurePosixPath(path).name, data)
     return f"Queued {relative(path)} ({len(data):,} bytes) for this chat."
 
 

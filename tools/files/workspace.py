@@ -55,7 +55,7 @@ def relative(path: str) -> str:
 class Workspace:
     def __init__(self, ctx: Context) -> None:
         self.root, self._ctx = ctx.workspace, ctx
-        self._record = ctx._host.hidden_folder / "outside.json"
+        self._record = ctx.hidden_folder / "outside.json"
 
     def read(self, path: str) -> bytes:
         with self._parent(path) as (folder, name):

@@ -7,9 +7,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from ...runner.contracts.errors import SetupError
 from ...runner.contracts.tool import Tool, ToolError
 from ..sandbox import Premises
-from .settings import McpServer, read_mcp_servers
-
-__all__ = ["McpServer", "count_tools", "mcp_tools", "read_mcp_servers"]
+from .settings import McpServer
 
 
 @asynccontextmanager

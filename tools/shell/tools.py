@@ -16,8 +16,6 @@ from ..sandbox import NoSandbox, mechanism
 from .process import run
 from .settings import ShellSettings
 
-__all__ = ["ShellSettings", "shell_tools"]
-
 MAX_COMMAND_BYTES = 100_000  # Linux takes 128 KB in one argument
 SPARE_SECONDS = 30  # to end a command and record what it changed
 
@@ -42,9 +40,9 @@ def shell_tools(settings: ShellSettings, private: Sequence[Path] = ()) -> list[T
             raise ToolError(refusal)
         if "\0" in command or len(command.encode()) > MAX_COMMAND_BYTES:
             raise ToolError(f"A command has no NUL and at most {MAX_COMMAND_BYTES:,} bytes. Use a file.")
-        given = [*ctx._host.outside, *(["the shell's network"] if online else [])]
+        given = [*ctx.outside, *(["the shell's network"] if online else [])]
         async with _marking(Workspace(ctx), given, settings.seconds + SPARE_SECONDS) as sources:
-            quota, hidden = await asyncio.to_thread(Quota, ctx), [*private, ctx._host.hidden_folder]
+            quota, hidden = await asyncio.to_thread(Quota, ctx), [*private, ctx.hidden_folder]
             text = await run(command, settings, ctx.workspace.absolute(), by, hidden, quota)
         return Result(text, tuple(sorted(sources)))
 
@@ -63,6 +61,7 @@ def shell_tools(settings: ShellSettings, private: Sequence[Path] = ()) -> list[T
         risk="write" if settings.sandbox else "critical",
         timeout=settings.seconds + SPARE_SECONDS,
         preview=preview,
+        service="the shell's network" if online else None,
     )
     if refusal:  # when its arguments are checked, so that nobody is asked in vain
         return [

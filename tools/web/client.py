@@ -16,7 +16,7 @@ from aiohttp.abc import AbstractResolver, ResolveResult
 from yarl import URL
 
 from ...runner.contracts.tool import Result, ToolError
-from ..documents import parse
+from ..documents.reading import parse
 from .addresses import parse_url
 from .settings import WebSettings
 

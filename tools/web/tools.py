@@ -8,8 +8,6 @@ from ...runner.contracts.tool import Context, Result, Tool, tool
 from .addresses import parse_url
 from .settings import WebSettings
 
-__all__ = ["WebSettings", "web_tools"]
-
 
 def web_tools(settings: WebSettings) -> list[Tool]:
     timeout = settings.seconds + 5  # our own limit comes first, with a clearer message
@@ -21,7 +19,7 @@ def web_tools(settings: WebSettings) -> list[Tool]:
 
         target = parse_url(url)
         # An open redirect on a listed domain must not be a way to reach any other unasked.
-        confined = bool(ctx._host.outside) and settings.on_domain_list(target)
+        confined = bool(ctx.outside) and settings.on_domain_list(target)
         return await fetch(target, settings, confined)
 
     @tool(risk="read", timeout=timeout, cost_usd=settings.search_usd)

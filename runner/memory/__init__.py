@@ -1,0 +1,1 @@
+"""Facts and earlier conversation: keeping, finding and removing them."""

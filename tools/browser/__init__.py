@@ -1,0 +1,1 @@
+"""A browser for the model to use."""
