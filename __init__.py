@@ -20,7 +20,16 @@ if TYPE_CHECKING:
         ToolSpec,
         Usage,
     )
-    from sayso.runner.contracts.tool import Context, OutcomeUnknown, Tool, ToolError, tool
+    from sayso.runner.contracts.tool import (
+        Context,
+        Delegation,
+        OutcomeUnknown,
+        Question,
+        Result,
+        Tool,
+        ToolError,
+        tool,
+    )
 
 __all__ = [
     "Agent",
@@ -28,13 +37,16 @@ __all__ = [
     "Call",
     "CallResult",
     "Context",
+    "Delegation",
     "Image",
     "Model",
     "ModelError",
     "OutcomeUnknown",
     "Person",
+    "Question",
     "Reply",
     "Request",
+    "Result",
     "RunResult",
     "Said",
     "SetupError",

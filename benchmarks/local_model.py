@@ -14,8 +14,9 @@ import time
 from sayso.runner.contracts.model import Request, Said, ToolSpec
 from sayso.runner.core.prompt import INSTRUCTIONS
 from sayso.runner.models import open_model
-from sayso.tools.files import file_tools
-from sayso.tools.web import WebSettings, web_tools
+from sayso.tools.files.tools import file_tools
+from sayso.tools.web.settings import WebSettings
+from sayso.tools.web.tools import web_tools
 
 REQUESTS = {  # the tool, and words that its arguments must hold
     "put the words buy oat milk into groceries.txt": (

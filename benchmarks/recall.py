@@ -16,12 +16,11 @@ import time
 from functools import partial
 from pathlib import Path
 
-from sayso.runner import memory
 from sayso.runner.contracts.channel import Message, Person, Place
 from sayso.runner.contracts.config import Config
 from sayso.runner.journal import Journal
-from sayso.runner.memory.tools import memory_tools
 from sayso.runner.service import Hooks, build
+from sayso.tools.memory import recall
 
 PERSON, PLACE = Person("bench:1", "Bench"), Place("bench", "dm")
 QUERIES = 200
@@ -31,7 +30,7 @@ WEIGHTS = list(itertools.accumulate(1 / rank for rank in range(1, len(WORDS) + 1
 
 def save(rt, facts, tx):
     for words in facts:
-        memory.save(rt, tx, f"person {PERSON.id}", PERSON, " ".join(words))
+        rt.facts.save(tx, f"person {PERSON.id}", PERSON, " ".join(words))
 
 
 def context(rt, tx):
@@ -58,7 +57,6 @@ async def main(count):
             rt = runner.rt
             for start in range(0, count, 5_000):
                 await rt.store.transact(partial(save, rt, facts[start : start + 5_000]))
-            recall = next(t for t in memory_tools(rt, memory.MemorySettings()) if t.name == "recall")
             ctx = await rt.store.transact(partial(context, rt))
             print(f"{count:,} facts, {QUERIES} queries of each kind")
             for kind, pick in kinds.items():
@@ -69,7 +67,7 @@ async def main(count):
                     result = await recall.run({"query": query}, ctx)
                     waits.append(time.perf_counter() - start)
                     work.append(time.process_time() - used)
-                    found += " ".join(target) in result.text
+                    found += " ".join(target) in result
                 print(
                     f"{kind}: elapsed {spread(waits)}; CPU {spread(work)}; target found {found / QUERIES:.0%}"
                 )

@@ -13,14 +13,14 @@ from ..runner.contracts.config import Config
 from ..runner.contracts.errors import SetupError
 from ..runner.contracts.redact import SECRET_NAME, SHORTEST_SECRET, is_plain, secrets_in
 from ..runner.service import CheckSettings, MemorySettings, RetentionSettings, ScheduleSettings, check_names
-from ..tools.browser import BrowserSettings
-from ..tools.coding import CodingAgent
+from ..tools.browser.settings import BrowserSettings
+from ..tools.coding.settings import CodingAgent
 from ..tools.files.attachments import AttachmentSettings
-from ..tools.mcp import McpServer, read_mcp_servers
+from ..tools.mcp.settings import McpServer, read_mcp_servers
 from ..tools.python import PythonSettings
-from ..tools.shell import ShellSettings
+from ..tools.shell.settings import ShellSettings
 from ..tools.skills import SkillSettings
-from ..tools.web import WebSettings
+from ..tools.web.settings import WebSettings
 from . import environment
 from .environment import Environment
 from .files import read_toml, validated

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from . import damage, memory
+from . import damage
 from .approvals.admission import Admission
 from .approvals.budget import Ledger, Shortfall, dollars
 from .approvals.cards import Cards
@@ -45,7 +45,10 @@ from .erasure.retention import RetentionSettings
 from .journal.access import Journals
 from .journal.events import WAITING, Ending
 from .journal.tasks import Action, Card, Task, steps_of
-from .memory import MemorySettings
+from .memory.embeddings import Embeddings
+from .memory.facts import Facts, MemorySettings
+from .memory.for_tools import CallersMemory
+from .memory.links import Links
 from .models import open_model
 from .models.by_role import open_models
 from .models.endpoint import PREFIXES, PROVIDERS, resolve
@@ -54,7 +57,9 @@ from .models.roles import check_names
 from .operations.evaluation import Evaluation
 from .operations.records import PastTask, Records, past_task
 from .runtime import gathered  # goes with Runtime
-from .schedules import ScheduleSettings
+from .schedules.configured import ScheduleSettings
+from .schedules.firing import Firing
+from .schedules.for_tools import CallersSchedules
 from .approvals.people import is_group
 from .core.disk_watch import low as low_on_disk
 from .operations.data import Examination, copy_database, examine, exporting, move_to_postgres
@@ -71,6 +76,8 @@ from .operations.people import PeopleOperations
 from .operations.policy import PolicyOperations
 from .operations.monitoring import Monitoring
 from .operations.web import Web
+from .operations.memory import MemoryOperations
+from .operations.schedules import ScheduleOperations
 from .serving import Service
 from .store import NoRoom
 from .store.engine import Advance
@@ -141,6 +148,7 @@ async def build(
     hooks: Hooks,
     *,
     check: CheckSettings | None = None,
+    memory: MemorySettings | None = None,
     channels: Sequence[Channel] = (),
     owners: Iterable[str] = (),
     users: Iterable[str] = (),
@@ -176,10 +184,18 @@ async def build(
         tools.update(ordered)
         journals, progress = Journals(store), Progress(store, redact)
 
+        # What tools can keep
+        memory = memory or MemorySettings(recalled=0)
+        embedder = memory.enabled and memory.embeddings
+        meaning = Embeddings(store, embedder, memory.similarity, root / "embeddings") if embedder else None
+        facts = Facts(memory, store, people, redact, meaning)
+        for_tools = partial(CallersMemory, facts), partial(CallersSchedules, config, store, redact)
+        hooks = replace(hooks, recall=facts.brief if memory.enabled and memory.recalled else None)
+
         # Who may do what, and spend how much
         ledger, cards = Ledger(config, store, people, prices), Cards(config, people)
         holds, meter = Holds(config, ledger, cards), Meter(store, prices, ledger)
-        contexts = Contexts(config, home, store, journals, redact, progress, ledger, cards)
+        contexts = Contexts(config, home, store, journals, redact, progress, ledger, cards, *for_tools)
         leaks = Leaks(config, hooks.lists_site, tools)
         gate = Gate(config, policy, contexts.of, tools, leaks)
         guard = Guard(config, people, redact, ledger, cards, holds, gate)
@@ -210,11 +226,12 @@ async def build(
         # Upkeep
         rt = gathered(locals())  # goes with Runtime
         damage.install(rt)
-        jobs["facts"] = partial(memory.expire, rt)
+        jobs["facts"] = facts.expire
 
         yield Service(
             *(config, store, engine, work, by_name, jobs, policy, prices),
             *(intake, admission, decisions, loop, courier, disk_watch),
+            Firing(store, people, by_name, work, intake),
             lambda channel, commands: Listener(rt, channel, courier, commands),
             tools=tools,
             models=models,
@@ -226,6 +243,8 @@ async def build(
             policy=PolicyOperations(store, gate, by_name),
             monitoring=Monitoring(store, ledger, listeners),
             web=Web(store, people, redact, by_name, intake, decisions, progress),
+            memory=MemoryOperations(facts, Links(store, people)),
+            schedules=ScheduleOperations(config, store, people, by_name),
             records=Records(store),
             evaluation=Evaluation(home, store, redact, prices, cards, decisions, contexts, judge),
         )

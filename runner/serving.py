@@ -8,7 +8,8 @@ from contextlib import asynccontextmanager
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
-from . import schedules
+from .schedules.configured import ScheduleSettings
+from .schedules.firing import Firing
 from .approvals.admission import Admission
 from .approvals.decisions import Decisions
 from .approvals.policy import Policy
@@ -34,6 +35,8 @@ from .operations.people import PeopleOperations
 from .operations.policy import PolicyOperations
 from .operations.monitoring import Monitoring
 from .operations.web import Web
+from .operations.memory import MemoryOperations
+from .operations.schedules import ScheduleOperations
 from .store import Store, Unreadable
 from .store.engine import Advance, Engine
 
@@ -56,6 +59,7 @@ class Service:
     _loop: Loop
     _courier: Courier
     _disk_watch: DiskWatch
+    _firing: Firing
     _listener: Callable[[Channel, Commands | None], Listener]
 
     _: KW_ONLY
@@ -65,6 +69,8 @@ class Service:
     rt: Runtime  # goes with Runtime
 
     # The subjects
+    schedules: ScheduleOperations
+    memory: MemoryOperations
     web: Web
     monitoring: Monitoring
     policy: PolicyOperations
@@ -95,10 +101,12 @@ class Service:
         self._policy.validate(self.tools)
 
     async def start_timed_jobs(
-        self, configured: Mapping[str, schedules.ScheduleSettings], kept: retention.RetentionSettings
+        self, configured: Mapping[str, ScheduleSettings], kept: retention.RetentionSettings
     ) -> None:
         """Have `working` also fire schedules and erase what is old. Only the bot itself wants that."""
-        await schedules.install(self.rt, configured)
+        await self.schedules.configure(configured)
+        self._jobs["schedule"] = self._firing.ring
+        self._store.listen("ended", self._firing.ended)
         await retention.install(self.rt, kept)
 
     @asynccontextmanager

@@ -18,7 +18,8 @@ from ...runner.contracts.model import Usage
 from ...runner.contracts.redact import Redactor
 from ...runner.contracts.text import counted, like
 from ...runner.service import Prices, resolve
-from ...tools.mcp import McpServer, count_tools
+from ...tools.mcp.settings import McpServer
+from ...tools.mcp.tools import count_tools
 from ...tools.sandbox import NoSandbox, Premises, mechanism
 from ..environment import FILE, TOKENS
 from ..settings import Settings, load

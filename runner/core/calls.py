@@ -4,12 +4,9 @@ import asyncio
 import json
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
-
-from pydantic_core import to_json
 
 from ..approvals import budget, drawing, endings
 from ..approvals.cards import Cards
@@ -17,13 +14,13 @@ from ..approvals.guard import Guard, Ruling
 from ..contracts.config import OWNERS, Config
 from ..contracts.redact import Redactor
 from ..contracts.retrying import retried
-from ..contracts.tool import Args, Context, Delegation, OutcomeUnknown, Question, Result, Tool, ToolError
+from ..contracts.tool import Delegation, OutcomeUnknown, Question, Result, Tool, ToolError
 from ..journal import Journal
 from ..journal.access import Journals, TaskOver
 from ..journal.events import Status, Terms
 from ..journal.state import State
 from ..journal.tasks import Action, Task
-from .contexts import Contexts
+from .contexts import Contexts, Returned
 from .delegation import Delegator
 from .limits import seconds_left
 from .progress import Progress
@@ -33,7 +30,6 @@ from .work import Work
 
 log = logging.getLogger(__name__)
 
-Returned = Result | Question | Delegation
 BROKE_OFF = (ConnectionError, TimeoutError, OutcomeUnknown)
 READ_TRIES, FIRST_RETRY = 3, 0.4  # seconds
 MOST_CHOICES = 8
@@ -110,15 +106,14 @@ class Calls:
 
     async def _call(self, state: State, task: Task, ruling: Ruling) -> Record:
         id, tool = ruling.action.id, ruling.tool
-        context = self.contexts.of(state, task, id, tool.name)
-        context.workspace.mkdir(parents=True, exist_ok=True)
+        run = partial(self.contexts.run, task, id, tool, ruling.args)
         seconds = tool.timeout or self.config.limits.tool_seconds
         seconds = seconds if tool.background else min(seconds, seconds_left(self.config.limits, task))
-        status, value = await _attempt(tool, ruling.args, context, seconds)
+        status, value = await _attempt(task, tool, run, seconds)
         at = time.time()  # a wait for room on the disk is not the task's time
 
         try:
-            kept = json.loads(json.dumps(context.state))
+            kept = json.loads(json.dumps(task.state))
         except (TypeError, ValueError):
             log.warning(
                 "%s left something in ctx.state that is not JSON, so it will not outlast a restart", tool.name
@@ -160,11 +155,13 @@ class Calls:
         )
 
 
-async def _attempt(tool: Tool, args: Args, context: Context, seconds: float) -> tuple[Status, Returned]:
-    run, tries = partial(tool.run, args, context), READ_TRIES if tool.risk == "read" else 1
+async def _attempt(
+    task: Task, tool: Tool, run: Callable[[], Awaitable[Returned]], seconds: float
+) -> tuple[Status, Returned]:
+    tries = READ_TRIES if tool.risk == "read" else 1
     try:
         async with asyncio.timeout(seconds) as deadline:
-            return "done", _as_result(await retried(run, BROKE_OFF, first=FIRST_RETRY, tries=tries))
+            return "done", await retried(run, BROKE_OFF, first=FIRST_RETRY, tries=tries)
     except TaskOver:
         raise
     except ToolError as error:
@@ -178,16 +175,6 @@ async def _attempt(tool: Tool, args: Args, context: Context, seconds: float) -> 
             ("failed", Result(cause)) if tool.risk == "read" else ("unknown", Result(f"{cause}\n{UNKNOWN}"))
         )
     except (Exception, SystemExit) as error:
-        log.warning("task %s: %s raised %s", context.task_id, tool.name, type(error).__name__)
+        log.warning("task %s: %s raised %s", task.id, tool.name, type(error).__name__)
         cause = f"{type(error).__name__}: {error}"
         return ("failed", Result(cause)) if tool.repeatable else ("unknown", Result(f"{cause}\n{UNKNOWN}"))
-
-
-def _as_result(value: Any) -> Returned:
-    if isinstance(value, Returned):
-        return value
-    if value is None:
-        return Result("Done.")
-    return Result(
-        value if isinstance(value, str) else to_json(value, fallback=str, bytes_mode="base64").decode()
-    )

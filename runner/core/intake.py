@@ -34,6 +34,14 @@ class OverLimit:
         return self.text
 
 
+def timezone(tx: Tx, config: Config, person: Person) -> ZoneInfo:
+    """The one they chose, or else their profile's, or else the configured one."""
+    try:
+        return ZoneInfo(tx.note("timezone", person.id) or person.timezone or config.timezone)
+    except (ZoneInfoNotFoundError, ValueError):
+        return ZoneInfo(config.timezone)
+
+
 @dataclass(frozen=True)
 class Intake:
     config: Config
@@ -74,7 +82,7 @@ class Intake:
             place=message.place,
             message=message.id,
             private=message.private,
-            clock=datetime.now(self.timezone(tx, sender)).strftime("%a %Y-%m-%d %H:%M %Z"),
+            clock=datetime.now(timezone(tx, self.config, sender)).strftime("%a %Y-%m-%d %H:%M %Z"),
             text=f"{text}\n{UNATTENDED}" if details.get("unattended") else text,
             attachments=message.attachments,
             **details,
@@ -91,13 +99,6 @@ class Intake:
         j = Journal(tx, str(message.place))
         endings.end(j, j.state.tasks[id], "done", self.redact(message.text), notify=notify)
         return id
-
-    def timezone(self, tx: Tx, person: Person) -> ZoneInfo:
-        """The one they chose, or else their profile's, or else the configured one."""
-        try:
-            return ZoneInfo(tx.note("timezone", person.id) or person.timezone or self.config.timezone)
-        except (ZoneInfoNotFoundError, ValueError):
-            return ZoneInfo(self.config.timezone)
 
     def over_a_limit(self, tx: Tx, message: Message) -> OverLimit | None:
         limits, person = self.config.limits, message.sender.id

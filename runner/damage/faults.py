@@ -7,7 +7,7 @@ from typing import Literal
 from ..delivery import outbox
 from ..journal import fold
 from ..journal.state import State
-from ..schedules import firing
+from ..schedules import stored
 from ..store import Row, Tx, Unreadable
 
 TRACKS = "SELECT DISTINCT conversation, task FROM events"  # the task is empty for a conversation's summaries
@@ -63,7 +63,7 @@ def elsewhere(tx: Tx) -> Iterator[Fault]:
         if row and (why := _fault(outbox.decode, row["parts"])):
             yield Fault("message", row["place"], "", why, row)
     for row in tx.run("SELECT * FROM schedules"):
-        if why := _fault(firing.checked, row):
+        if why := _fault(stored.checked, row):
             yield Fault("schedule", row["conversation"], "", why, row)
 
 

@@ -16,7 +16,7 @@ from ..journal import audit, read, record, replay
 from ..journal.events import Compacted
 from ..journal.tasks import IS_OPEN
 from ..runtime import Runtime
-from ..schedules import firing
+from ..schedules import stored
 from ..store import Row, Tx, Unreadable
 from . import faults, gaps
 from .faults import Fault
@@ -142,7 +142,7 @@ def _mend_elsewhere(rt: Runtime, tx: Tx) -> list[Fault]:
     for fault in (found := list(faults.elsewhere(tx))):
         row, told = fault.row, ""
         if fault.what == "schedule":
-            firing.delete(tx, row["id"])
+            stored.delete(tx, row["id"])
             _keep(tx, fault, 0)
             told = _see_to_schedule(rt, tx, row)
         else:

@@ -8,18 +8,18 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from .. import damage, memory, schedules
+from .. import damage
 from ..approvals import drawing
 from ..contracts.channel import Person, Place, Post
 from ..contracts.errors import CannotDo
 from ..delivery import outbox
 from ..journal import Journal
 from ..journal.tasks import IS_OPEN
-from ..memory import links
+from ..memory import facts, links
 from ..memory.cutting import unnamed_json
 from ..memory.reach import batches
 from ..runtime import Runtime
-from ..schedules import firing
+from ..schedules import stored as schedules
 from ..store import Tx
 from . import disk, scrub
 from .survey import Survey
@@ -124,9 +124,9 @@ def _copies(survey: Survey, tx: Tx) -> None:
     """Those in open tasks, in memory, in schedules and in posts."""
     removal, reached = survey.removal, survey.removal.reach.tasks
     removal.finish(tx)
-    memory.delete(tx, survey.facts)
+    facts.delete(tx, survey.facts)
     for id in survey.schedules:
-        firing.delete(tx, id)
+        schedules.delete(tx, id)
     for table, made_by in (("facts", "task"), ("schedules", "id")):
         for id, maker, outside in tx.run(f"SELECT id, {made_by}, outside FROM {table} WHERE outside != '[]'"):
             if task := reached.get(maker.partition("-")[0]):
@@ -166,7 +166,7 @@ def _the_rest(rt: Runtime, survey: Survey, tx: Tx) -> None:
     scrub.leftovers(
         tx, survey.removal.going, {json.loads(row["facts"]).get("card") for row in survey.remarks}
     )
-    links.remove(rt, tx, person)
+    links.remove(rt.people, tx, person)
     for table in ("overheard", "grants", "api_tokens", "admit_cards"):
         tx.run(f"DELETE FROM {table} WHERE person = ?", person)
     rooms = {outbox.direct(person).room, *survey.dms}

@@ -12,7 +12,7 @@ from sayso.runner.contracts.errors import SetupError
 from sayso.runner.contracts.model import Call, CallResult, Image, ModelError, Request, Said
 from sayso.runner.core.prompt import INSTRUCTIONS
 from sayso.runner.models import open_model
-from sayso.tools.files import file_tools
+from sayso.tools.files.tools import file_tools
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="finds processes in /proc")

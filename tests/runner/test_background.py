@@ -15,7 +15,7 @@ async def building(team):
     @tool(background=True)
     async def build(ctx: Context) -> str:
         try:
-            return f"agreed: {await ctx._host.confirm('an edit', 'a.py')}"
+            return f"agreed: {await ctx.confirm('an edit', 'a.py')}"
         finally:
             ended.append(ctx.call_id)
 
@@ -48,7 +48,7 @@ async def test_a_restart_reports_it_as_interrupted_and_closes_its_card(building)
 async def test_its_steps_are_decided_on_the_terms_of_its_edited_arguments(bot):
     @tool(background=True)
     async def deploy(to: str, ctx: Context) -> bool:
-        return await ctx._host.confirm("a push", to)
+        return await ctx.confirm("a push", to)
 
     rules = """
     rules = [

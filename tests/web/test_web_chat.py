@@ -3,7 +3,6 @@
 import pytest
 
 from sayso import Context, tool
-from sayso.runner.contracts.channel import File, Post
 
 
 async def test_messages_outlast_a_restart_and_are_their_persons_alone(served):
@@ -38,7 +37,7 @@ async def test_a_file_goes_to_its_conversations_person_alone(served):
     @tool(risk="read")
     async def report(ctx: Context) -> str:
         """Send a report."""
-        await ctx._host.post(Post(file=File('a "b"\n.html', b"<script>\xff")))
+        await ctx.chat.post_file('a "b"\n.html', b"<script>\xff")
         return "sent"
 
     bot = await served(tools=[report])

@@ -1,0 +1,51 @@
+"""Hands a task to a coding agent, over the Agent Client Protocol."""
+
+import asyncio
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from ...runner.contracts.errors import SetupError, import_extra
+from ...runner.contracts.tool import Context, Tool, ToolError, tool
+from ..sandbox import Premises
+from .settings import CodingAgent
+
+
+def coding_tools(agents: Mapping[str, CodingAgent], premises: Premises | None = None) -> list[Tool]:
+    """One tool, `code_NAME`, for each `[coding.NAME]`."""
+    if agents and not find_spec("acp"):  # importing would slow every start
+        import_extra("acp", "coding")
+    busy: set[Path] = set()
+    return [_coding_tool(name, settings, premises or Premises(), busy) for name, settings in agents.items()]
+
+
+def _coding_tool(name: str, settings: CodingAgent, premises: Premises, busy: set[Path]) -> Tool:
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,59}", name):
+        raise SetupError(f"[coding.{name}]: the name may have up to 59 letters, digits, - and _.")
+    launch = settings.launch(f"[coding.{name}]")
+
+    @tool(background=True, untrusted=True, timeout=settings.seconds)
+    async def code(task: Annotated[str, Field(min_length=1)], ctx: Context) -> str:
+        if launch.folder in busy:
+            raise ToolError(
+                "A coding agent is already at work in that folder. Try again once it has finished."
+            )
+        busy.add(launch.folder)
+        try:
+            await asyncio.to_thread(import_extra, "acp", "coding")  # slow enough to stall every chat
+            from .session import AgentRun
+
+            return await AgentRun(f"code_{name}", launch, premises, ctx).run(task)
+        finally:
+            busy.discard(launch.folder)
+
+    description = (
+        f"Hand a task to a coding agent in the {name} project. It edits files and runs commands, and sees "
+        f"only `task`, so say everything. Returns its report and steps. {settings.about}"
+    )
+    return replace(code, name=f"code_{name}", description=description.strip())
