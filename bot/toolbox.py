@@ -32,7 +32,6 @@ async def equipped(
     """`options` go to `build`. Programs that tools start see neither `private` nor the bot's own files."""
     premises = Premises(home, [*toml.other_files, *private])
     tools, hooks = plugins.load(toml.plugins, toml)
-    rt = stand_in(home)  # goes with Runtime
     async with browser_tools(toml.browser, toml.web) as browser:
         built_in = [
             *file_tools(),
