@@ -1,6 +1,5 @@
 """A chat agent that asks before it does anything that matters."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -54,11 +53,13 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     """Imports on first use, so that the command line starts quickly."""
-    if name in __all__:
-        for module in (
-            *(f"runner.contracts.{m}" for m in ("errors", "model", "tool", "control")),
-            "bot.agent",
-        ):
-            if found := getattr(import_module(f"sayso.{module}"), name, None):
-                return found
-    raise AttributeError(f"module 'sayso' has no attribute {name!r}")
+    if name not in __all__:
+        raise AttributeError(f"module 'sayso' has no attribute {name!r}")
+    from sayso.runner.contracts import control, errors, model, tool
+
+    for module in (errors, model, tool, control):
+        if hasattr(module, name):
+            return getattr(module, name)
+    from sayso.bot import agent  # all of the bot, which a plugin does not need
+
+    return getattr(agent, name)

@@ -2,25 +2,34 @@
 
 import argparse
 import gc
-import importlib
 import os
 import sys
 from collections.abc import Callable, Coroutine
 
 from .commands.table import TABLE
 
-# What only the terminal can do: the module whose function of that name does it, and a line of help.
+# What only a shell can do.
 PROGRAMS = {
-    "run": ("run", "Serve every configured platform"),
-    "chat": ("terminal", "Talk to the agent here, as an owner"),
-    "worker": ("worker", "Advance tasks beside other workers, on Postgres"),
-    "move": ("data", "Move a SQLite home into Postgres"),
-    "init": ("setup.init", "Choose a model and platforms, and write .env"),
-    "doctor": ("setup.doctor", "Check the set-up, and name the fix for each fault"),
-    "eval": ("evals.program", "Run a suite of cases, and report success and cost"),
-    "backup": ("data", "Copy the state, even while sayso runs"),
-    "export": ("data", "Write tasks, costs, memories and schedules as JSON Lines"),
-    "token": ("web.program", "Make, list and revoke tokens for the console and the API"),
+    "run": "Serve every configured platform",
+    "chat": "Talk to the agent here, as an owner",
+    "worker": "Advance tasks beside other workers, on Postgres",
+    "move": "Move a SQLite home into Postgres",
+    "init": "Choose a model and platforms, and write .env",
+    "doctor": "Check the set-up, and name the fix for each fault",
+    "eval": "Run a suite of cases, and report success and cost",
+    "backup": "Copy the state, even while sayso runs",
+    "export": "Write tasks, costs, memories and schedules as JSON Lines",
+    "token": "Make, list and revoke tokens for the console and the API",
+}
+ABOUT = PROGRAMS | {name: entry.help for name, entry in TABLE.items()}
+# What --help lists. The other commands are about one conversation, so `sayso help` lists those.
+JOBS = {
+    "Set up": "init doctor eval token",
+    "Run": "run chat worker",
+    "Decide": "pending approve deny grants revoke",
+    "Watch": "status tasks trace cost undelivered damage",
+    "Control": "stop pause resume budget policy allow block",
+    "Look after the data": "memory schedules backup export move erase",
 }
 ONLINE = ("run", "chat", "worker", "init", "doctor", "eval")
 Program = Callable[[argparse.ArgumentParser, list[str]], Coroutine[None, None, int]]
@@ -35,16 +44,48 @@ class _Version(argparse.Action):
 
 
 def parser() -> argparse.ArgumentParser:
+    jobs = [
+        f"{job}:\n" + "".join(f"  {name:13}{ABOUT[name]}\n" for name in names.split())
+        for job, names in JOBS.items()
+    ]
     parser = argparse.ArgumentParser(
-        prog="sayso", description="A chat agent that asks before it does anything that matters."
+        prog="sayso",
+        usage="sayso [--help] COMMAND ...",
+        description="\n".join(["A chat agent that asks before it does anything that matters.\n", *jobs]),
+        epilog="Each takes --help. For a chat's commands, which work here too: sayso help",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
-    names = parser.add_subparsers(dest="name", metavar="COMMAND", required=True)
-    for name, (_, about) in PROGRAMS.items():
-        names.add_parser(name, help=about)
-    for entry in TABLE.values():
-        names.add_parser(entry.name, help=entry.help)
+    parser.add_argument("name", metavar="COMMAND", choices=ABOUT, help=argparse.SUPPRESS)
     return parser
+
+
+def program(name: str) -> Program:
+    found: Program
+    match name:
+        case "run":
+            from .run import run as found
+        case "chat":
+            from .terminal import chat as found
+        case "worker":
+            from .worker import worker as found
+        case "init":
+            from .setup.init import init as found
+        case "doctor":
+            from .setup.doctor import doctor as found
+        case "eval":
+            from .evals.program import eval as found
+        case "token":
+            from .web.program import token as found
+        case "backup":
+            from .data import backup as found
+        case "export":
+            from .data import export as found
+        case "move":
+            from .data import move as found
+        case _:
+            from .terminal import command as found
+    return found
 
 
 def main() -> None:
@@ -53,21 +94,19 @@ def main() -> None:
         if getattr(sys, stream) is None:  # closed by the shell
             setattr(sys, stream, open(os.devnull, mode))  # noqa: SIM115
     name = parser().parse_args(sys.argv[1:2]).name
-    module, about = PROGRAMS.get(name) or ("terminal", TABLE[name].help)
-    function = name if name in PROGRAMS else "command"
-    program: Program = getattr(importlib.import_module(f".{module}", __package__), function)
+    chosen = program(name)
 
     import asyncio
 
     from ..runner.contracts import proxies
     from ..runner.contracts.errors import SetupError
 
-    own = argparse.ArgumentParser(prog=f"sayso {name}", description=about, allow_abbrev=False)
+    own = argparse.ArgumentParser(prog=f"sayso {name}", description=ABOUT[name], allow_abbrev=False)
     try:
         proxies.respell()
         if name in ONLINE:
             proxies.check()
-        code = asyncio.Runner().run(program(own, sys.argv[2:]))
+        code = asyncio.Runner().run(chosen(own, sys.argv[2:]))
     except SetupError as error:
         print(error, file=sys.stderr)
         code = 2

@@ -11,7 +11,7 @@ from rich.console import Console
 from fakes.platform import FakePlatform, Shown
 from sayso.adapters.terminal import OWNER, PLACE, TerminalChannel
 from sayso.bot.chat import draw
-from sayso.bot.chat.connection import Connection, Lost, new_id
+from sayso.bot.chat.connection import BotSocket, Lost, new_id
 from sayso.bot.chat.piped import Piped
 from sayso.runner.contracts.channel import Form
 
@@ -76,7 +76,7 @@ class FakeTerminal(FakePlatform):
     async def _follow(self):
         while True:
             with suppress(Lost):
-                async with Connection.open(self._home, attach=True) as self._connection:
+                async with BotSocket.open(self._home, attach=True) as self._connection:
                     self.shown = [_seen(*card) for card in self._connection.open_cards.items()]
                     chat = Chat(self._connection, None)
                     self._open.set()
