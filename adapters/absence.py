@@ -3,7 +3,7 @@
 import logging
 import time
 
-from ..runner.contracts.channel import Inbox
+from . import Inbox
 
 log = logging.getLogger(__name__)
 

@@ -4,13 +4,11 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..runner.contracts.channel import Attachment, Inbox, Message, Place, PlatformRefused, Post
+from . import Channel, Inbox, Place, Post
 
 
-class ProgramChannel:
+class ProgramChannel(Channel):
     """Every post passes through `edit`, which gives it to whoever follows the message that it answers."""
-
-    has_buttons = True
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -28,12 +26,6 @@ class ProgramChannel:
         inbox.connected()
         await asyncio.Future()
 
-    def split(self, post: Post) -> list[Post]:
-        return [post]
-
-    async def pace(self, place: Place) -> None:
-        pass
-
     async def send(self, place: Place, part: Post, key: str) -> str:
         await self.edit(place, key, part)
         return key
@@ -46,14 +38,5 @@ class ProgramChannel:
             for answered in self._followers.keys() & part.answers:
                 self._followers[answered].put_nowait(part)
 
-    async def acknowledge(self, message: Message) -> None:
-        pass
-
     async def direct(self, person: str) -> Place:
         return Place(self.name, person.partition(":")[2])
-
-    async def members(self, group: str) -> set[str]:
-        return set()
-
-    async def download(self, attachment: Attachment, limit: int) -> bytes:
-        raise PlatformRefused("messages from a program have no attachments")

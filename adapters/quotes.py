@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from textwrap import indent
 
-from ..runner.contracts.channel import Attachment
 from ..runner.contracts.text import clip
+from . import Attachment
 
 QUOTE_CHARACTERS = 4_000
 REMINDER_CHARACTERS = 200  # enough for the model to tell which of its own messages is meant

@@ -22,9 +22,10 @@ from typing import Any
 
 from aiohttp import WSMsgType, web
 
-from ..runner.contracts.channel import (
-    Attachment,
+from ..runner.contracts.errors import SetupError
+from . import (
     Button,
+    Channel,
     Command,
     Form,
     Inbox,
@@ -36,7 +37,6 @@ from ..runner.contracts.channel import (
     Post,
     Press,
 )
-from ..runner.contracts.errors import SetupError
 
 log = logging.getLogger(__name__)
 
@@ -74,9 +74,8 @@ def write_privately(path: Path, data: bytes) -> None:
         draft.replace(path)
 
 
-class TerminalChannel:
+class TerminalChannel(Channel):
     name = "terminal"
-    has_buttons = True
 
     def __init__(self, home: Path) -> None:
         self._home = home
@@ -181,12 +180,6 @@ class TerminalChannel:
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
-    def split(self, post: Post) -> list[Post]:
-        return [post]
-
-    async def pace(self, place: Place) -> None:
-        """A terminal has no rate limit."""
-
     async def send(self, place: Place, part: Post, key: str) -> str:
         part = await self._without_file(part, key)
         await self._show(key, part)
@@ -265,19 +258,10 @@ class TerminalChannel:
         await asyncio.to_thread(write_privately, path, post.file.data)
         return replace(post, file=None, notes=(*post.notes, f"Saved {path}"))
 
-    async def acknowledge(self, message: Message) -> None:
-        """A client shows by itself that it is waiting."""
-
     async def direct(self, person: str) -> Place:
         if person != OWNER.id:
             raise PlatformRefused(f"the terminal's only person is {OWNER.id}")
         return PLACE
-
-    async def members(self, group: str) -> set[str]:
-        return set()
-
-    async def download(self, attachment: Attachment, limit: int) -> bytes:
-        raise PlatformRefused("messages from the terminal have no attachments")
 
 
 def _file_name(name: str) -> str:

@@ -1,6 +1,5 @@
 """Reads flags, variables and settings out of the code, for the tests of the manual and of what is public."""
 
-import importlib
 import re
 from argparse import ArgumentParser
 from typing import get_args, get_origin
@@ -9,15 +8,17 @@ import pytest
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from sayso.bot.cli import PROGRAMS
+from sayso import adapters
+from sayso.adapters.built_in import BUILT_IN
+from sayso.bot.cli import program
 from sayso.bot.environment import Environment
+from sayso.bot.platforms import variables_of, with_tables
 from sayso.runner.models.endpoint import PROVIDERS
 
 
 async def flags(capsys, name, *words):
-    program = getattr(importlib.import_module(f"sayso.bot.{PROGRAMS[name][0]}"), name)
     with pytest.raises(SystemExit):
-        await program(ArgumentParser(), [*words, "--help"])
+        await program(name)(ArgumentParser(), [*words, "--help"])
     text = capsys.readouterr().out
     found = set(re.findall(r"^  (--[\w-]+)", text, re.M))
     for action in re.findall(r"^    (\w+) ", text, re.M):
@@ -27,12 +28,19 @@ async def flags(capsys, name, *words):
 
 def variables():
     providers = {name for each in PROVIDERS.values() for name in (each.url_setting, *each.key_settings)}
-    return {name.upper() for name in Environment.model_fields} | providers - {""}
+    platforms = {name for each in BUILT_IN for name in variables_of(each)}
+    return {name.upper() for name in Environment.model_fields} | platforms | providers - {""}
+
+
+def for_adapters():
+    return [name for name, it in vars(adapters).items() if name[0].isupper()]
 
 
 def real_tables(model, heading="sayso.toml"):
     """Each table's heading, with its keys and their defaults."""
     tables = {heading: {}}
+    if heading == "sayso.toml":
+        model = with_tables(model, BUILT_IN)
     for key, field in model.model_fields.items():
         kinds = (field.annotation, *get_args(field.annotation))
         if inner := next((k for k in kinds if not get_origin(k) and is_table(k)), None):

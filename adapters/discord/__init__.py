@@ -1,5 +1,3 @@
 """Discord, through discord.py."""
 
-from .channel import DiscordChannel
-
-__all__ = ["DiscordChannel"]
+from .descriptor import Discord as Discord

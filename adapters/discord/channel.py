@@ -12,18 +12,10 @@ from aiolimiter import AsyncLimiter
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
-from ...runner.contracts.channel import (
-    Attachment,
-    CannotTell,
-    Inbox,
-    Message,
-    NotSent,
-    Place,
-    PlatformRefused,
-    Post,
-)
+from .. import Attachment, CannotTell, Channel, Inbox, Message, NotSent, Place, PlatformRefused, Post
 from . import drawing, errors
 from .client import Client
+from .descriptor import Discord
 from .incoming import files_of
 
 UNKNOWN_CHANNEL, THREAD_ARCHIVED, THREAD_EXISTS = 10003, 50083, 160004
@@ -33,9 +25,8 @@ SEARCHED_MESSAGES = 1_000
 MEMBERS_PER_PAGE = 1_000
 
 
-class DiscordChannel:
-    name = "discord"
-    has_buttons = True
+class DiscordChannel(Channel):
+    name, command_prefix = Discord.name, Discord.command_prefix
 
     def __init__(self, token: str, api_url: str | None = None, gateway_url: str | None = None) -> None:
         self._token = token

@@ -8,14 +8,10 @@ import aiohttp
 import discord
 from discord.http import Route
 
-from ..findings import Finding
+from .. import Finding
+from .descriptor import PORTAL
 
 ANSWER_SECONDS = 15
-PORTAL = "https://discord.com/developers/applications"
-GUIDE = (
-    f"Create an application at {PORTAL}\n"
-    "On its Bot page, turn on Message Content Intent, then reset the token and copy it."
-)
 PERMISSIONS = discord.Permissions(
     view_channel=True,
     send_messages=True,

@@ -8,15 +8,15 @@ from typing import Any
 
 import aiohttp
 import discord
+from cachetools import FIFOCache
 
-from ...runner.contracts.channel import Command, Inbox, Person, Place
+from .. import Command, Inbox, Person, Place
 from ..thumbs import THUMBS, Thumbs
 from . import commands, incoming, interactions
 from .feed import Feed, source_of
 
 log = logging.getLogger(__name__)
 
-MOST_THREAD_NAMES = 1_000
 THREAD_NAME_CHARACTERS = 60
 
 
@@ -33,10 +33,10 @@ class Client(discord.Client):
         )
         self.server_errors = 0  # discord.py tries again after one, and reports only its last try
         self.has_connected = False
-        self.thread_names: dict[str, str] = {}  # for the threads that our first answer will start
+        self.thread_names = FIFOCache[str, str](1_000)  # for the threads that our first answer will start
         self._inbox = inbox
         self._feed = Feed(self, inbox, self._deliver)
-        self._drafts: interactions.Drafts = {}
+        self._drafts: interactions.Drafts = FIFOCache(100)
         self._thumbs = Thumbs()
         self._thumbs_in_order = asyncio.Lock()
         self._work: set[asyncio.Task[None]] = set()
@@ -120,7 +120,9 @@ class Client(discord.Client):
             await self._advance(source)
 
     async def _advance(self, source: str, live: discord.Message | None = None) -> None:
-        if not await self._feed.advance(source, live):
+        try:
+            await self._feed.advance(source, live)
+        except Exception:
             self._spawn(self._feed.retry(source))
 
     async def _deliver(self, raw: discord.Message) -> None:
@@ -134,8 +136,6 @@ class Client(discord.Client):
             return
         if message.place.thread == message.id and isinstance(raw.channel, discord.TextChannel):
             self.thread_names[message.id] = _thread_name(message.text)
-            if len(self.thread_names) > MOST_THREAD_NAMES:
-                del self.thread_names[next(iter(self.thread_names))]
         await self._inbox.receive(message)
 
     async def _count_server_error(

@@ -9,7 +9,7 @@ from typing import Any
 
 import discord
 
-from ...runner.contracts.channel import Inbox
+from .. import Inbox
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from typing import Any
 import discord
 from discord.http import Route, handle_message_parameters
 
-from ...runner.contracts.channel import Post
+from .. import Post
 from ..markdown import split_literal, split_markdown
 from .markup import from_markdown, literal, monospace
 

@@ -7,7 +7,7 @@ from http import HTTPStatus
 import aiohttp
 import discord
 
-from ...runner.contracts.channel import NotSent, PlatformRefused
+from .. import NotSent, PlatformRefused
 
 PORTAL = "on the Bot page of the Discord developer portal"
 BAD_TOKEN = f"Discord refused DISCORD_BOT_TOKEN. Reset the token {PORTAL}."

@@ -14,7 +14,8 @@ import discord
 from aiolimiter import AsyncLimiter
 from discord.utils import snowflake_time, time_snowflake, utcnow
 
-from ...runner.contracts.channel import Inbox
+from ...runner.contracts.retrying import retried
+from .. import Inbox
 
 log = logging.getLogger(__name__)
 
@@ -58,8 +59,8 @@ class Feed:
         if dm not in self._saved:
             await self._save(dm, int(self._saved[FIRST_START]))
 
-    async def advance(self, source: str, live: discord.Message | None = None) -> bool:
-        """Deliver what was missed, then `live`. On failure they stay in history, and False is returned."""
+    async def advance(self, source: str, live: discord.Message | None = None) -> None:
+        """Deliver what was missed, then `live`. On failure they stay in history."""
         async with self._turns[source]:
             try:
                 if source not in self.caught_up:
@@ -71,21 +72,14 @@ class Feed:
             except Exception as error:
                 log.warning("Could not take in messages from Discord %s; trying again: %r", source, error)
                 self.caught_up.discard(source)
-                return False
-        return True
+                raise
 
     async def retry(self, source: str) -> None:
         """Try until it works. Reconnecting instead would use up Discord's daily allowance of logins."""
-        if source in self._retrying:
-            return
-        self._retrying.add(source)
-        delay = 0.5
-        while True:
-            await asyncio.sleep(delay)
-            if await self.advance(source):
-                break
-            delay = min(delay * 2, 60)
-        self._retrying.discard(source)
+        if source not in self._retrying:
+            self._retrying.add(source)
+            await retried(lambda: self.advance(source), Exception, first=0.5)
+            self._retrying.discard(source)
 
     async def _catch_up(self, source: str) -> None:
         kind, _, id = source.partition(":")

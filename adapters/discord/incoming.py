@@ -4,8 +4,7 @@ import re
 
 import discord
 
-from ...runner.contracts.channel import Attachment, Message, Person, Place
-from .. import quotes
+from .. import Attachment, Message, Person, Place, quotes
 from . import content
 
 _MENTION = re.compile(r"<(?:@[!&]?|#)(\d{1,20})>")

@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 import discord
+from cachetools import FIFOCache
 from discord.http import Route
 
-from ...runner.contracts.channel import Command, Form, Inbox, NotAccepted, Post, Press
+from .. import Command, Form, Inbox, NotAccepted, Post, Press
 from . import commands
 from .drawing import draw, redraw, split
 from .incoming import person, place_of
@@ -19,9 +20,8 @@ T = TypeVar("T")
 
 PATIENCE_SECONDS = 2.0  # Discord wants a first response within three
 FAILED = NotAccepted("Something went wrong, and that may not have been recorded. Please try again.")
-MOST_DRAFTS = 100
 
-Drafts = dict[tuple[str, str], str]  # what a person typed into a button's form, where it was turned down
+Drafts = FIFOCache[tuple[str, str], str]  # what a person typed into a button's form, if it was turned down
 
 
 async def answer(interaction: discord.Interaction, inbox: Inbox, drafts: Drafts) -> None:
@@ -88,8 +88,6 @@ async def _press(interaction: discord.Interaction, inbox: Inbox, press: Press, d
         drafts.pop((press.sender.id, press.button), None)
     if press.text and isinstance(reply, NotAccepted):  # Discord has closed the form, and cannot reopen it
         drafts[press.sender.id, press.button] = press.text
-        if len(drafts) > MOST_DRAFTS:
-            del drafts[next(iter(drafts))]
         post = replace(post, text=f"{reply}\nYou wrote:", verbatim=press.text)
     await _tell(interaction, split(post))
     if not interaction.response.is_done():

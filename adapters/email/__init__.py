@@ -1,6 +1,3 @@
 """Email: IMAP in, SMTP out."""
 
-from .channel import EmailChannel
-from .settings import EmailSettings
-
-__all__ = ["EmailChannel", "EmailSettings"]
+from .descriptor import Email as Email

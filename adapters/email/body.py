@@ -9,7 +9,7 @@ from functools import lru_cache
 from html.parser import HTMLParser
 from typing import Any, ClassVar, cast
 
-from ...runner.contracts.channel import File
+from .. import File
 from .charsets import codec, relabelled
 
 MOST_PARTS = 200

@@ -1,64 +1,53 @@
 """Email as a `Channel`. A chat is one person's address, so no header can lead into another's history."""
 
+import asyncio
+import ssl
+from contextlib import closing
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from aiolimiter import AsyncLimiter
 
-from ...runner.contracts.channel import (
-    Attachment,
-    CannotTell,
-    Inbox,
-    Message,
-    NotSent,
-    Place,
-    PlatformRefused,
-    Post,
-)
-from .settings import EmailSettings
-
-if TYPE_CHECKING:
-    from .session import Session
+from .. import Attachment, CannotTell, Channel, Inbox, NotSent, Place, PlatformRefused, Post
+from .correspondence import Correspondence
+from .descriptor import Email
+from .imap import Mailbox
 
 MAILS_A_MINUTE = 10  # to one person
 UNSENT = "unsent"  # the id of a progress post, which is never mailed
 
 
-class EmailChannel:
-    name = "email"
+class EmailChannel(Channel):
+    name, command_prefix = Email.name, Email.command_prefix
     has_buttons = False
 
-    def __init__(self, settings: EmailSettings) -> None:
+    def __init__(self, settings: Email) -> None:
         self._settings = settings
-        self._session: Session | None = None
+        self._correspondence: Correspondence | None = None
         self._limiter = lru_cache(4_096)(lambda address: AsyncLimiter(MAILS_A_MINUTE, 60))
 
     @property
-    def _live(self) -> "Session":
-        if self._session is None:
+    def _live(self) -> Correspondence:
+        if self._correspondence is None:
             raise NotSent("Not connected to the mail server")
-        return self._session
+        return self._correspondence
 
     async def listen(self, inbox: Inbox) -> None:
-        from .session import open_session  # a bot without email never loads the mail libraries
-
+        tls = await asyncio.to_thread(ssl.create_default_context, cafile=self._settings.ca_file)
         try:
-            async with open_session(self._settings, inbox) as self._session:
+            with closing(Mailbox(self._settings, tls)) as mailbox:
+                await mailbox.open()
+                correspondence = Correspondence(self._settings, tls, mailbox, inbox)
+                await correspondence.resume()
+                self._correspondence = correspondence
                 inbox.connected()
-                await self._session.watch()
+                await correspondence.watch()
         finally:
-            self._session = None
-
-    def split(self, post: Post) -> list[Post]:
-        return [post]
-
-    async def pace(self, place: Place) -> None:
-        """`send` keeps the pace instead: progress posts come through here too, and must not count."""
+            self._correspondence = None
 
     async def send(self, place: Place, part: Post, key: str) -> str:
         if part.is_progress:
             return UNSENT
-        limiter = self._limiter(place.chat)
+        limiter = self._limiter(place.chat)  # here and not in `pace`, where progress posts would count
         if not limiter.has_capacity():
             raise NotSent("Too many mails to one person", 60 / MAILS_A_MINUTE)
         await limiter.acquire()
@@ -74,9 +63,6 @@ class EmailChannel:
         redrawn_card = part and part.title and message != UNSENT
         if part and not part.is_progress and not redrawn_card:
             raise PlatformRefused("A mail cannot be changed")
-
-    async def acknowledge(self, message: Message) -> None:
-        """Email has no sign of life short of another mail."""
 
     async def direct(self, person: str) -> Place:
         return Place(self.name, person.removeprefix("email:"))

@@ -8,25 +8,25 @@ from contextlib import closing
 from aiosmtplib import SMTPAuthenticationError, SMTPException
 from imapclient.exceptions import IMAPClientError
 
-from ..findings import Finding
+from .. import Finding
 from . import smtp
+from .descriptor import Email
 from .head import Automatic, Dropped, Head
 from .imap import BadLogin, Listing, Mailbox, NoFolder
 from .proof import prove
-from .settings import EmailSettings
 from .signatures import NoAnswer
 from .verdicts import receiving_server, verdicts
 
 MAILS_TO_SAMPLE = 20
 
 
-async def check(settings: EmailSettings) -> list[Finding]:
+async def check(settings: Email) -> list[Finding]:
     tls = await asyncio.to_thread(ssl.create_default_context, cafile=settings.ca_file)
     reading, sending = await asyncio.gather(_reading(settings, tls), _sending(settings, tls))
     return [*reading, sending]
 
 
-async def _reading(settings: EmailSettings, tls: ssl.SSLContext) -> list[Finding]:
+async def _reading(settings: Email, tls: ssl.SSLContext) -> list[Finding]:
     with closing(Mailbox(settings, tls)) as mailbox:
         try:
             await mailbox.open()
@@ -44,7 +44,7 @@ async def _reading(settings: EmailSettings, tls: ssl.SSLContext) -> list[Finding
     return [Finding("email imap", "ok", detail), senders, *_unvouched(settings, listings)]
 
 
-async def _senders(settings: EmailSettings, mailbox: Mailbox, listings: list[Listing]) -> Finding:
+async def _senders(settings: Email, mailbox: Mailbox, listings: list[Listing]) -> Finding:
     async def outcome(listing: Listing) -> str | None:
         try:
             await prove(listing, mailbox, settings)
@@ -68,7 +68,7 @@ async def _senders(settings: EmailSettings, mailbox: Mailbox, listings: list[Lis
     return Finding("email senders", "warning", detail, "email.receiving_server", fix)
 
 
-def _unvouched(settings: EmailSettings, listings: list[Listing]) -> list[Finding]:
+def _unvouched(settings: Email, listings: list[Listing]) -> list[Finding]:
     """A server that was named by hand may not do what is trusted of it."""
     if not settings.receiving_server or not (server := receiving_server(settings)):
         return []
@@ -82,7 +82,7 @@ def _unvouched(settings: EmailSettings, listings: list[Listing]) -> list[Finding
     return [Finding("email server", "warning", detail, "email.receiving_server", fix)]
 
 
-async def _sending(settings: EmailSettings, tls: ssl.SSLContext) -> Finding:
+async def _sending(settings: Email, tls: ssl.SSLContext) -> Finding:
     with closing(smtp.client_for(settings, tls)) as client:
         try:
             await smtp.sign_in(client, settings)

@@ -9,8 +9,8 @@ from html import escape
 
 from markdown_it import MarkdownIt
 
-from ...runner.contracts.channel import Post
-from ..emphasis import cjk_emphasis
+from .. import Post
+from ..markdown import cjk_emphasis
 from .head import Head
 from .quotes import is_reply, letters
 

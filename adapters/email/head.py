@@ -7,9 +7,9 @@ from email.errors import InvalidHeaderDefect
 from email.parser import HeaderParser
 from email.utils import getaddresses
 
-from ...runner.contracts.channel import Person
+from .. import Person
 from .charsets import ENCODED_WORD, relabelled
-from .settings import ADDRESS, EmailSettings
+from .descriptor import ADDRESS, Email
 
 HEAD_BYTES = 131_072
 LONGEST_FIELD = 8_192  # of those that are parsed, which can take quadratic time
@@ -68,7 +68,7 @@ class Head:
             return self._ours["thread"] or ""
         return digest(self.references[0]) if self.references else self.id
 
-    def sender(self, settings: EmailSettings) -> Person:
+    def sender(self, settings: Email) -> Person:
         """The person who, by its own account, wrote this to the bot. Raises `Dropped`."""
         if self._is_automatic():
             raise Automatic(_AUTOMATIC)
@@ -118,7 +118,7 @@ class Head:
         return next(iter(self.all(name)), "")
 
 
-def read_head(raw: bytes, settings: EmailSettings) -> tuple[Head, Person]:
+def read_head(raw: bytes, settings: Email) -> tuple[Head, Person]:
     """A mail's headers and the author that they claim. Raises nothing but `Dropped`."""
     if len(raw) >= HEAD_BYTES:
         raise Dropped(f"its headers are over {HEAD_BYTES:,} bytes")

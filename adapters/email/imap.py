@@ -14,9 +14,9 @@ from typing import Any, TypeVar
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
 
-from ...runner.contracts.channel import PlatformRefused
+from .. import PlatformRefused
+from .descriptor import Email
 from .head import HEAD_BYTES
-from .settings import EmailSettings
 
 T = TypeVar("T")
 
@@ -45,7 +45,7 @@ class Listing:
 class Mailbox:
     validity: int  # a uid means something only together with this
 
-    def __init__(self, settings: EmailSettings, tls: ssl.SSLContext) -> None:
+    def __init__(self, settings: Email, tls: ssl.SSLContext) -> None:
         self._settings, self._tls = settings, tls
         self._thread = ThreadPoolExecutor(1, "imap")
         self._client: Any = None

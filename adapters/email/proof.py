@@ -4,11 +4,11 @@ import asyncio
 import re
 from dataclasses import dataclass
 
-from ...runner.contracts.channel import Person
+from .. import Person
+from .descriptor import Email
 from .domains import aligned, organisation
 from .head import Dropped, Head, read_head
 from .imap import Listing, Mailbox
-from .settings import EmailSettings
 from .signatures import NoAnswer, Signature, signatures
 from .verdicts import Verdict, receiving_server, verdicts
 
@@ -23,7 +23,7 @@ class Proven:
     meant_for_us: bool  # Microsoft does not sign To, so whoever got such a mail could readdress it
 
 
-async def prove(listing: Listing, mailbox: Mailbox, settings: EmailSettings) -> Proven:
+async def prove(listing: Listing, mailbox: Mailbox, settings: Email) -> Proven:
     """Raises `Dropped`, or `NoAnswer` if it is worth trying again."""
     head, sender = await asyncio.to_thread(read_head, listing.head, settings)
     domain = sender.id.partition("@")[2]
@@ -59,7 +59,7 @@ async def prove(listing: Listing, mailbox: Mailbox, settings: EmailSettings) -> 
     raise unanswered or Dropped("its DKIM signature does not hold: it is forged, or was changed on the way")
 
 
-def _evidence(head: Head, domain: str, settings: EmailSettings) -> tuple[list[Verdict], list[Signature]]:
+def _evidence(head: Head, domain: str, settings: Email) -> tuple[list[Verdict], list[Signature]]:
     """What the server says, and the signatures that may speak for the domain."""
     server = receiving_server(settings)
     said = (verdicts(head, server) if server else None) or []

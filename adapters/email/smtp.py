@@ -6,8 +6,8 @@ from contextlib import closing, suppress
 
 from aiosmtplib import SMTP, SMTPException, SMTPResponseException
 
-from ...runner.contracts.channel import NotSent, PlatformRefused
-from .settings import EmailSettings
+from .. import NotSent, PlatformRefused
+from .descriptor import Email
 
 log = logging.getLogger(__name__)
 
@@ -17,7 +17,7 @@ RETRY_SECONDS = 60
 PORTS = {"tls": 465, "starttls": 587, "none": 25}
 
 
-def client_for(settings: EmailSettings, tls: ssl.SSLContext) -> SMTP:
+def client_for(settings: Email, tls: ssl.SSLContext) -> SMTP:
     return SMTP(
         hostname=settings.smtp_host,
         port=settings.smtp_port or PORTS[settings.smtp_security],
@@ -29,14 +29,14 @@ def client_for(settings: EmailSettings, tls: ssl.SSLContext) -> SMTP:
     )
 
 
-async def sign_in(client: SMTP, settings: EmailSettings) -> None:
+async def sign_in(client: SMTP, settings: Email) -> None:
     await client.connect()
     await client.ehlo()
     if client.supports_extension("auth"):
         await client.login(*settings.login)
 
 
-async def submit(settings: EmailSettings, tls: ssl.SSLContext, to: str, mail: bytes) -> None:
+async def submit(settings: Email, tls: ssl.SSLContext, to: str, mail: bytes) -> None:
     with closing(client_for(settings, tls)) as client:
         try:
             await sign_in(client, settings)

@@ -6,9 +6,9 @@ Few large providers keep to RFC 8601, and a strict parser refuses their fields.
 import re
 from dataclasses import dataclass
 
+from .descriptor import Email
 from .domains import aligned
 from .head import LONGEST_FIELD, Head
-from .settings import EmailSettings
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|.')
 _PAIR = re.compile(r"(?<!\S)([\w.-]+)=(\S*)")
@@ -46,7 +46,7 @@ _PROVIDERS = {
 }
 
 
-def receiving_server(settings: EmailSettings) -> Server | None:
+def receiving_server(settings: Email) -> Server | None:
     """The one whose word is taken, if any."""
     host = settings.receiving_server or settings.imap_host
     for domains, server in _PROVIDERS.items():

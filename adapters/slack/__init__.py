@@ -1,5 +1,3 @@
 """Slack, over Socket Mode."""
 
-from .channel import SlackChannel
-
-__all__ = ["SlackChannel"]
+from .descriptor import Slack as Slack

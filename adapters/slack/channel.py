@@ -1,41 +1,74 @@
 """The Slack side of the channel contract."""
 
+import asyncio
+import time
+from collections.abc import Iterable
 from functools import lru_cache
+from typing import NamedTuple
 
 import aiohttp
 from aiolimiter import AsyncLimiter
 
-from ...runner.contracts.channel import Attachment, CannotTell, Inbox, Message, NotSent, Place, Post
+from .. import Attachment, CannotTell, Channel, Inbox, Message, NotSent, Place, PlatformRefused, Post
 from . import drawing, history
-from .api import Api, Rejected, base_url
-from .session import Session
+from .api import Api, People, Rejected, base_url
+from .delivery import Delivery
+from .descriptor import Slack
+from .files import Files
+from .listeners import Listeners, Work, connect
 
 SEARCHED_MESSAGES = 3_000
 
 
-class SlackChannel:
-    name = "slack"
-    has_buttons = True
+class SignedIn(NamedTuple):
+    api: Api
+    people: People
+    files: Files
+
+
+class SlackChannel(Channel):
+    name, command_prefix = Slack.name, Slack.command_prefix
 
     def __init__(self, bot_token: str, app_token: str, api_url: str | None = None) -> None:
         self._bot_token, self._app_token, self._api_url = bot_token, app_token, base_url(api_url)
-        self._session: Session | None = None
+        self._signed_in: SignedIn | None = None
         # Slack allows a post a second in each chat, in short bursts, and fifty edits a minute.
         self._limiter = lru_cache(4_096)(lambda chat: AsyncLimiter(5, 6))
 
     @property
-    def _live(self) -> Session:
-        if self._session is None or not self._session.has_connected:
+    def _live(self) -> SignedIn:
+        if self._signed_in is None:
             raise NotSent("Not connected to Slack")
-        return self._session
+        return self._signed_in
 
     async def listen(self, inbox: Inbox) -> None:
         async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=30, sock_connect=10)) as http:
-            self._session = await Session.sign_in(Api(http, self._bot_token, self._api_url), inbox)
+            api = Api(http, self._bot_token, self._api_url)
             try:
-                await self._session.run(self._app_token)
+                people = People(api, await api.call("auth.test"))
+            except Rejected as error:
+                raise PlatformRefused(f"{error}. SLACK_BOT_TOKEN must be the app's bot token.") from None
+            saved = await inbox.load()
+            if "since" not in saved:  # what was said before the first start was not said to this bot
+                saved["since"] = str(time.time() - history.CLOCK_SKEW_SECONDS)
+                await inbox.save("since", saved["since"])
+            files, delivery = Files(api, inbox, saved), Delivery(api, people, inbox, saved)
+            listeners = Listeners(api, people, files, delivery, inbox)
+            connections, refreshed = AsyncLimiter(5, 10), False  # Slack opens fifty a minute
+            try:
+                while True:
+                    await connections.acquire()
+                    delivery.fall_behind()
+                    async with connect(api, self._app_token, listeners.app) as socket:
+                        # No sooner: a failure to connect would cut a send off.
+                        self._signed_in = SignedIn(api, people, files)
+                        inbox.connected()
+                        await _until(socket.ended(), meanwhile=delivery.catch_up(not refreshed))
+                    if not (refreshed := socket.refreshed):
+                        inbox.disconnected("The connection to Slack closed")
             finally:
-                self._session = None
+                self._signed_in = None
+                await _cancel(listeners.at_work)
 
     def split(self, post: Post) -> list[Post]:
         return drawing.split(post)
@@ -103,3 +136,21 @@ class SlackChannel:
 
     async def download(self, attachment: Attachment, limit: int) -> bytes:
         return await self._live.files.download(attachment, limit)
+
+
+async def _until(end: Work, meanwhile: Work) -> None:
+    """Wait for `end`. An error in either is raised at once."""
+    tasks = [ending := asyncio.create_task(end), other := asyncio.create_task(meanwhile)]
+    try:
+        await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        if other.done():
+            other.result()
+        await ending
+    finally:
+        await _cancel(tasks)
+
+
+async def _cancel(tasks: Iterable[asyncio.Task[None]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)

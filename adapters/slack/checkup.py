@@ -1,24 +1,14 @@
 """Checks a Slack app's set-up. It opens no socket, which would take events from a running sayso."""
 
-import json
-from pathlib import Path
-from urllib.parse import quote
-
 import aiohttp
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
-from ..findings import Finding
+from .. import Finding
 from .api import answer_in, base_url
+from .descriptor import APP_TOKEN_FIX, BOT_TOKEN_FIX, MANIFEST
 
 ANSWER_SECONDS = 15
-MANIFEST = json.loads(Path(__file__).with_name("manifest.json").read_bytes())
-MANIFEST_LINK = "https://api.slack.com/apps?new_app=1&manifest_json=" + quote(
-    json.dumps(MANIFEST, separators=(",", ":")), safe=""
-)
-BOT_TOKEN_FIX = "Under Install App, install the app and copy the bot token (xoxb-...)."
-APP_TOKEN_FIX = "Under Basic Information, make an app-level token (xapp-...) with connections:write."
-GUIDE = f"Create the app from this link:\n\n{MANIFEST_LINK}\n\n{BOT_TOKEN_FIX}\n{APP_TOKEN_FIX}"
 
 
 async def check(bot_token: str, app_token: str, api_url: str | None = None) -> list[Finding]:

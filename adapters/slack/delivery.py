@@ -4,18 +4,20 @@ import asyncio
 import json
 import logging
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from weakref import WeakValueDictionary
 
-from ...runner.contracts.channel import Attachment, Inbox, Message, Place, PlatformRefused
-from .. import quotes
+from cachetools import FIFOCache
+
+from ...runner.contracts.retrying import retried
+from .. import Attachment, Inbox, Message, Place, PlatformRefused, quotes
 from ..absence import Absence
 from . import files, history
-from .api import Api, Json, PatientApi, persist
-from .people import People
+from .api import Api, Json, PatientApi, People
 from .reading import is_said, read_command, read_message
-from .recent import Recent
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +25,7 @@ CATCH_UP_SECONDS = 7 * 86_400
 RETRY_SECONDS = 600  # a mention this fresh may yet be redelivered, so it is not filed as overheard
 DISORDER_SECONDS = 2  # events can overtake each other, so a cursor stays this far behind
 SWEEP_PAUSE_SECONDS = 8  # once rate limited; leaves part of the allowance to chats where someone waits
+SAVE_SECONDS = 10  # between saves of a cursor; a stale one only costs some redelivery
 FOLLOWED_THREADS = 20
 OVERHEARD_FILES = 5  # of a thread, which the next message to the bot brings along
 AWAY_TOO_LONG = (
@@ -36,7 +39,7 @@ class Progress:
     cursor: float  # all that was said in the chat up to here is stored
     threads: dict[str, float] = field(default_factory=dict)  # when the bot was last addressed in each
     unsearched: float = 0  # old threads may have replies since this time that are not stored
-    saved: float = 0  # the cursor that the store holds
+    saved_at: float = 0
 
 
 class Delivery:
@@ -52,8 +55,8 @@ class Delivery:
         self._after_an_outage = True  # else Slack's own retries cover the gap
         self._listed = asyncio.Event()
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._delivered: Recent[tuple[str, str], None] = Recent(10_000)
-        self._overheard_files: Recent[Place, tuple[Attachment, ...]] = Recent(1_000)
+        self._delivered = FIFOCache[tuple[str, str], None](10_000)
+        self._overheard_files = FIFOCache[Place, tuple[Attachment, ...]](1_000)
         self._patient = PatientApi(api)
         self._absence = Absence(inbox, saved, CATCH_UP_SECONDS, AWAY_TOO_LONG)
 
@@ -137,13 +140,13 @@ class Delivery:
                 f"More was said in slack:{chat} while I was away than the {history.MISSED_MESSAGES:,} "
                 "messages that I catch up on. What I have not answered there has to be sent again."
             )
-            await persist(lambda: self._inbox.warn(warning))
+            await _stored(lambda: self._inbox.warn(warning))
         for event in missed.messages:
             if self._is_theirs(event):
                 await self._deliver(chat, event)
             # The reading took several calls, and is complete only up to the first.
             await self._advance(chat, min(float(event["ts"]), started - DISORDER_SECONDS))
-        if progress.cursor > max(after, progress.saved):
+        if progress.cursor > after:
             await self._save(chat)
 
     async def _deliver(self, chat: str, event: Json, overheard: bool = False) -> None:
@@ -172,7 +175,7 @@ class Delivery:
             room = OVERHEARD_FILES - len(message.attachments)
             if room > 0 and (earlier := self._overheard_files.get(place, ())[-room:]):
                 message = replace(message, attachments=message.attachments + earlier, forwarded=True)
-        await persist(lambda: self._inbox.receive(message))
+        await _stored(lambda: self._inbox.receive(message))
         if message.addressed:
             self._overheard_files.pop(place, None)
         elif message.attachments:
@@ -213,16 +216,21 @@ class Delivery:
         """In a DM the root was delivered to the unthreaded conversation, so its copy needs another id."""
         root = await read_message(reply.place.chat, event, self._people)
         copy = replace(root, place=reply.place, id=f"root:{root.id}", addressed=False)
-        await persist(lambda: self._inbox.receive(copy))
+        await _stored(lambda: self._inbox.receive(copy))
 
     async def _advance(self, chat: str, cursor: float) -> None:
         progress = self._progress_in(chat)
         progress.cursor = max(progress.cursor, cursor)
-        if progress.cursor >= progress.saved + 1:  # a stale cursor only costs some redelivery
+        if time.time() >= progress.saved_at + SAVE_SECONDS:
             await self._save(chat)
 
     async def _save(self, chat: str) -> None:
         progress = self._progress[chat]
         value = json.dumps([progress.cursor, progress.threads, progress.unsearched])
-        await persist(lambda: self._inbox.save(f"chat:{chat}", value))
-        progress.saved = progress.cursor
+        await _stored(lambda: self._inbox.save(f"chat:{chat}", value))
+        progress.saved_at = time.time()
+
+
+async def _stored(write: Callable[[], Awaitable[None]]) -> None:
+    held_up = partial(log.warning, "Slack messages are held up: %r")
+    await retried(write, Exception, first=0.1, longest=30, tell=held_up)

@@ -7,10 +7,9 @@ from dataclasses import replace
 
 from markdown_it import MarkdownIt
 
-from ...runner.contracts.channel import Button, Form, Post
 from ...runner.contracts.text import clip
-from ..emphasis import cjk_emphasis, mended
-from ..markdown import split_literal, split_markdown
+from .. import Button, Form, Post
+from ..markdown import cjk_emphasis, mended, split_literal, split_markdown
 from .api import Json
 
 MESSAGE_CHARACTERS = 8_000  # of Slack's 12,000: joiners can add one character to every two

@@ -4,11 +4,11 @@ import json
 from contextlib import suppress
 
 import aiohttp
+from cachetools import FIFOCache
 from yarl import URL
 
-from ...runner.contracts.channel import Attachment, File, Inbox, NotSent, Place, PlatformRefused
+from .. import Attachment, File, Inbox, NotSent, Place, PlatformRefused
 from .api import Api, Json
-from .recent import Recent
 
 _TRANSFER = aiohttp.ClientTimeout(total=600, sock_connect=10, sock_read=60)
 
@@ -17,7 +17,7 @@ class Files:
     def __init__(self, api: Api, inbox: Inbox, saved: dict[str, str]) -> None:
         self._api, self._inbox = api, inbox
         # A file's message takes no metadata, so the file's id is noted under the key of its send.
-        self.uploads: Recent[str, str] = Recent(100)
+        self.uploads = FIFOCache[str, str](100)
         self.uploads.update(json.loads(saved.get("uploads", "{}")))
 
     async def upload(self, place: Place, file: File, key: str = "") -> str:
@@ -34,7 +34,7 @@ class Files:
                     raise NotSent(f"Slack did not take the file: HTTP {response.status}")
             if key:
                 self.uploads[key] = slot["file_id"]
-                await self._inbox.save("uploads", json.dumps(self.uploads))
+                await self._inbox.save("uploads", json.dumps(dict(self.uploads)))
         except (OSError, aiohttp.ClientError) as error:  # nobody sees the file before the last step
             raise NotSent(f"The upload to Slack failed: {type(error).__name__}") from error
         await api.call(

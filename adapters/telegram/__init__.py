@@ -1,5 +1,3 @@
 """Telegram, through long polling."""
 
-from .channel import TelegramChannel
-
-__all__ = ["TelegramChannel"]
+from .descriptor import Telegram as Telegram

@@ -16,7 +16,7 @@ from telegram import Bot
 from telegram.error import BadRequest, Conflict, Forbidden, InvalidToken, NetworkError, RetryAfter
 from telegram.request import BaseRequest, RequestData
 
-from ...runner.contracts.channel import NotSent, PlatformRefused
+from .. import NotSent, PlatformRefused
 
 CONNECT_SECONDS = 10
 ANSWER_SECONDS = 15

@@ -2,18 +2,10 @@
 
 import re
 
-from ...runner.contracts.channel import (
-    Attachment,
-    CannotTell,
-    Inbox,
-    Message,
-    NotSent,
-    Place,
-    PlatformRefused,
-    Post,
-)
+from .. import Attachment, CannotTell, Channel, Inbox, Message, NotSent, Place, PlatformRefused, Post
 from ..absence import Absence
 from .api import TRANSFER_SECONDS, BadToken, Transport, is_token, outcomes
+from .descriptor import Telegram
 from .drawing import split
 from .reading import person
 from .receiving import Receiver
@@ -27,9 +19,8 @@ MISSED = (
 )
 
 
-class TelegramChannel:
-    name = "telegram"
-    has_buttons = True
+class TelegramChannel(Channel):
+    name, command_prefix = Telegram.name, Telegram.command_prefix
 
     def __init__(self, token: str, api_url: str | None = None) -> None:
         self._well_formed = is_token(token)

@@ -4,10 +4,8 @@ from contextlib import suppress
 
 from telegram.error import InvalidToken, TelegramError
 
-from ..findings import Finding
+from .. import Finding
 from .api import Transport, is_token
-
-GUIDE = "Send /newbot to https://t.me/BotFather, and copy the token that it gives you."
 
 
 async def check(token: str, api_url: str | None = None) -> list[Finding]:

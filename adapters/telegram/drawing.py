@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from telegram import InlineKeyboardButton, InlineKeyboardMarkup
 
-from ...runner.contracts.channel import Button, Form, Post
+from .. import Button, Form, Post
 from ..markdown import split_literal, split_markdown
 from .markup import write_markdown
 from .text import Text

@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, table
 from markdown_it.tree import SyntaxTreeNode
 
-from ..emphasis import cjk_emphasis
+from ..markdown import cjk_emphasis
 from .text import Text
 
 _NESTING = 20  # the parser drops whatever lies deeper

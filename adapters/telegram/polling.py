@@ -6,7 +6,8 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from telegram import Bot, Update
 
-from ...runner.contracts.channel import Inbox, NotSent
+from ...runner.contracts.retrying import retried
+from .. import Inbox
 from ..absence import Absence
 from . import pieces
 from .api import BadToken, outcomes
@@ -29,37 +30,35 @@ class Poller:
         self._handle = handle
         self._handled: set[int] = set()  # but not yet confirmed
         self._awaited: set[int] = set()  # held back at the last poll, in case a further piece follows
+        self._offset: int | None = None
+        self._online = False
 
     async def run(self) -> None:
         """Returns only by raising."""
-        offset, online, pause = None, False, _FIRST_PAUSE
         while True:
-            try:
-                updates = await self._fetch(offset, POLL_SECONDS if online else 0)
-                if not online:
-                    self._inbox.connected()
-                await self._absence.end()
-                await self._deliver(updates)
-            except BadToken:
-                raise
-            except Exception as error:
-                self._inbox.disconnected(str(error) or type(error).__name__)
-                asked = error.retry_after if isinstance(error, NotSent) else None
-                await asyncio.sleep(max(pause, asked or 0))
-                offset, online, pause = None, False, min(2 * pause, _LONGEST_PAUSE)
-                self._awaited = set()
-            else:
-                # No offset outlasts a quiet spell or an outage, after which Telegram may number afresh.
-                offset = updates[-1].update_id + 1 if updates else None
-                online, pause = True, _FIRST_PAUSE
-                self._awaited = {update.update_id for update in updates} - self._handled
-                if self._awaited:  # they stay unconfirmed, so a crash cannot lose them
-                    offset = min(self._awaited)
-                    await asyncio.sleep(PIECE_SECONDS)
+            await retried(self._poll, Exception, first=_FIRST_PAUSE, longest=_LONGEST_PAUSE, tell=self._lost)
 
-    async def _fetch(self, offset: int | None, wait: int) -> Sequence[Update]:
+    async def _poll(self) -> None:
         with outcomes():
-            return await self._bot.get_updates(offset, timeout=wait, allowed_updates=_WANTED)
+            wait = POLL_SECONDS if self._online else 0
+            updates = await self._bot.get_updates(self._offset, timeout=wait, allowed_updates=_WANTED)
+        if not self._online:
+            self._online = True
+            self._inbox.connected()
+        await self._absence.end()
+        await self._deliver(updates)
+        # No offset outlasts a quiet spell or an outage, after which Telegram may number afresh.
+        self._offset = updates[-1].update_id + 1 if updates else None
+        self._awaited = {update.update_id for update in updates} - self._handled
+        if self._awaited:  # they stay unconfirmed, so a crash cannot lose them
+            self._offset = min(self._awaited)
+            await asyncio.sleep(PIECE_SECONDS)
+
+    def _lost(self, error: BaseException) -> None:
+        if isinstance(error, BadToken):  # no further try can help
+            raise error
+        self._inbox.disconnected(str(error) or type(error).__name__)
+        self._offset, self._online, self._awaited = None, False, set()
 
     async def _deliver(self, updates: Sequence[Update]) -> None:
         """Chats go side by side, each in order, and one that fails stops only itself."""

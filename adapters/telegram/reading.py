@@ -8,8 +8,7 @@ import telegram
 from telegram import MessageEntity, ReactionType, ReactionTypeEmoji, User
 from telegram.constants import ZERO_DATE
 
-from ...runner.contracts.channel import Attachment, Person
-from .. import quotes
+from .. import Attachment, Person, quotes
 from ..thumbs import THUMBS
 from . import rich
 

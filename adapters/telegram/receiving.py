@@ -10,8 +10,7 @@ from typing import Any
 import telegram
 from telegram import Bot, CallbackQuery, MessageReactionUpdated, Update
 
-from ...runner.contracts.channel import Command, Form, Inbox, Message, Place, PlatformRefused, Post, Press
-from .. import quotes
+from .. import Command, Form, Inbox, Message, Place, PlatformRefused, Post, Press, quotes
 from ..absence import Absence
 from . import pieces, reading
 from .api import BadToken, outcomes
@@ -35,13 +34,13 @@ class Receiver:
         self._pacer = pacer
         self._upgrades = upgrades
         self._forms = forms
-        self._errands = asyncio.TaskGroup()
+        self._background = asyncio.TaskGroup()
 
     async def run(self, absence: Absence) -> None:
         """Returns only by raising."""
         try:
-            async with self._errands:
-                self._on_the_side(self._publish_commands())
+            async with self._background:
+                self._in_background(self._publish_commands())
                 await Poller(self._bot, self._inbox, self._upgrades, absence, self._handle).run()
         except* BadToken as rejected:
             raise rejected.exceptions[0] from None
@@ -65,7 +64,7 @@ class Receiver:
         prompt, typed = message.reply_to_message, pieces.joined(parts, (part.text or "" for part in parts))
         if prompt and typed and (button := self._forms.button(message_id(prompt), sender.id)):
             answer = await self._inbox.press(Press(sender, button, typed))
-            self._on_the_side(self._answer_in_chat(message, sender.id, answer))
+            self._in_background(self._answer_in_chat(message, sender.id, answer))
         elif command := reading.command(message, typed, me, dict(self._inbox.commands)):
             await self._inbox.command(Command(place, unique, sender, command, private, discreet=False))
         else:
@@ -94,7 +93,7 @@ class Receiver:
         if query.data and query.message:
             presser = reading.person(query.from_user)
             answer = await self._inbox.press(Press(presser, query.data))
-            self._on_the_side(self._answer_press(query.id, query.message, presser.id, answer))
+            self._in_background(self._answer_press(query.id, query.message, presser.id, answer))
 
     async def _answer_press(
         self, query: str, card: telegram.MaybeInaccessibleMessage, presser: str, answer: str | Form
@@ -137,13 +136,13 @@ class Receiver:
         )
         return Place("telegram", self._upgrades.first(str(message.chat.id)), str(topic or ""))
 
-    def _on_the_side(self, errand: Coroutine[Any, Any, None]) -> None:
-        """Polling neither waits for an errand nor fails with it."""
+    def _in_background(self, request: Coroutine[Any, Any, None]) -> None:
+        """Polling neither waits for the request nor fails with it."""
 
         async def run() -> None:
             try:
-                await errand
+                await request
             except Exception as error:
                 log.warning("A request to Telegram failed: %s", error)
 
-        self._errands.create_task(run()).add_done_callback(lambda _: errand.close())
+        self._background.create_task(run()).add_done_callback(lambda _: request.close())

@@ -5,7 +5,7 @@ import time
 
 import telegram
 
-from ...runner.contracts.channel import Inbox
+from .. import Inbox
 
 OPEN_FORMS = 200
 

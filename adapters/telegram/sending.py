@@ -12,7 +12,7 @@ from aiolimiter import AsyncLimiter
 from telegram import Bot, ForceReply, LinkPreviewOptions, ReplyParameters
 from telegram.error import BadRequest, ChatMigrated, TelegramError
 
-from ...runner.contracts.channel import Place, PlatformRefused, Post
+from .. import Place, PlatformRefused, Post
 from .api import TRANSFER_SECONDS, outcomes
 from .drawing import draw, keyboard
 from .saved import Upgrades

@@ -8,7 +8,7 @@ from rich.markdown import Markdown, MarkdownElement, TableElement
 from rich.table import Table
 from rich.text import Text
 
-from ...adapters.emphasis import cjk_emphasis
+from ...adapters.markdown import cjk_emphasis
 from .text import printable
 
 # HTML stays text: rich would drop the end of `List<String>`.

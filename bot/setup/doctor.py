@@ -11,18 +11,16 @@ from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ...adapters.findings import Finding
 from ...runner.contracts.config import Rule
 from ...runner.contracts.errors import SetupError
 from ...runner.contracts.model import Usage
+from ...runner.contracts.platform import Finding
 from ...runner.contracts.redact import Redactor
 from ...runner.contracts.text import counted, like
-from ...runner.models.endpoint import resolve
-from ...runner.models.prices import Prices
-from ...runner.service import open_home
+from ...runner.service import Prices, open_home, resolve
 from ...tools.mcp import McpServer, count_tools
 from ...tools.sandbox import NoSandbox, Premises, mechanism
-from ..environment import FILE, TOKENS
+from ..environment import FILE
 from ..settings import Settings, load
 from ..toolbox import equipped
 from . import home_checks, live_checks
@@ -55,14 +53,8 @@ async def _examine(settings: Settings) -> list[Finding]:
     env, toml = settings.env, settings.toml
     named = [*env.sayso_owners, *env.sayso_users, *toml.approvals.escalate_to]
     named += [person for rule in toml.rules for person in (*rule.approvers, *(rule.requester or ()))]
-    checks: dict[str, Awaitable[list[Finding]]] = {
-        "settings": asyncio.to_thread(list, _settings(settings)),
-        "platforms": live_checks.platforms(env, any(name.startswith("discord:role:") for name in named)),
-    }
-    if toml.email:
-        from ...adapters.email import checkup as email
-
-        checks["email"] = email.check(toml.email)
+    checks: dict[str, Awaitable[list[Finding]]] = {"settings": _settings(settings)}
+    checks |= {platform.name: platform.check(named) for platform in settings.platforms}
     for role, name in ({"main": env.sayso_model} | toml.models).items():
         id = "model" if role == "main" else f"{role} model"
         setting = f"[models] {role}" if role in toml.models else "SAYSO_MODEL"
@@ -74,19 +66,20 @@ async def _examine(settings: Settings) -> list[Finding]:
     return await live_checks.together(checks)
 
 
-def _settings(settings: Settings) -> Iterator[Finding]:
-    owners = settings.env.sayso_owners
-    yield Finding("settings", "ok", "They are valid.")
+async def _settings(settings: Settings) -> list[Finding]:
+    owners, findings = settings.env.sayso_owners, [Finding("settings", "ok", "They are valid.")]
     if FILE.is_file() and FILE.stat().st_mode & 0o007:
-        yield Finding(".env", "warning", "Other users of this machine can open it.", ".env", "chmod 600 .env")
-    on = {platform for platform, names in TOKENS.items() if names[0] in settings.variables}
+        detail = "Other users of this machine can open it."
+        findings.append(Finding(".env", "warning", detail, ".env", "chmod 600 .env"))
+    on = {platform.name for platform in settings.platforms if platform.build().has_buttons}
     if not on:
-        where = "TELEGRAM_BOT_TOKEN, SLACK_BOT_TOKEN or DISCORD_BOT_TOKEN"
-        yield Finding("platforms", "warning", "No chat platform is on.", where, "Run sayso init.")
+        detail = "No chat platform is on."
+        findings.append(Finding("platforms", "warning", detail, "A platform's token", "Run sayso init."))
     elif owners and not any(owner.partition(":")[0] in on for owner in owners):
         detail = "No owner is on a platform that is on, so none will see a card in chat."
         fix = "Add your id there. The bot tells it to you when you message it."
-        yield Finding("owners", "warning", detail, "SAYSO_OWNERS", fix)
+        findings.append(Finding("owners", "warning", detail, "SAYSO_OWNERS", fix))
+    return findings
 
 
 async def _model(settings: Settings, id: str, setting: str, name: str | None) -> list[Finding]:

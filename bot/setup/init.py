@@ -1,6 +1,5 @@
 """`sayso init`: asks for a model and platforms, checks each live, and writes `.env`."""
 
-import importlib
 import logging
 import os
 import re
@@ -11,34 +10,36 @@ from functools import partial
 from importlib.util import find_spec
 
 from prompt_toolkit import PromptSession
+from pydantic import SecretStr
 
-from ...adapters.findings import Finding
 from ...runner.contracts.errors import SetupError
+from ...runner.contracts.platform import Finding, Platform
 from ...runner.contracts.redact import SECRET_NAME, Redactor, secrets_in
-from ...runner.models.endpoint import PREFIXES, PROVIDERS, resolve
+from ...runner.service import PREFIXES, PROVIDERS, resolve
 from ..env_file import update_env
-from ..environment import FILE, TOKENS, Environment, in_force, read_saved
-from ..files import validated
+from ..environment import FILE, in_force, read_saved
+from ..platforms import from_variables, installed, is_on, secrets_of, variables_of
 from . import live_checks
 
 Values = dict[str, str]
+Check = Callable[[Values], Awaitable[list[Finding]]]
 
 
 async def init(parser: ArgumentParser, argv: list[str]) -> int:
     parser.epilog = "Answers may be piped in, one to a line. An empty answer takes what is in brackets."
     parser.parse_args(argv)
     logging.basicConfig(handlers=[logging.NullHandler()])  # a library's log is not redacted
-    known = _known()
+    known, offered = _known(), {name: each for name, each in installed().items() if not each.in_toml}
     print(f"This writes {FILE.absolute()}. Press Enter to take what is in brackets.\n")
     print("local needs no key, and runs on this machine. compatible is any OpenAI-compatible server.")
-    findings = await _step(_ask_model, _check_model)
+    findings = await _step("model", _ask_model, _check_model)
 
     print("\nName one platform or several.")
-    on = [platform for platform, names in TOKENS.items() if names[0] in known]
-    chosen = await _choose("Platforms", [*TOKENS, "none"], " ".join(on) or "telegram", several=True)
-    for platform in (name for name in chosen if name in TOKENS):
-        print(f"\n{importlib.import_module(f'...adapters.{platform}.checkup', __package__).GUIDE}")
-        findings += await _step(partial(_ask_tokens, platform), partial(_check_platform, platform))
+    on = [name for name, platform in offered.items() if is_on(platform, known)]
+    chosen = await _choose("Platforms", [*offered, "none"], " ".join(on) or next(iter(offered)), several=True)
+    for platform in (offered[name] for name in chosen if name in offered):
+        print(f"\n{platform.guide}\nOnce the bot runs, {platform.command_prefix}help lists its commands.")
+        findings += await _step(platform.name, partial(_ask_tokens, platform), partial(_check, platform))
 
     if not findings:
         print("\nNothing was saved.")
@@ -46,7 +47,7 @@ async def init(parser: ArgumentParser, argv: list[str]) -> int:
     print(f"\nSaved {FILE}, which only you can read.")
     if any(finding.status == "fault" for finding in findings):
         print("Put the faults above right. sayso doctor checks them again.")
-    if not any(names[0] in _known() for names in TOKENS.values()):
+    if not any(is_on(platform, _known()) for platform in offered.values()):
         print("No platform is on. Next: sayso chat")
         return 0
     print("Next: sayso run")
@@ -55,23 +56,22 @@ async def init(parser: ArgumentParser, argv: list[str]) -> int:
     return 0
 
 
-def _is_wrong_answer(finding: Finding) -> bool:
+def _is_wrong_answer(subject: str, finding: Finding) -> bool:
     """Any other fault is put right on the platform."""
-    return finding.status == "fault" and (finding.id == "model" or finding.id.endswith(" token"))
+    ours = finding.id == subject or finding.setting.startswith(f"{subject.upper()}_")
+    return finding.status == "fault" and ours
 
 
 def _known() -> Values:
     return in_force(read_saved())
 
 
-async def _step(
-    ask: Callable[[Values], Awaitable[Values]], check: Callable[[Values], Awaitable[list[Finding]]]
-) -> list[Finding]:
+async def _step(subject: str, ask: Callable[[Values], Awaitable[Values]], check: Check) -> list[Finding]:
     """Ask, check and save, so that giving up later loses none of it. `ask` is given the last try."""
     given: Values = {}
     while True:
         given = await ask(given)
-        findings, choice = await _tried(check, _known() | given)
+        findings, choice = await _tried(subject, check, _known() | given)
         if choice == "skip":
             return []
         if choice == "save":
@@ -83,9 +83,7 @@ async def _step(
     return findings
 
 
-async def _tried(
-    check: Callable[[Values], Awaitable[list[Finding]]], variables: Values
-) -> tuple[list[Finding], str]:
+async def _tried(subject: str, check: Check, variables: Values) -> tuple[list[Finding], str]:
     """What the check found, and whether to save, retry or skip."""
     redact = Redactor(secrets_in(variables))
     try:
@@ -95,7 +93,7 @@ async def _tried(
         findings, options = [], ["retry", "skip"]
     else:
         live_checks.show(live_checks.cleaned(findings, redact))
-        if not any(map(_is_wrong_answer, findings)):
+        if not any(_is_wrong_answer(subject, finding) for finding in findings):
             return findings, "save"
         options = ["retry", "skip", "save"]
     if not sys.stdin.isatty():  # asking again would send the next line's secret to the wrong place
@@ -141,8 +139,10 @@ async def _ask_model_name(default: str) -> str:
             return name
 
 
-async def _ask_tokens(platform: str, last_try: Values) -> Values:
-    return await _ask_values(TOKENS[platform])
+async def _ask_tokens(platform: type[Platform], last_try: Values) -> Values:
+    needed = variables_of(platform, required=True)
+    hidden = [name for name, key in needed.items() if platform.model_fields[key].annotation is SecretStr]
+    return await _ask_values([*needed], hidden)
 
 
 async def _check_model(variables: Values) -> list[Finding]:
@@ -156,21 +156,19 @@ async def _check_model(variables: Values) -> list[Finding]:
     return [Finding("local model", "ok", "The first start downloads it.")]
 
 
-async def _check_platform(platform: str, variables: Values) -> list[Finding]:
-    if missing := [name for name in TOKENS[platform] if name not in variables]:
-        raise SetupError(f"{missing[0]} is needed.")
-    fields = (field for field in Environment.model_fields if field.startswith(platform))
-    own = {field: variables[field.upper()] for field in fields if field.upper() in variables}
-    return await live_checks.platforms(validated(Environment, own, platform))
+async def _check(platform: type[Platform], variables: Values) -> list[Finding]:
+    tried = from_variables(platform, variables)
+    findings = await live_checks.together({tried.name: tried.check(())})
+    return live_checks.cleaned(findings, Redactor(secrets_of(tried)))
 
 
-async def _ask_values(names: Sequence[str]) -> Values:
+async def _ask_values(names: Sequence[str], hidden: Sequence[str] = ()) -> Values:
     """Only what is typed, so that a secret from the environment is never copied into the file."""
     known, given = _known(), {}
     usual = {provider.url_setting: provider.url for provider in PROVIDERS.values()}
     for name in names:
         hint = "keep" if name in known else usual.get(name, "")
-        answer = await _ask(name, hint, secret=bool(SECRET_NAME.search(name)))
+        answer = await _ask(name, hint, secret=name in hidden or bool(SECRET_NAME.search(name)))
         if answer != hint:
             given[name] = answer
     return given

@@ -1,17 +1,15 @@
-"""The checks that `init` and `doctor` share: those that ask a platform or a model."""
+"""What `init` and `doctor` share: the check of a model, and running checks and showing what they find."""
 
 import asyncio
 from collections.abc import Awaitable, Iterable, Mapping
 from dataclasses import replace
 
-from ...adapters.findings import Finding
 from ...runner.contracts.errors import NotDownloaded, SetupError
 from ...runner.contracts.model import ModelError, Request, Said, ToolSpec
+from ...runner.contracts.platform import Finding
 from ...runner.contracts.redact import Redactor
 from ...runner.contracts.text import visible
-from ...runner.models import open_model
-from ...runner.models.endpoint import PROVIDERS, resolve
-from ..environment import Environment
+from ...runner.service import PROVIDERS, open_model, resolve
 
 CHECK_SECONDS = 180  # a local model has to load first
 PROBE = Request(
@@ -26,23 +24,6 @@ PROBE = Request(
     ],
     max_tokens=2_048,  # room to reason first
 )
-
-
-async def platforms(env: Environment, uses_roles: bool = False) -> list[Finding]:
-    checks: dict[str, Awaitable[list[Finding]]] = {}
-    if env.telegram_bot_token:
-        from ...adapters.telegram import checkup as telegram
-
-        checks["telegram token"] = telegram.check(env.telegram_bot_token, env.telegram_api_url)
-    if env.slack_bot_token and env.slack_app_token:
-        from ...adapters.slack import checkup as slack
-
-        checks["slack bot token"] = slack.check(env.slack_bot_token, env.slack_app_token, env.slack_api_url)
-    if env.discord_bot_token:
-        from ...adapters.discord import checkup as discord
-
-        checks["discord token"] = discord.check(env.discord_bot_token, env.discord_api_url, uses_roles)
-    return await together(checks)
 
 
 async def model(id: str, setting: str, name: str | None, variables: Mapping[str, str]) -> list[Finding]:

@@ -5,6 +5,7 @@ colon, which would make it a group, and no small letters unless it is an address
 does not start with "@" or "~". Places, people, attachments and posts are stored: rename none of their fields.
 """
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
@@ -198,40 +199,54 @@ class Inbox(Protocol):
 
 
 class Channel(Protocol):
-    """One platform. Calls raise `NotSent` or `PlatformRefused`; other errors leave the outcome unknown."""
+    """One platform. Calls raise `NotSent` or `PlatformRefused`; other errors leave the outcome unknown.
+
+    The defaults suit a platform with no limits, groups or attachments.
+    """
 
     name: str
-    has_buttons: bool  # without, nothing there can be taken for a decision, and its people approve nothing
+    command_prefix: str = "/"  # what is typed before a command's name: "/" or "/sayso "
+    has_buttons: bool = True  # without them no decision can be made there, so its people approve nothing
 
+    @abstractmethod
     async def listen(self, inbox: Inbox) -> None:
         """Connect, catch up and deliver until cancelled. After an error, the runner calls it again."""
 
     def split(self, post: Post) -> list[Post]:
         """Parts that fit one message each. Pure. Notes and buttons go with the last."""
+        return [post]
 
     async def pace(self, place: Place) -> None:
         """Wait until the rate limits allow one more send, edit or delete."""
+        return
 
+    @abstractmethod
     async def send(self, place: Place, part: Post, key: str) -> str:
         """Post one part and return its id. `key`, at most 25 characters, is the same on a resend."""
 
+    @abstractmethod
     async def find(self, place: Place, part: Post, key: str, since: float) -> str | None:
         """The id of a send of unknown outcome, or None if a resend cannot show twice. May raise `CannotTell`.
 
         `since` is the time of its first try. Where only a message's looks tell, give the newest that fits.
         """
 
+    @abstractmethod
     async def edit(self, place: Place, message: str, part: Post | None) -> None:
         """Replace a message of ours, or with None delete it. Safe to repeat."""
 
     async def acknowledge(self, message: Message) -> None:
         """Show a sign of life: typing, or a reaction."""
+        return
 
+    @abstractmethod
     async def direct(self, person: str) -> Place:
         """The DM with a person."""
 
     async def members(self, group: str) -> set[str]:
         """The people in a group, such as "slack:group:S012AB" or "discord:role:8812"."""
+        return set()
 
     async def download(self, attachment: Attachment, limit: int) -> bytes:
         """An attachment's content. Refuses to read more than `limit` bytes."""
+        raise PlatformRefused(f"messages from {self.name} have no attachments")

@@ -1,3 +1,9 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
 from fakes.slack import FakeSlack
@@ -7,8 +13,8 @@ from sayso.adapters import terminal
 @pytest.fixture
 async def slack(monkeypatch):
     # A loaded machine must not meet Slack's deadlines first.
-    monkeypatch.setattr("sayso.adapters.slack.people.LOOKUP_SECONDS", 60)
-    monkeypatch.setattr("sayso.adapters.slack.session.ACK_SECONDS", 60)
+    monkeypatch.setattr("sayso.adapters.slack.api.LOOKUP_SECONDS", 60)
+    monkeypatch.setattr("sayso.adapters.slack.listeners.ACK_SECONDS", 60)
     async with FakeSlack(rate_limits=False) as fake:
         yield fake
 
@@ -17,3 +23,21 @@ async def slack(monkeypatch):
 def patient_terminal(monkeypatch):
     """On a loaded machine a chat may take seconds to print, and no courier is here to send again."""
     monkeypatch.setattr(terminal, "CONFIRM_SECONDS", 60)
+
+
+@pytest.fixture(scope="session")
+def pigeon_package(tmp_path_factory):
+    """The folder where pip has built and installed it."""
+    folder = tmp_path_factory.mktemp("pigeon")
+    shutil.copytree(Path(__file__).parents[1] / "fakes" / "sayso-pigeon", folder / "source")
+    offline = ("--isolated", "--no-index", "--no-deps", "--no-build-isolation", "--disable-pip-version-check")
+    install = [sys.executable, "-m", "pip", "install", *offline, "--target", "installed", "./source"]
+    subprocess.run(install, cwd=folder, check=True)
+    return folder / "installed"
+
+
+@pytest.fixture
+def pigeon_installed(pigeon_package, sealed, monkeypatch):
+    """For this test and the processes that it starts."""
+    monkeypatch.syspath_prepend(pigeon_package)
+    monkeypatch.setenv("PYTHONPATH", str(pigeon_package), prepend=os.pathsep)

@@ -1,6 +1,7 @@
 """What every adapter must do, checked through its real SDK against the fake of its platform.
 
 The terminal and the web chat have no SDK: their fakes are clients of the real socket and routes.
+Pigeon's adapter is installed from a package of its own.
 """
 
 import asyncio
@@ -41,6 +42,7 @@ SERVED_HERE |= {"service to keep messages", "service to limit or refuse posts"}
 LACKS = {
     "email": {"buttons", "commands", "edits", "groups", "reactions", "typing", "unthreaded DMs"}
     | {"forwards", "quoted replies"},
+    "pigeon": {"attachments", "forwards", "groups", "quoted replies", "reactions", "typing"},
     "slack": {"quoted replies"},
     "terminal": SERVED_HERE | {"attachments"},
     "web": SERVED_HERE,
@@ -61,7 +63,7 @@ def lacks(platform, capability):
     return capability in LACKS.get(platform.name, ())
 
 
-SLOW = [pytest.param(name, marks=pytest.mark.slow) for name in ("web", "email")]
+SLOW = [pytest.param(name, marks=pytest.mark.slow) for name in ("web", "email", "pigeon")]
 
 
 @pytest.fixture(params=["telegram", "slack", "discord", "terminal", *SLOW])
@@ -69,6 +71,8 @@ async def platform(request):
     name, needed = request.param, getattr(request.function, "needs", None)
     if needed in LACKS.get(name, ()):
         pytest.skip(f"{name} has no {needed}")
+    if name == "pigeon":
+        request.getfixturevalue("pigeon_installed")
     module = importlib.import_module("fakes.email_servers" if name == "email" else f"fakes.{name}")
     async with getattr(module, f"Fake{name.title()}")(rate_limits=False) as fake:
         yield fake

@@ -263,7 +263,7 @@ async def test_a_refused_edit_leaves_slacks_form_open(slack, bot):
 
 
 async def test_an_edit_refused_after_slacks_form_has_closed_is_given_back(slack, bot, monkeypatch):
-    monkeypatch.setattr("sayso.adapters.slack.session.ACK_SECONDS", 0)
+    monkeypatch.setattr("sayso.adapters.slack.listeners.ACK_SECONDS", 0)
     _, answer = await edit_refused(bot, slack)
     assert answer.endswith(f"You wrote:\n{MISTYPED}")
 

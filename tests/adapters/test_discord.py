@@ -12,8 +12,9 @@ from fakes import discord as fake
 from fakes.discord import BOT, BOT_ROLE, FakeDiscord
 from fakes.inbox import RecordingInbox, deliver, listening, new_key
 from fakes.platform import SPECS, until
-from sayso.adapters.discord import DiscordChannel, interactions
 from sayso.adapters.discord import channel as channel_module
+from sayso.adapters.discord import interactions
+from sayso.adapters.discord.channel import DiscordChannel
 from sayso.runner.contracts.channel import (
     Button,
     CannotTell,

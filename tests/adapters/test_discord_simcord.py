@@ -5,7 +5,7 @@ import pytest
 import simcord
 
 from fakes.inbox import RecordingInbox, deliver
-from sayso.adapters.discord import DiscordChannel
+from sayso.adapters.discord.channel import DiscordChannel
 from sayso.runner.contracts.channel import Button, File, Form, Post
 
 CARD = Post(title="Run it?", verbatim="ls", buttons=(Button("no:1", "Deny", "danger"),))

@@ -16,7 +16,7 @@ from fakes.email_servers import settings as mail_settings
 from fakes.inbox import RecordingInbox, deliver, listening
 from fakes.platform import until
 from sayso import tool
-from sayso.adapters.email import checkup, session
+from sayso.adapters.email import checkup, correspondence
 from sayso.bot import app, settings
 from sayso.runner.contracts.channel import Button, NotSent, Place, PlatformRefused, Post
 
@@ -172,13 +172,13 @@ async def test_a_responder_that_does_not_say_so_is_told_once_and_cut_off(mail, i
         await mail.say(1, "I am away")
     await mail.say(1, "last")
     await inbox.heard("last")
-    assert texts(inbox) == ["I am away"] * 3 + [session.TOO_ALIKE, "last"]
+    assert texts(inbox) == ["I am away"] * 3 + [correspondence.TOO_ALIKE, "last"]
 
 
 async def test_mail_is_marked_only_once_it_is_stored(mail, inbox):
     inbox.full = True
     await mail.say(1, "precious")
-    await until(lambda: len(inbox.turned_away) > session.MOST_ALIKE)
+    await until(lambda: len(inbox.turned_away) > correspondence.MOST_ALIKE)
     assert await mail.unread() == 1
     inbox.full = False
     await inbox.heard("precious")

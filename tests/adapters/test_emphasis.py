@@ -9,7 +9,7 @@ from fakes.discord import FakeDiscord
 from fakes.inbox import deliver, listening
 from fakes.telegram import FakeTelegram
 from sayso.adapters.email import drawing as email
-from sayso.adapters.emphasis import cjk_emphasis, mended
+from sayso.adapters.markdown import cjk_emphasis, mended
 from sayso.bot.chat import markdown as terminal
 from sayso.bot.web import console
 from sayso.runner.contracts.channel import Post

@@ -13,7 +13,7 @@ from fakes.inbox import RecordingInbox, deliver, listening, new_key
 from fakes.platform import SPECS, until
 from fakes.slack import APP_TOKEN, BOT_TOKEN
 from fakes.slack_rules import SCOPES, spec
-from sayso.adapters.slack import SlackChannel
+from sayso.adapters.slack.channel import SlackChannel
 from sayso.adapters.slack.files import may_have_token
 from sayso.runner.contracts.channel import (
     Button,
@@ -270,7 +270,7 @@ async def test_a_file_that_answers_a_slash_command_goes_to_the_senders_dm(slack,
 
 
 async def test_a_slow_command_is_acknowledged_in_time_and_answered_later(slack, inbox, monkeypatch):
-    monkeypatch.setattr("sayso.adapters.slack.session.ACK_SECONDS", 0.01)
+    monkeypatch.setattr("sayso.adapters.slack.listeners.ACK_SECONDS", 0.01)
 
     async def slow(command):
         await settled(slack)
@@ -450,3 +450,14 @@ async def test_recorded_interactions(slack, inbox):
     assert [(press.sender.id, press.button) for press in inbox.presses] == [
         ("slack:U08REALUSER1", "option-a")
     ]
+
+
+async def test_variables_that_bolt_reads_for_itself_change_nothing(slack, monkeypatch, tmp_path, caplog):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for name in ("SLACK_BOT_TOKEN", "SLACK_CLIENT_ID", "SLACK_CLIENT_SECRET"):
+        monkeypatch.setenv(name, "another-programs")
+    async with listening(slack.channel()) as inbox:
+        await slack.say(1, "hello")
+        await inbox.heard("hello")
+    assert [record for record in caplog.records if record.name.startswith("sayso")] == []
+    assert list(tmp_path.iterdir()) == []

@@ -155,6 +155,23 @@ async def test_a_first_mention_brings_the_threads_earlier_messages_as_overheard(
     assert inbox.commanded == []
 
 
+@pytest.mark.parametrize("joining", [False, True])
+async def test_a_message_soon_after_another_costs_a_save_only_to_join_a_thread(
+    slack, inbox, joining, monkeypatch
+):
+    monkeypatch.setattr("sayso.adapters.slack.delivery.SAVE_SECONDS", 600)
+    thread = await slack.say(1, "tea?", chat=7, mention=False, ts=ago(9000))
+    async with listening(slack.channel(), inbox):
+        await slack.say(2, "caught up", chat=7, mention=False, ts=ago(100))
+        await until(lambda: inbox.messages and not slack.unacknowledged)
+        saves, save = [], inbox.save
+        inbox.save = lambda key, value: saves.append(key) or save(key, value)
+        await slack.say(1, "sum this up", chat=7, place=thread if joining else None)
+        await inbox.heard("sum this up")
+        await until(lambda: not slack.unacknowledged)
+    assert saves.count("chat:C00000007") == joining
+
+
 async def test_a_thread_heard_from_its_start_is_not_read_again(slack, inbox):
     async with listening(slack.channel(), inbox):
         await until(lambda: slack.calls["users.conversations"])
@@ -186,7 +203,7 @@ async def test_a_chat_that_cannot_store_waits_unacknowledged_and_delays_no_other
 
 
 async def test_a_silent_socket_is_noticed_and_the_gap_delivered_once(slack, inbox, monkeypatch):
-    monkeypatch.setattr("sayso.adapters.slack.connection.PING_SECONDS", 0.1)
+    monkeypatch.setattr("sayso.adapters.slack.listeners.PING_SECONDS", 0.1)
     async with listening(slack.channel(), inbox):
         await slack.say(1, "before")
         await inbox.heard("before")

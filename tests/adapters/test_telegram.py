@@ -11,7 +11,8 @@ from aiohttp import web
 from fakes.inbox import RecordingInbox, deliver, listening
 from fakes.platform import SPECS, until
 from fakes.telegram import BOT, TOKEN, Failure, FakeTelegram
-from sayso.adapters.telegram import TelegramChannel, api, polling, saved
+from sayso.adapters.telegram import api, polling, saved
+from sayso.adapters.telegram.channel import TelegramChannel
 from sayso.runner.contracts.channel import (
     Attachment,
     Button,

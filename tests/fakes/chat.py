@@ -114,6 +114,7 @@ class FakeChat(FakePlatform):
 
 class _Adapter:
     has_buttons = True
+    command_prefix = "/"
 
     def __init__(self, chat):
         self.chat, self.name = chat, chat.name

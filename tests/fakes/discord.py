@@ -185,7 +185,7 @@ class FakeDiscord(FakePlatform):
         }
 
     def channel(self):
-        from sayso.adapters.discord import DiscordChannel
+        from sayso.adapters.discord.channel import DiscordChannel
 
         return DiscordChannel(*self.env.values())
 

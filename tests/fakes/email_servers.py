@@ -23,7 +23,8 @@ from aiosmtpd.smtp import SMTP, AuthResult
 
 from fakes.email_dns import serving_dns
 from fakes.platform import FakePlatform, Shown
-from sayso.adapters.email import EmailChannel, EmailSettings
+from sayso.adapters.email import Email
+from sayso.adapters.email.channel import EmailChannel
 from sayso.runner.contracts.channel import Place
 
 BOT, PASSWORD, SERVER = "sayso@bot.example", "fake-mail-password", "mx.bot.example"
@@ -95,7 +96,7 @@ def letter(person, text, *, files=(), **fields):
 def settings(**changes):
     table = {"address": BOT, "password": PASSWORD, "receiving_server": SERVER}
     table |= {"imap_host": "127.0.0.1", "smtp_host": "127.0.0.1", "member_domains": ["example.org"]}
-    return EmailSettings(**table | changes)
+    return Email(**table | changes)
 
 
 def reserve_port(stack):

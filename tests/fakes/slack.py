@@ -93,7 +93,7 @@ class FakeSlack(FakePlatform):
         }
 
     def channel(self):
-        from sayso.adapters.slack import SlackChannel
+        from sayso.adapters.slack.channel import SlackChannel
 
         return SlackChannel(*self.env.values())
 

@@ -109,7 +109,7 @@ class FakeTelegram(FakePlatform):
         return {"TELEGRAM_BOT_TOKEN": TOKEN, "TELEGRAM_API_URL": self.url}
 
     def channel(self):
-        from sayso.adapters.telegram import TelegramChannel
+        from sayso.adapters.telegram.channel import TelegramChannel
 
         return TelegramChannel(TOKEN, self.url)
 

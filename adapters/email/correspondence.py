@@ -5,19 +5,17 @@ import json
 import logging
 import ssl
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
 from functools import lru_cache
 
-from ...runner.contracts.channel import Attachment, Inbox, Message, NotSent, Place, PlatformRefused, Post
+from .. import Attachment, Inbox, Message, NotSent, Place, PlatformRefused, Post
 from . import smtp
 from .body import Body
+from .descriptor import ADDRESS, Email
 from .drawing import draw, size
 from .head import Dropped, Head, digest, our_id
 from .imap import MAIL_BYTES, Listing, Mailbox
 from .proof import prove
 from .quotes import is_reply, passes_on, without_history
-from .settings import ADDRESS, EmailSettings
 from .signatures import NoAnswer
 
 log = logging.getLogger(__name__)
@@ -33,18 +31,8 @@ WAIT_DAYS = 5  # for DNS to answer, as long as mail servers keep trying
 LONGEST_PAUSE = 900  # seconds between tries
 
 
-@asynccontextmanager
-async def open_session(settings: EmailSettings, inbox: Inbox) -> AsyncIterator["Session"]:
-    tls = await asyncio.to_thread(ssl.create_default_context, cafile=settings.ca_file)
-    with closing(Mailbox(settings, tls)) as mailbox:
-        await mailbox.open()
-        session = Session(settings, tls, mailbox, inbox)
-        await session.resume()
-        yield session
-
-
-class Session:
-    def __init__(self, settings: EmailSettings, tls: ssl.SSLContext, mailbox: Mailbox, inbox: Inbox) -> None:
+class Correspondence:
+    def __init__(self, settings: Email, tls: ssl.SSLContext, mailbox: Mailbox, inbox: Inbox) -> None:
         self._settings, self._tls, self._mailbox, self._inbox = settings, tls, mailbox, inbox
         self._cursor = 0  # every mail up to this uid has been dealt with
         # The uid of each thread's newest mail, oldest first. Subjects and addresses stay in the mailbox.

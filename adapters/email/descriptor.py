@@ -1,11 +1,12 @@
-"""The `[email]` table of sayso.toml."""
+"""Email as a platform: the `[email]` table of sayso.toml."""
 
 import re
+from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, FilePath, SecretStr, StringConstraints, model_validator
 
-from ...runner.contracts.config import Table
+from .. import Channel, Finding, Platform
 
 # Narrower than the standard, since an address becomes part of ids and of a folder's name.
 ADDRESS = re.compile(r"[\w'+.-]{1,64}@[A-Za-z0-9.-]{1,128}", re.ASCII)
@@ -23,7 +24,10 @@ Port = Annotated[int, Field(ge=1, le=65_535)]
 Security = Literal["tls", "starttls", "none"]
 
 
-class EmailSettings(Table):
+class Email(Platform):
+    name = "email"
+    in_toml = True
+
     address: Annotated[str, AfterValidator(_address)]
     password: SecretStr
     username: str = ""  # the address, if empty
@@ -53,3 +57,13 @@ class EmailSettings(Table):
     @property
     def login(self) -> tuple[str, str]:
         return self.username or self.address, self.password.get_secret_value()
+
+    def build(self) -> Channel:
+        from .channel import EmailChannel
+
+        return EmailChannel(self)
+
+    async def check(self, named: Sequence[str]) -> list[Finding]:
+        from .checkup import check
+
+        return await check(self)
