@@ -8,9 +8,9 @@ from typing import Any
 
 from pydantic import Field, field_validator
 
-from ..adapters.email import EmailSettings
 from ..runner.contracts.config import Config
 from ..runner.contracts.errors import SetupError
+from ..runner.contracts.platform import Platform
 from ..runner.contracts.redact import SECRET_NAME, SHORTEST_SECRET, is_plain, secrets_in
 from ..runner.service import CheckSettings, MemorySettings, RetentionSettings, ScheduleSettings, check_names
 from ..tools.browser.settings import BrowserSettings
@@ -21,7 +21,7 @@ from ..tools.python import PythonSettings
 from ..tools.shell.settings import ShellSettings
 from ..tools.skills import SkillSettings
 from ..tools.web.settings import WebSettings
-from . import environment
+from . import environment, platforms
 from .environment import Environment
 from .files import read_toml, validated
 from .observe import ObserveSettings
@@ -40,7 +40,6 @@ class Toml(Config):
     retention: RetentionSettings = Field(default_factory=RetentionSettings)
     console: ConsoleSettings = Field(default_factory=ConsoleSettings)
     webhooks: dict[str, WebhookSettings] = Field(default_factory=dict)
-    email: EmailSettings | None = None
     observe: ObserveSettings = Field(default_factory=ObserveSettings)
     check: CheckSettings | None = None
     mcp_json: Path | None = None
@@ -70,6 +69,7 @@ class Settings:
     toml: Toml
     variables: Mapping[str, str] = field(repr=False)  # all of them, for the model providers' own
     secrets: frozenset[str] = field(repr=False)
+    platforms: tuple[Platform, ...] = ()  # those that are on
 
     @property
     def home(self) -> Path:
@@ -78,20 +78,24 @@ class Settings:
 
 def load(toml: Path = Path("sayso.toml")) -> Settings:
     """From the working folder."""
-    env, variables = environment.load()
+    installed = platforms.installed().values()
+    env, variables = environment.load(name for each in installed for name in platforms.variables_of(each))
+    on = [platforms.from_variables(each, variables) for each in installed if platforms.is_on(each, variables)]
     data = read_toml(toml) if toml.exists() or toml.is_symlink() else {}
     secrets = secrets_in(variables)
     data = {
         key: value if key.lower() in SHOWN_TO_OTHERS else _filled(value, f"{toml}: {key}", variables, secrets)
         for key, value in data.items()
     }
-    config = validated(Toml, data, toml, secrets)
+    config = validated(platforms.with_tables(Toml, installed), data, toml, secrets)
+    on += [table for _, table in config if isinstance(table, Platform)]
     if config.mcp_json:
         servers = read_mcp_servers(config.mcp_json, variables)
         config = config.model_copy(update={"mcp": servers | config.mcp})
     for server in config.mcp.values():
         secrets |= server.secrets
-    return Settings(env, config, variables, frozenset(secrets))
+    secrets.update(*map(platforms.secrets_of, on))
+    return Settings(env, config, variables, frozenset(secrets), tuple(on))
 
 
 def _filled(value: Any, where: str, variables: Mapping[str, str], secrets: set[str]) -> Any:

@@ -27,7 +27,7 @@ from sayso.runner.approvals.people import People
 from sayso.runner.approvals.policy import Policy
 from sayso.runner.contracts.config import Limits
 from sayso.runner.contracts.tool import Options, Tool
-from surface import flags, real_tables, variables
+from surface import flags, for_adapters, real_tables, variables
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
@@ -108,6 +108,7 @@ def test_the_python_references_have_each_export_argument_and_field():
         return sorted(set(inspect.signature(function).parameters) - {"self", "settings"})
 
     assert names("python.md", "What is public") == sorted(sayso.__all__)
+    assert names("platforms.md", "What is public") == sorted(for_adapters())
     assert names("python.md", "`Agent`") == arguments(Agent)
     assert names("python.md", "`agent.run`") == arguments(Agent.run)
     assert names("plugins.md", "`Context`") == sorted(f.name for f in fields(Context) if f.name[0] != "_")
@@ -134,7 +135,7 @@ def test_toml_examples_are_valid_settings(page, tmp_path, monkeypatch):
         toml = settings.load().toml
         Policy(toml, People((), (), toml, {}))
         if "# these are the defaults" in text:
-            assert toml == settings.Toml(), text
+            assert toml == type(toml)(), text
 
 
 @every_page
@@ -143,10 +144,11 @@ def test_examples_use_only_commands_and_exports_that_exist(page):
     inline = "\n".join(code("\n".join(token.content for token in tokens(page) if token.type == "inline")))
     used = re.findall(r"(?:^|bin/|\| )sayso ([a-z]+)", f"{shell}\n{inline}", re.M)
     assert set(used) <= {*TABLE, *PROGRAMS}
+    public = {"sayso": sayso.__all__, "sayso.adapters": for_adapters()}
     for source in blocks(page, "python"):
         for node in ast.walk(ast.parse(source)):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("sayso"):
-                assert node.module == "sayso" and {alias.name for alias in node.names} <= set(sayso.__all__)
+                assert {alias.name for alias in node.names} <= set(public[node.module])
 
 
 def anchors(page):

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 import sayso
-from sayso.adapters.findings import Finding
+from sayso.adapters import Finding
 from sayso.bot import settings
 from sayso.bot.cli import PROGRAMS
 from sayso.bot.commands.table import TABLE
@@ -24,7 +24,7 @@ from sayso.runner.contracts.tool import Options
 from sayso.runner.journal.events import KINDS
 from sayso.runner.store import migrations
 from stored.sample import reopen
-from surface import flags, real_tables, variables
+from surface import flags, for_adapters, real_tables, variables
 
 PINNED = Path(__file__).with_name("public-surface.txt")
 HANDED_OUT = ("Approval", "Context", "Person", "RunResult", "Step", "StepCall")  # only sayso makes these
@@ -60,6 +60,7 @@ def test_python_names_and_their_arguments():
             facts += arguments(name, getattr(sayso, name))
     facts += [*arguments("Agent.run", sayso.Agent.run), *arguments("Model.ask", sayso.Model.ask)]
     holds("python", facts)
+    holds("adapters", for_adapters())
 
 
 async def test_commands_and_their_flags(capsys):

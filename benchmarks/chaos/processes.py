@@ -10,7 +10,8 @@ from contextlib import suppress
 
 # These take seconds, so the parent imports them once. It opens no file, socket or thread of sayso's.
 IMPORTS = (
-    *("sayso.bot.run", "sayso.adapters.slack", "sayso.adapters.discord", "sayso.adapters.telegram"),
+    "sayso.bot.run",
+    *(f"sayso.adapters.{name}.channel" for name in ("slack", "discord", "telegram")),
     *("sayso.runner.models.providers", "pydantic_ai.models.openai", "openai.resources.chat"),
     "genai_prices.data",
 )

@@ -8,10 +8,9 @@ from ...runner.contracts.channel import Post
 from ...runner.contracts.config import Selector
 from ...runner.contracts.errors import CannotDo
 from ...runner.service import is_group
-from ..environment import TOKENS
+from .. import platforms
 from .dispatch import Invocation, listing
 
-PLATFORMS = (*TOKENS, "email")  # the terminal's commands may run with none connected
 LONGEST_ID = 300
 
 
@@ -39,7 +38,7 @@ def _target(use: Invocation) -> tuple[str, bool]:
         id: str = TypeAdapter(Selector).validate_python(use.text.strip("`"))
     except ValidationError:
         id = ""
-    if id.partition(":")[0] not in (*PLATFORMS, *use.runner.people.channels):
+    if id.partition(":")[0] not in (*platforms.installed(), *use.runner.people.channels):  # connected or not
         raise CannotDo("Give an id such as telegram:1001 or slack:C012AB, or in a channel the word here.")
     if is_group(id) or id.endswith("*"):
         raise CannotDo("Name one person or channel. Groups and whole platforms go in SAYSO_USERS.")

@@ -105,7 +105,7 @@ def overlaid(toml: Toml, changes: dict[str, Any], source: object) -> Toml:
     """Tables merge key by key, rules go ahead of the earlier ones, and anything else replaces."""
     changes = {key.lower().replace("-", "_"): value for key, value in changes.items()}
     before = toml.model_dump(include=set(changes) - {"rules"}, exclude_unset=True)
-    after = validated(Toml, _merged(before, changes), source)
+    after = validated(type(toml), _merged(before, changes), source)
     update = {key: getattr(after, key) for key in after.model_fields_set}
     return toml.model_copy(update=update | {"rules": after.rules + toml.rules})
 

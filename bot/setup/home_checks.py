@@ -4,8 +4,8 @@ import os
 import shutil
 from collections.abc import Iterator, Sequence
 
-from ...adapters.findings import Finding
 from ...runner.contracts.errors import SetupError
+from ...runner.contracts.platform import Finding
 from ...runner.contracts.text import counted
 from ...runner.service import DATABASE, ROOM_TO_START, Examination, NewerFormat, examine, low_on_disk
 from ..settings import Settings

@@ -66,7 +66,7 @@ async def _in_zone(visit: WebRequest, typed: Typed) -> WebRequest:
 def _markdown() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    from ...adapters.emphasis import cjk_emphasis
+    from ...adapters.markdown import cjk_emphasis
 
     # HTML stays text, and no image is drawn, since fetching one would carry its address out unapproved.
     return MarkdownIt("js-default", {"breaks": True}).disable("image").use(cjk_emphasis)
