@@ -27,8 +27,10 @@ def query(path, sql):
 
 
 def schema(path):
+    """Homes that were made earlier have other names for the same two types."""
+    sql = "replace(replace(sql, 'BIGINT', 'INTEGER'), 'DOUBLE PRECISION', 'REAL')"
     version = query(path, "PRAGMA user_version")
-    return version, query(path, "SELECT name, sql FROM sqlite_master ORDER BY name")
+    return version, query(path, f"SELECT name, {sql} FROM sqlite_master ORDER BY name")
 
 
 async def open_and_close(path):
@@ -102,9 +104,12 @@ def test_the_newest_sample_has_every_kind_of_event_and_rows_in_every_table(tmp_p
     assert [name for (name,) in tables if not query(path, f"SELECT 1 FROM {name}")] == []
 
 
-async def test_the_newest_sample_matches_the_migrations(tmp_path):
+@pytest.mark.parametrize("version", VERSIONS)
+async def test_each_sample_matches_the_migrations_up_to_its_format(tmp_path, monkeypatch, version):
+    scripts = migrations.scripts()[:version]
+    monkeypatch.setattr(migrations, "scripts", lambda: scripts)
     await open_and_close(tmp_path / "new.db")
-    assert schema(shutil.copy(sample(VERSIONS[-1]), tmp_path)) == schema(tmp_path / "new.db"), (
+    assert schema(shutil.copy(sample(version), tmp_path)) == schema(tmp_path / "new.db"), (
         "A released format needs a new migration folder. Then run tests/stored/write_sample.py."
     )
 

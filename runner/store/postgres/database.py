@@ -11,7 +11,7 @@ from psycopg.errors import DuplicateObject, DuplicateTable, InsufficientPrivileg
 
 from ...contracts.errors import SetupError
 from .. import Tx, migrations
-from . import dialect, queue
+from . import queue
 from .dialect import Connection, PostgresTx
 
 # Every write transaction starts with it, so that they run one at a time, as on SQLite.
@@ -122,5 +122,5 @@ def migrate(db: Connection) -> None:
             db.execute(queue.schema())
             db.execute("CREATE TABLE format AS SELECT 0 AS version")
         for script in scripts[found:]:
-            db.execute(dialect.script(script))
-        tx.run("UPDATE format SET version = ?", len(scripts))
+            db.execute(script.encode())
+        tx.run("UPDATE format SET version = $1", len(scripts))

@@ -3,7 +3,7 @@ CREATE TABLE admissions (
     id TEXT PRIMARY KEY,
     standing TEXT NOT NULL,
     given_by TEXT NOT NULL,
-    at REAL NOT NULL
+    at DOUBLE PRECISION NOT NULL
 );
 
 -- One admit card for each stranger. `copies` lists its places, a line each.
@@ -13,7 +13,7 @@ CREATE TABLE admit_cards (
     name TEXT NOT NULL,
     place TEXT NOT NULL,
     copies TEXT NOT NULL,
-    created REAL NOT NULL,
+    created DOUBLE PRECISION NOT NULL,
     verdict TEXT
 );
 CREATE INDEX admit_cards_open ON admit_cards (created) WHERE verdict IS NULL;

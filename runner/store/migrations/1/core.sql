@@ -1,11 +1,11 @@
 CREATE TABLE events (
     conversation TEXT NOT NULL,
-    seq INTEGER NOT NULL,
+    seq BIGINT NOT NULL,
     task TEXT NOT NULL,
     kind TEXT NOT NULL,
     facts TEXT NOT NULL,
     words TEXT NOT NULL,
-    shelved INTEGER NOT NULL DEFAULT 0,
+    shelved BIGINT NOT NULL DEFAULT 0,
     PRIMARY KEY (conversation, seq)
 );
 CREATE INDEX events_in_window ON events (conversation, shelved, seq);
@@ -17,12 +17,12 @@ CREATE TABLE tasks (
     room TEXT NOT NULL,
     person TEXT NOT NULL,
     name TEXT NOT NULL,
-    private INTEGER NOT NULL,
+    private BIGINT NOT NULL,
     status TEXT NOT NULL,
-    created REAL NOT NULL,
+    created DOUBLE PRECISION NOT NULL,
     parent TEXT,
-    accepted INTEGER, -- a thumb up or down
-    erased INTEGER NOT NULL DEFAULT 0
+    accepted BIGINT, -- a thumb up or down
+    erased BIGINT NOT NULL DEFAULT 0
 );
 CREATE INDEX tasks_by_parent ON tasks (parent) WHERE parent IS NOT NULL;
 CREATE INDEX tasks_by_status ON tasks (status, room);
@@ -34,7 +34,7 @@ CREATE TABLE cards (
     id TEXT PRIMARY KEY,
     conversation TEXT NOT NULL,
     task TEXT NOT NULL,
-    created REAL NOT NULL,
+    created DOUBLE PRECISION NOT NULL,
     verdict TEXT
 );
 CREATE INDEX cards_open ON cards (created) WHERE verdict IS NULL;
@@ -54,9 +54,9 @@ CREATE TABLE grants (
     person TEXT NOT NULL,
     conversation TEXT NOT NULL,
     task TEXT,
-    expires REAL,
+    expires DOUBLE PRECISION,
     given_by TEXT NOT NULL,
-    after_outside INTEGER NOT NULL -- it was given with outside text in the prompt, so it holds despite that
+    after_outside BIGINT NOT NULL -- it was given with outside text in the prompt, so it holds despite that
 );
 CREATE INDEX grants_by_conversation ON grants (conversation);
 
@@ -65,16 +65,16 @@ CREATE TABLE charges (
     task TEXT NOT NULL,
     person TEXT NOT NULL,
     day TEXT NOT NULL,
-    at REAL NOT NULL,
+    at DOUBLE PRECISION NOT NULL,
     purpose TEXT NOT NULL,
     model TEXT NOT NULL,
     tool TEXT NOT NULL,
     status TEXT NOT NULL,
-    input INTEGER NOT NULL,
-    output INTEGER NOT NULL,
-    cached INTEGER NOT NULL DEFAULT 0,
-    cache_write INTEGER NOT NULL DEFAULT 0,
-    usd REAL NOT NULL
+    input BIGINT NOT NULL,
+    output BIGINT NOT NULL,
+    cached BIGINT NOT NULL DEFAULT 0,
+    cache_write BIGINT NOT NULL DEFAULT 0,
+    usd DOUBLE PRECISION NOT NULL
 );
 CREATE INDEX charges_by_task ON charges (task);
 CREATE INDEX charges_by_day ON charges (day);
@@ -83,31 +83,15 @@ CREATE INDEX charges_reserved ON charges (day) WHERE status = 'reserved';
 CREATE TABLE spending (
     day TEXT NOT NULL,
     person TEXT NOT NULL,
-    usd REAL NOT NULL,
+    usd DOUBLE PRECISION NOT NULL,
     PRIMARY KEY (day, person)
 );
-
-CREATE TABLE outbox (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    place TEXT NOT NULL,
-    slot TEXT NOT NULL,
-    mode TEXT NOT NULL,
-    key TEXT NOT NULL,
-    parts TEXT NOT NULL,
-    created REAL NOT NULL,
-    taken INTEGER NOT NULL DEFAULT 0,
-    sent INTEGER NOT NULL DEFAULT 0,
-    sending_since REAL,
-    doubts INTEGER NOT NULL DEFAULT 0,
-    refusal TEXT
-);
-CREATE INDEX outbox_by_place ON outbox (place, id);
 
 CREATE TABLE shown (
     slot TEXT NOT NULL,
     place TEXT NOT NULL,
     message TEXT NOT NULL,
-    at REAL NOT NULL,
+    at DOUBLE PRECISION NOT NULL,
     PRIMARY KEY (slot, place)
 );
 
@@ -116,17 +100,17 @@ CREATE TABLE overheard (
     conversation TEXT NOT NULL,
     person TEXT NOT NULL,
     name TEXT NOT NULL,
-    admitted INTEGER NOT NULL,
+    admitted BIGINT NOT NULL,
     text TEXT NOT NULL,
-    at REAL NOT NULL
+    at DOUBLE PRECISION NOT NULL
 );
 CREATE INDEX overheard_by_conversation ON overheard (conversation, id);
 
 -- By conversation, or by a job's key such as schedule:ID.
-CREATE TABLE timers (key TEXT PRIMARY KEY, at REAL NOT NULL);
+CREATE TABLE timers (key TEXT PRIMARY KEY, at DOUBLE PRECISION NOT NULL);
 CREATE INDEX timers_by_time ON timers (at);
 
-CREATE TABLE seen (key TEXT PRIMARY KEY, at REAL NOT NULL);
+CREATE TABLE seen (key TEXT PRIMARY KEY, at DOUBLE PRECISION NOT NULL);
 CREATE INDEX seen_by_time ON seen (at);
 
 CREATE TABLE notes (

@@ -25,12 +25,12 @@ BEGIN
             CREATE INDEX %1$s_by_stem ON %1$s USING gin (stems);
 
             -- As in BM25, a rare word counts for more, and so does a short text.
-            CREATE FUNCTION %1$s_index(query TEXT) RETURNS TABLE (rowid BIGINT, rank REAL)
+            CREATE FUNCTION %1$s_index(query TEXT) RETURNS TABLE (rowid BIGINT, rank DOUBLE PRECISION)
             LANGUAGE sql STABLE AS $body$
                 WITH words AS MATERIALIZED (
                     SELECT word, ln(2000.0 / (1 + (
                         SELECT COUNT(*) FROM (SELECT 1 FROM %1$s WHERE stems @@ word LIMIT 1000) AS hits
-                    )))::REAL AS weight
+                    )))::DOUBLE PRECISION AS weight
                     FROM (
                         SELECT DISTINCT stem_query(term[1]) AS word
                         FROM regexp_matches(query, '"[^"]+"', 'g') AS term

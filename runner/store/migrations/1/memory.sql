@@ -6,8 +6,8 @@ CREATE TABLE facts (
     name TEXT NOT NULL,
     text TEXT NOT NULL,
     outside TEXT NOT NULL, -- JSON: the sources of outside text in the prompt when it was saved
-    created REAL NOT NULL,
-    expires REAL,
+    created DOUBLE PRECISION NOT NULL,
+    expires DOUBLE PRECISION,
     task TEXT NOT NULL,
     call_id TEXT UNIQUE,
     terms TEXT NOT NULL, -- derived from the text, for search; as are the next two
@@ -30,4 +30,4 @@ CREATE TABLE passages (
 CREATE TABLE links (account TEXT PRIMARY KEY, circle TEXT NOT NULL);
 CREATE INDEX links_by_circle ON links (circle);
 
-CREATE TABLE link_codes (digest TEXT PRIMARY KEY, account TEXT NOT NULL, expires REAL NOT NULL);
+CREATE TABLE link_codes (digest TEXT PRIMARY KEY, account TEXT NOT NULL, expires DOUBLE PRECISION NOT NULL);

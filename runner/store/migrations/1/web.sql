@@ -1,7 +1,7 @@
 -- What the journal does not hold: owners' commands, and looks into private conversations.
 CREATE TABLE audit (
     id INTEGER PRIMARY KEY,
-    at REAL NOT NULL,
+    at DOUBLE PRECISION NOT NULL,
     person TEXT NOT NULL,
     action TEXT NOT NULL,
     detail TEXT NOT NULL
@@ -12,11 +12,11 @@ CREATE TABLE api_tokens (
     digest TEXT NOT NULL UNIQUE,
     person TEXT NOT NULL,
     label TEXT NOT NULL,
-    created REAL NOT NULL
+    created DOUBLE PRECISION NOT NULL
 );
 
 -- Idempotency keys, and a digest of what was first sent with each.
-CREATE TABLE api_requests (key TEXT PRIMARY KEY, digest TEXT NOT NULL, task TEXT NOT NULL, at REAL NOT NULL);
+CREATE TABLE api_requests (key TEXT PRIMARY KEY, digest TEXT NOT NULL, task TEXT NOT NULL, at DOUBLE PRECISION NOT NULL);
 
 -- Web conversations have no platform to keep their messages.
 CREATE TABLE web_posts (
@@ -24,7 +24,7 @@ CREATE TABLE web_posts (
     message TEXT NOT NULL UNIQUE,
     conversation TEXT NOT NULL,
     person TEXT NOT NULL,
-    at REAL NOT NULL,
+    at DOUBLE PRECISION NOT NULL,
     task TEXT NOT NULL, -- as in the post, for erasure; so is the next
     card TEXT NOT NULL,
     post TEXT NOT NULL,
