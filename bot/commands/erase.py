@@ -2,9 +2,7 @@
 
 from ...runner.contracts.errors import CannotDo
 from ...runner.contracts.text import clip, counted, visible
-from ...runner.erasure.person import Losses, erase_person, foresee
-from ...runner.journal.tasks import IS_OPEN
-from ...runner.store.home import MOVED
+from ...runner.service import Losses
 from .dispatch import Invocation, account
 
 MOST_NAMED = 10  # files
@@ -16,13 +14,12 @@ async def erase(use: Invocation) -> str:
     person = account(use.words[0].strip("`"))
     if not use.words[1:]:
         return await _preview(use, person)
-    await use.rt.store.transact(use.audit)
-    erased = await erase_person(use.rt, use.sender, person)
+    erased = await use.runner.erasure.erase(use.sender, person)
     done = (
         f"Erased the words of {person}, with {counted(erased.tasks, 'task')}. Costs and decisions are kept."
         + _losses("Their words were also taken out of", erased.losses)
     )
-    if (moved := use.rt.home.root / MOVED).exists():
+    if moved := erased.moved:
         done += f"\nThe database from before the move to Postgres may still hold them: delete {moved}."
     if erased.left:
         where = ", ".join(map(str, erased.left))
@@ -34,16 +31,13 @@ async def erase(use: Invocation) -> str:
 
 
 async def _preview(use: Invocation, person: str) -> str:
-    [(tasks, open)] = await use.rt.store.read(
-        f"SELECT COUNT(*), COUNT(CASE WHEN {IS_OPEN} THEN 1 END) FROM tasks WHERE person = ? AND erased = 0",
-        person,
-    )
-    stopping = f" ({open} still open, which I would stop)" if open else ""
+    preview = await use.runner.erasure.preview(person)
+    stopping = f" ({preview.open_tasks} still open, which I would stop)" if preview.open_tasks else ""
     return (
-        f"This erases the words of {person}: {counted(tasks, 'task')}{stopping}, "
+        f"This erases the words of {person}: {counted(preview.tasks, 'task')}{stopping}, "
         "what they said in other people's tasks, their memories and schedules, and their DM's files. "
         "Costs and who approved what are kept. It cannot be undone."
-        + _losses("Their words may also be in these, and would be taken out", await foresee(use.rt, person))
+        + _losses("Their words may also be in these, and would be taken out", preview.losses)
         + f"\nTo go ahead: {use.spelt(f'erase {person} confirm')}"
     )
 

@@ -1,6 +1,6 @@
 """Stored rows that cannot be read are set aside and kept, people are told, and the rest goes on."""
 
 from .faults import describe, examine
-from .mending import erase, expire, install, sweep
+from .mending import Mender
 
-__all__ = ["describe", "erase", "examine", "expire", "install", "sweep"]
+__all__ = ["Mender", "describe", "examine"]

@@ -9,8 +9,7 @@ from ..journal import fold
 from ..journal.state import State
 from ..schedules import firing
 from ..store import Row, Tx, Unreadable
-
-TRACKS = "SELECT DISTINCT conversation, task FROM events"  # the task is empty for a conversation's summaries
+from ..store.queries import damage as sql
 
 
 @dataclass(frozen=True)
@@ -31,16 +30,13 @@ def describe(what: str, conversation: str, task: str) -> str:
 
 def examine(tx: Tx) -> Iterator[Fault | None]:
     """The newest tasks first. A sound one gives None, so that the caller can stop in time."""
-    yield from elsewhere(tx)
-    for conversation, task in tx.run(
-        f"SELECT track.* FROM ({TRACKS}) AS track LEFT JOIN tasks ON id = task"
-        " ORDER BY created DESC NULLS FIRST"
-    ):
+    yield from in_outbox_or_schedules(tx)
+    for conversation, task in tx.run(sql.NEWEST_TRACKS):
         yield in_journal(tx, conversation, task)
 
 
 def in_journal(tx: Tx, conversation: str, task: str) -> Fault | None:
-    """A task's first."""
+    """The first fault among a task's events."""
     state = State(conversation)
     for row in rows_of(tx, conversation, task):
         try:
@@ -51,18 +47,15 @@ def in_journal(tx: Tx, conversation: str, task: str) -> Fault | None:
 
 
 def rows_of(tx: Tx, conversation: str, task: str) -> list[Row]:
-    by = "INDEXED BY events_by_task" if task else ""
-    return tx.run(
-        f"SELECT * FROM events {by} WHERE task = ? AND conversation = ? ORDER BY seq", task, conversation
-    )
+    return tx.run(sql.TASK_EVENTS if task else sql.OWN_EVENTS, conversation, task)
 
 
-def elsewhere(tx: Tx) -> Iterator[Fault]:
-    for (id,) in tx.run("SELECT id FROM outbox"):  # one at a time, as a row may hold a file
-        row = tx.one("SELECT * FROM outbox WHERE id = ?", id)
+def in_outbox_or_schedules(tx: Tx) -> Iterator[Fault]:
+    for (id,) in tx.run(sql.OUTBOX_IDS):  # one at a time, as a row may hold a file
+        row = tx.one(sql.OUTBOX_ROW, id)
         if row and (why := _fault(outbox.decode, row["parts"])):
             yield Fault("message", row["place"], "", why, row)
-    for row in tx.run("SELECT * FROM schedules"):
+    for row in tx.run(sql.SCHEDULES):
         if why := _fault(firing.checked, row):
             yield Fault("schedule", row["conversation"], "", why, row)
 

@@ -7,8 +7,10 @@ from ..contracts.channel import Person, Place
 from ..contracts.model import Call, Usage
 from ..journal import Journal, journal_of, read
 from ..journal.events import Asked, Compacted, Ended, Event, Opened, Replied, Reported, Terms, encode
-from ..journal.tasks import IS_OPEN, OPEN, Task
+from ..journal.tasks import Task
 from ..store import Row, Tx, Unreadable
+from ..store.queries import damage as sql
+from ..store.queries.journal import OPEN, STATUS_OF, TASK
 from .faults import rows_of
 
 STOPPED = (
@@ -34,7 +36,7 @@ def _request(tx: Tx, task: Row) -> Asked:
     lineage, root = list[str](), task
     while root["parent"]:
         lineage.insert(0, root["parent"])
-        root = tx.one("SELECT * FROM tasks WHERE id = ?", root["parent"])
+        root = tx.one(TASK, root["parent"])
     return Asked(
         task=task["id"],
         at=task["created"],
@@ -49,11 +51,10 @@ def _request(tx: Tx, task: Row) -> Asked:
 
 def _card(tx: Tx, before: list[Event], after: list[Event]) -> Opened | None:
     known = {event.card for event in before + after if isinstance(event, Opened)}
-    rows = tx.run("SELECT id, created FROM cards WHERE task = ? ORDER BY created", before[0].task)
-    id, at = next((row for row in rows if row["id"] not in known), (None, 0))
+    lost = ((id, at) for id, at, _ in tx.run(sql.CARDS_OF, before[0].task) if id not in known)
+    id, at = next(lost, (None, 0))
     if not id or any(isinstance(event, Opened) and event.at < at for event in after):
         return None
-    shown = tx.run("SELECT place FROM shown WHERE slot = ?", id)
     return Opened(
         task=before[0].task,
         at=at,
@@ -62,7 +63,7 @@ def _card(tx: Tx, before: list[Event], after: list[Event]) -> Opened | None:
         tool="(damaged record)",
         terms=Terms(approvers=()),
         expires=at,
-        copies=tuple(Place.parse(place) for (place,) in shown),
+        copies=tuple(Place.parse(place) for (place,) in tx.run(sql.PLACES_SHOWN, id)),
     )
 
 
@@ -82,10 +83,10 @@ def _reply(before: list[Event], after: list[Event]) -> Replied | None:
 
 def close(tx: Tx, conversation: str, id: str) -> bool:
     """End a task that has lost an event, and keep it from the model. Returns whether one was under way."""
-    tx.run("UPDATE events SET shelved = 0 WHERE task = ? AND conversation = ?", id, conversation)
-    j, status = Journal(tx, conversation), tx.value("SELECT status FROM tasks WHERE id = ?", id)
+    tx.run(sql.SET_COMPACTED, conversation, id, 0)
+    j, status = Journal(tx, conversation), tx.value(STATUS_OF, id)
     task = j.state.tasks[id]
-    # Without a message that joined it, a task might do what that message took back.
+    # The damaged message may have joined a running task to take something back, so that task stops.
     led = [t for t in j.state.open_tasks if t.id in task.behind and t.person.id == task.person.id]
     stopped = [task] if status in OPEN else led if status == "joined" else []
     for each in stopped:
@@ -94,7 +95,7 @@ def close(tx: Tx, conversation: str, id: str) -> bool:
         j.append(Ended(task=id, outcome="failed" if status == "joined" else status))
     gone = {id, *(each.id for each in stopped)}
     gone |= {other.id for other in j.state.tasks.values() if other.joined in gone}
-    j.compact(gone, j.state.compacted or Compacted(), j.state.seq)
+    j.compact(gone, (j.state.compacted or Compacted()).repeated(), j.state.seq)
     tx.wake(conversation)
     if stopped and task.asked.parent:  # or its model might hand out the same work again
         theirs = journal_of(tx, task.root)
@@ -103,10 +104,10 @@ def close(tx: Tx, conversation: str, id: str) -> bool:
 
 
 def _stop(j: Journal, task: Task) -> None:
-    """Where the journal may now be silent, the tables of cards and tasks say how things stand."""
+    """The journal may have lost a decision or a report, so go by the tables of cards and tasks."""
     tx = j.tx
-    undecided = {id for (id,) in tx.run("SELECT id FROM cards WHERE task = ? AND verdict IS NULL", task.id)}
-    children = [id for (id,) in tx.run(f"SELECT id FROM tasks WHERE parent = ? AND {IS_OPEN}", task.id)]
+    undecided = {id for id, _, verdict in tx.run(sql.CARDS_OF, task.id) if verdict is None}
+    children = [id for (id,) in tx.run(sql.OPEN_CHILDREN, task.id)]
     task.cards = [card for card in task.cards if card.decided or card.id in undecided]
     held = task.unfinished if any(card.opened.kind == "call" for card in task.open_cards) else []
     for action in task.actions:
@@ -114,7 +115,7 @@ def _stop(j: Journal, task: Task) -> None:
             action.children[child] = report or Reported(child=child, role="", outcome="stopped")
         if not action.result and action not in held:
             endings.finish(j, task, action, "unknown", "The record of this call is damaged. It may have run.")
-    for (charge,) in tx.run("SELECT id FROM charges WHERE task = ? AND status = 'reserved'", task.id):
+    for (charge,) in tx.run(sql.RESERVED_CHARGES, task.id):
         budget.write_off(tx, charge)
     endings.end(j, task, "failed", STOPPED)
     for child in children:

@@ -1,4 +1,4 @@
-"""Takes one person's words out of a workspace that is not theirs alone.
+"""Deletes a chat's files, or takes one person's words out of a workspace that they share.
 
 A file's source is the call that wrote it: one that names it, or that was running when it last changed.
 A shell command may swap any name for a link, so none is followed. All of this blocks: call it in a thread.
@@ -8,6 +8,7 @@ import json
 import os
 import re
 import secrets
+import shutil
 import stat
 from bisect import bisect
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -20,18 +21,41 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock
 
+from ..contracts.channel import Place
+from ..contracts.tool import personal_folder
 from ..memory.cutting import ERASED_SOURCE
 from ..memory.telltales import ERASED, Test, cut, stems, texts
+from ..store.home import Home
 
 LARGEST = 20 * 2**20  # bytes; a larger file counts as one that is not text
 CLOCK_LAG = 0.01  # seconds by which a file's time may be behind
 LONG_LINE = 5  # words: such a line of their attachment is not in another file by chance
 
 
-class Deed(NamedTuple):
-    """A call, and when it ran."""
+def of_chat(home: Home, room: str) -> list[Path]:
+    return [home.workspace(Place.parse(room)), home.hidden(Place.parse(room))]
 
-    call: str
+
+def of_person(home: Home, room: str, person: str) -> list[Path]:
+    """In format 1 a chat had one browser profile. Nothing tells whose logins it holds, so it goes too."""
+    hidden_folder = home.hidden(Place.parse(room))
+    return [personal_folder(hidden_folder, person), hidden_folder / "browser.json"]
+
+
+def delete(paths: Sequence[Path]) -> list[Path]:
+    """Returns those that would not go."""
+    for path in paths:
+        shutil.rmtree(path, ignore_errors=True)
+        with suppress(OSError):
+            if path.is_file():
+                path.unlink()
+    return list(filter(Path.exists, paths))
+
+
+class PastCall(NamedTuple):
+    """A tool call, and when it ran."""
+
+    id: str
     task: str
     tool: str
     args: dict[str, Any]
@@ -47,12 +71,12 @@ def names_in(args: dict[str, Any]) -> set[str]:
 
 
 @dataclass
-class Traces:
+class SharedFiles:
     workspace: Path
     hidden_folder: Path
     repeats: Test
     named: Test  # finds the sources of outside text that go
-    deeds: Sequence[Deed]  # their own calls, and those that quote them
+    calls: Sequence[PastCall]  # their own calls, and those that quote them
     attachments: Mapping[str, str]  # the texts of theirs, by path
     others: Collection[str]  # the paths of other people's
 
@@ -111,22 +135,22 @@ class Traces:
         return left.encode() if left == text or left.replace(ERASED, "").strip() else None
 
     @cached_property
-    def _writes(self) -> list[Deed]:
-        return sorted((deed for deed in self.deeds if deed.writes), key=lambda deed: deed.start)
+    def _writes(self) -> list[PastCall]:
+        return sorted((call for call in self.calls if call.writes), key=lambda call: call.start)
 
     @cached_property
     def _lines(self) -> set[str]:
-        """Those that are known to have been written."""
+        """The lines of theirs that are known to have been written to some file."""
         attached = (line for text in self.attachments.values() for line in text.splitlines())
         lines = {line for line in attached if len(stems(line)) >= LONG_LINE and self.repeats(line)}
-        for deed in self._writes:
-            given = (line for text in texts(deed.args) for line in text.splitlines())
-            lines.update(x for x in given if self.repeats(x) or (deed.own and len(stems(x)) > 1))
+        for call in self._writes:
+            given = (line for text in texts(call.args) for line in text.splitlines())
+            lines.update(x for x in given if self.repeats(x) or (call.own and len(stems(x)) > 1))
         return {line.strip() for line in lines}
 
     @cached_property
     def _first_named(self) -> dict[str, float]:
-        return {name: deed.start for deed in reversed(self._writes) for name in names_in(deed.args)}
+        return {name: call.start for call in reversed(self._writes) for name in names_in(call.args)}
 
     def _named(self, name: str, info: os.stat_result) -> bool:
         return name in self._first_named and info.st_ctime >= self._first_named[name] - CLOCK_LAG
@@ -134,15 +158,15 @@ class Traces:
     @cached_property
     def _spans(self) -> tuple[list[float], list[float]]:
         """When each write began, and the latest end of those up to it."""
-        starts = [deed.start - CLOCK_LAG for deed in self._writes]
-        return starts, list(accumulate((deed.end for deed in self._writes), max))
+        starts = [call.start - CLOCK_LAG for call in self._writes]
+        return starts, list(accumulate((call.end for call in self._writes), max))
 
     def _during(self, at: float) -> bool:
         starts, ends = self._spans
         return (begun := bisect(starts, at)) > 0 and at <= ends[begun - 1]
 
     def _clear_hidden_folder(self, moved: Mapping[str, str | None]) -> None:
-        """A record in JSON loses its mentions."""
+        """Take the names of those files, and of erased sources, out of the tools' records."""
 
         def unnamed(value: Any) -> Any:
             if isinstance(value, dict):

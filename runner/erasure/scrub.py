@@ -12,7 +12,9 @@ from ..journal.events import QUOTING, Asked, Decided, Event, Finished, Opened, R
 from ..memory import passages, search
 from ..memory.cutting import ERASED_SOURCE, numbered, refresh, rewrite, without_names
 from ..memory.telltales import ERASED, Test, cut_args
-from ..store import Tx, marks
+from ..store import Tx
+from ..store.queries import erasure as sql
+from ..store.queries.journal import COMPACT_TASK, CONVERSATION_OF, EVENTS_OF_TASK
 
 
 def tasks(tx: Tx, ids: Iterable[str]) -> int:
@@ -22,7 +24,7 @@ def tasks(tx: Tx, ids: Iterable[str]) -> int:
     """
     by_conversation = defaultdict(set)
     for id in ids:
-        by_conversation[tx.value("SELECT conversation FROM tasks WHERE id = ?", id)].add(id)
+        by_conversation[tx.value(CONVERSATION_OF, id)].add(id)
     erased: list[str] = []
     for conversation, wanted in by_conversation.items():
         window = Journal(tx, conversation).state.tasks
@@ -33,15 +35,13 @@ def tasks(tx: Tx, ids: Iterable[str]) -> int:
             for id in wanted:
                 _task(tx, conversation, id)
             refresh(tx, conversation, keep_summary=wanted <= window.keys())
-    if erased:
-        tx.run(f"DELETE FROM web_posts WHERE task IN ({marks(erased)})", *erased)
-        passages.drop(tx, erased)
+    passages.drop(tx, erased)
     return len(erased)
 
 
 def remark(tx: Tx, conversation: str, seq: int, repeats: Test) -> None:
     """Erase what someone said in another's task: an overheard line, a reason, an answer or an edit."""
-    [(_, event)] = numbered(tx, "conversation = ? AND seq = ?", conversation, seq)
+    [(_, event)] = numbered(tx, sql.EVENT, conversation, seq)
     if isinstance(event, Decided) and event.args:
         edited = cut_args(event.args, repeats)  # they typed only what they changed
         rewrite(tx, conversation, seq, event.model_copy(update={"args": edited}))
@@ -51,7 +51,7 @@ def remark(tx: Tx, conversation: str, seq: int, repeats: Test) -> None:
     rewrite(tx, conversation, seq, event.model_copy(update={"text": ERASED}))
     if card := getattr(event, "card", None):
         call = next(e.call for e in history(tx, event.task) if isinstance(e, Opened) and e.card == card)
-        for at, result in numbered(tx, "task = ?", event.task):
+        for at, result in numbered(tx, EVENTS_OF_TASK, event.task):
             if isinstance(result, Finished) and result.call == call:  # it quotes them
                 rewrite(tx, conversation, at, result.model_copy(update={"text": ERASED}))
     refresh(tx, conversation)
@@ -60,14 +60,13 @@ def remark(tx: Tx, conversation: str, seq: int, repeats: Test) -> None:
 def leftovers(tx: Tx, ids: Collection[str], cards: Collection[str | None] = ()) -> None:
     """What costs a pass over a whole table, and so is done once for all the erased tasks and remarks."""
     search.purge(tx, "passages")
-    # Summaries that newer ones have replaced.
-    tx.run("UPDATE events SET words = '{}' WHERE task = '' AND shelved = 1 AND words != '{}'")
-    for id, card in tx.run("SELECT id, card FROM web_posts WHERE card != ''"):
+    tx.run(sql.EMPTY_REPLACED_SUMMARIES)
+    for id, card in tx.run(sql.WEB_CARDS):
         if card in cards:
-            tx.run("DELETE FROM web_posts WHERE id = ?", id)
-    if tx.one("SELECT 1 FROM outbox LIMIT 1"):
-        erased = {id for id in ids if tx.value("SELECT erased FROM tasks WHERE id = ?", id)}
-        first = (event for id in erased for _, event in numbered(tx, "task = ? AND kind = 'Asked'", id))
+            tx.run(sql.DELETE_WEB_POST, id)
+    if tx.one(sql.ANY_UNSENT):
+        first = [event for id in ids for _, event in numbered(tx, sql.ERASED_REQUEST, id)]
+        erased = {asked.task for asked in first}
         messages = {(asked.place.room, asked.message) for asked in first if isinstance(asked, Asked)}
 
         def theirs(room: str, post: Post) -> bool:
@@ -81,22 +80,21 @@ def leftovers(tx: Tx, ids: Collection[str], cards: Collection[str | None] = ()) 
 def unname(tx: Tx, conversation: str, names: Collection[str]) -> None:
     """Later tasks list an attachment by name among what their model had seen."""
     listed: defaultdict[str, set[str]] = defaultdict(set)  # by task
-    for seq, event in numbered(tx, "conversation = ? AND facts LIKE '%attachment %'", conversation):
+    for seq, event in numbered(tx, sql.EVENTS_NAMING_ATTACHMENTS, conversation):
         listed[event.task].update(name for name in getattr(event, "outside", ()) if name in names)
         if (bare := without_names(event, listed[event.task])) != event:
             rewrite(tx, conversation, seq, bare)
 
 
 def _task(tx: Tx, conversation: str, id: str) -> None:
-    for seq, event in numbered(tx, "task = ?", id):
+    for seq, event in numbered(tx, EVENTS_OF_TASK, id):
         rewrite(tx, conversation, seq, _bare(event))
-    tx.run("UPDATE events SET shelved = 1 WHERE task = ?", id)
-    tx.run("UPDATE tasks SET erased = 1, name = '' WHERE id = ?", id)
-    tx.run("DELETE FROM results WHERE task = ?", id)
+    for query in (COMPACT_TASK, *sql.ERASE_TASK):
+        tx.run(query, id)
 
 
 def _bare(event: Event) -> Event:
-    """Its facts alone, less those that may quote. That it held outside text stays on record."""
+    """The event without its words, and without the facts that may quote them."""
     fields = {name: value for name, value in event if name not in event.WORDS | QUOTING}
     if getattr(event, "outside", ()):
         fields["outside"] = (ERASED_SOURCE,)
@@ -109,13 +107,13 @@ def _bare(event: Event) -> Event:
 
 def unsent(tx: Tx, quotes: Callable[[str, Post], bool]) -> None:
     """Drop the posts that quote. One that was to end a task or close a card still does, without words."""
-    for row in tx.run("SELECT id, place, slot, parts FROM outbox"):
+    for row in tx.run(sql.UNSENT):
         place, posts = Place.parse(row["place"]), outbox.decode(row["parts"])
         if any(quotes(place.room, post) for post in posts):
-            tx.run("DELETE FROM outbox WHERE id = ?", row["id"])
+            tx.run(sql.DELETE_UNSENT, row["id"])
             if row["slot"]:
-                last = posts[-1] if posts else None
-                notice = last and Post(
+                last = posts[-1]
+                notice = Post(
                     notes=(ERASED,),
                     task=last.task,
                     card=last.card,

@@ -10,18 +10,18 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import PurePosixPath
 
-from ..contracts.channel import Place
 from ..journal import history
 from ..journal.events import Asked, Decided, Event, Finished, Noted, Started
-from ..journal.tasks import OPEN
 from ..memory.cutting import is_scheduled, is_typed, quotes
 from ..memory.reach import batches
 from ..memory.removal import Removal
 from ..memory.scopes import EVERYONE
 from ..memory.telltales import texts
-from ..runtime import Runtime
-from ..store import Row, Tx
-from .files import Deed, Traces, names_in
+from ..store import Row, Store, Tx
+from ..store.home import Home
+from ..store.queries import erasure as sql
+from ..store.queries.journal import OPEN
+from .files import PastCall, SharedFiles, names_in, of_chat
 
 _SAVED = re.compile(r"saved as (attachments/[^\s\]]*[^\s\].])")
 _FRAME = re.compile(r"\A(\[(Attached:|saved as) .*\n?)+|\A\[Overheard\] .*?: ")  # of sayso's own making
@@ -31,55 +31,55 @@ _FRAME = re.compile(r"\A(\[(Attached:|saved as) .*\n?)+|\A\[Overheard\] .*?: ") 
 class _Room:
     """What the journal says was done in one chat."""
 
-    calls: list[Deed] = field(default_factory=list)
+    calls: list[PastCall] = field(default_factory=list)
     scheduled: list[str] = field(default_factory=list)  # tasks
     theirs: dict[str, str] = field(default_factory=dict)  # the texts of attachments, by path
     others: set[str] = field(default_factory=set)  # the paths of other people's
 
 
 class Survey:
-    def __init__(self, rt: Runtime, person: str, removal: Removal) -> None:
-        self.rt, self.person, self.removal = rt, person, removal
+    def __init__(self, home: Home, person: str, removal: Removal) -> None:
+        self.home, self.store, self.person, self.removal = home, removal.store, person, removal
         self.remarks: list[Row] = []  # what they said in other people's tasks
         self.dms = set[str]()
         self.facts: dict[str, Row] = {}  # theirs, and other people's that repeat them
         self.schedules = set[str]()  # other people's
-        self.traces: dict[str, Traces] = {}  # by room
+        self.files: dict[str, SharedFiles] = {}  # by room
         self._tasks: defaultdict[str, list[Row]] = defaultdict(list)  # by room
         self._rooms: dict[str, _Room] = {}
 
     @classmethod
-    async def take(cls, rt: Runtime, person: str) -> "Survey":
-        survey = cls(rt, person, await Removal.begin(rt.store))
+    async def take(cls, store: Store, home: Home, person: str) -> "Survey":
+        survey = cls(home, person, await Removal.begin(store))
         survey.removal.thorough = True
         await survey._start()
         await survey._read_rooms()
         await survey._follow_attachments()
         survey.removal.wipe(survey.removal.reach.tasks.values())
-        # From here on, the words came only by way of something that lasts, and may well not have.
+        # Tasks found from here on only may have seen the words, so they are not wiped but cut.
         await survey.removal.reach.from_facts(survey.facts.values())
         while True:
             known = len(survey.removal.reach.tasks)
             await survey._read_rooms()
-            await survey._follow_what_lasts()
+            await survey._follow_saved_copies()
             if len(survey.removal.reach.tasks) == known:
                 return survey
 
     @property
-    def unfinished(self) -> list[Deed]:
+    def unfinished(self) -> list[PastCall]:
         """Other people's calls that may yet write the words to a file."""
-        deeds = (deed for traces in self.traces.values() for deed in traces.deeds)
-        return [deed for deed in deeds if deed.writes and not deed.own and deed.end == math.inf]
+        calls = (call for files in self.files.values() for call in files.calls)
+        return [call for call in calls if call.writes and not call.own and call.end == math.inf]
 
     async def _start(self) -> None:
-        store, person, removal = self.rt.store, self.person, self.removal
-        for task in await store.read("SELECT * FROM tasks"):
+        store, person, removal = self.store, self.person, self.removal
+        for task in await store.read(sql.ALL_TASKS):
             self._tasks[task["room"]].append(task)
             if task["person"] == person:
                 removal.going.add(task["id"])
                 self.dms.update([task["room"]] if task["private"] else [])
-        self.remarks = await _remarks(self.rt, person)
-        self.facts = {f["id"]: f for f in await store.read("SELECT * FROM facts WHERE person = ?", person)}
+        self.remarks = await _remarks(store, person)
+        self.facts = {f["id"]: f for f in await store.read(sql.FACTS_OF, person)}
         for fact in self.facts.values():
             removal.telltales.add(f"{fact['text']}\n{fact['id']}")
             removal.telltales.names.update(json.loads(fact["outside"]))
@@ -96,7 +96,7 @@ class Survey:
         linked = any(task["private"] and task["room"] not in self.dms for task in reached)
         rooms = new if linked else new - self.dms
         for some in batches(task for room in rooms for task in self._tasks[room]):
-            await self.rt.store.transact(partial(self._read_tasks, tasks=some))
+            await self.store.transact(partial(self._read_tasks, tasks=some))
 
     def _read_tasks(self, tx: Tx, tasks: Sequence[Row]) -> None:
         for task in tasks:
@@ -111,17 +111,16 @@ class Survey:
                     span = event.at, ends.get(event.call, last)
                     writes = event.risk != "read"
                     room.calls.append(
-                        Deed(event.call, task["id"], event.tool, event.args, writes, own, *span)
+                        PastCall(event.call, task["id"], event.tool, event.args, writes, own, *span)
                     )
                 elif is_scheduled(event):
                     room.scheduled.append(task["id"])
                 elif is_typed(event):
-                    self._weigh(task["room"], event, self.person in _speakers(event, task))
-            files = "SELECT text FROM results WHERE task = ? AND handle LIKE '%-file%'"
-            for (text,) in tx.run(files, task["id"]):
+                    self._sort_words(task["room"], event, self.person in _speakers(event, task))
+            for (text,) in tx.run(sql.ATTACHMENTS_OF, task["id"]):
                 self._attached(task["room"], text, own)
 
-    def _weigh(self, room: str, event: Event, theirs: bool) -> None:
+    def _sort_words(self, room: str, event: Event, theirs: bool) -> None:
         said = []
         match event:
             case Noted(about="attachment"):
@@ -146,45 +145,43 @@ class Survey:
             self._rooms[room].others.update(paths)
 
     async def _follow_attachments(self) -> None:
-        """A call that names one may have read it, be it a picture."""
+        """A call that names an attachment of theirs may have read it, even if it is a picture."""
         for room in list(self._rooms.values()):
             if names := {PurePosixPath(path).name for path in room.theirs.keys() - room.others}:
                 await self.removal.reach.from_tasks(c.task for c in room.calls if names & names_in(c.args))
 
-    async def _follow_what_lasts(self) -> None:
+    async def _follow_saved_copies(self) -> None:
         """Facts, schedules and files that were made of the words, and whatever may have read those."""
-        store, reach, test = self.rt.store, self.removal.reach, self.removal.telltales.test
-        for fact in await store.read("SELECT * FROM facts WHERE task != ''"):
+        store, reach, test = self.store, self.removal.reach, self.removal.telltales.test
+        for fact in await store.read(sql.FACTS_FROM_TASKS):
             if (task := reach.tasks.get(fact["task"])) and test(task["room"])(fact["text"]):
                 self.facts[fact["id"]] = fact
         await reach.from_facts(self.facts.values())
-        for id, text in await store.read("SELECT id, text FROM schedules WHERE person != ?", self.person):
+        for id, text in await store.read(sql.OTHERS_SCHEDULES, self.person):
             if (task := reach.tasks.get(id.rpartition("-")[0])) and test(task["room"])(text):
                 self.schedules.add(id)
         for name in self._rooms.keys() - self.dms:
             room = self._rooms[name]
-            traces = self.traces[name] = await asyncio.to_thread(self._traces, name, reach.tasks)
+            files = self.files[name] = await asyncio.to_thread(self._shared_files, name, reach.tasks)
             # A schedule has the id of the call that made it, and a DM lists those of groups too.
-            await reach.from_schedules(deed.call for deed in traces.deeds)
-            since = min((deed.start for deed in traces.deeds if deed.writes), default=math.inf)
+            await reach.from_schedules(call.id for call in files.calls)
+            since = min((call.start for call in files.calls if call.writes), default=math.inf)
             since = 0 if room.theirs else since
             if since < math.inf:
                 await reach.from_tasks([*(c.task for c in room.calls if c.end >= since), *room.scheduled])
 
-    def _traces(self, name: str, reached: Collection[str]) -> Traces:
-        room, repeats, place = self._rooms[name], self.removal.telltales.test(name), Place.parse(name)
-        deeds = [
+    def _shared_files(self, name: str, reached: Collection[str]) -> SharedFiles:
+        room, repeats = self._rooms[name], self.removal.telltales.test(name)
+        calls = [
             call
             for call in room.calls
             if call.tool not in ("remember", "recall", "forget")
             and (call.own or (call.task in reached and quotes(call.args, repeats)))
         ]
         theirs = {path: text for path, text in room.theirs.items() if path not in room.others}
-        folders, named = (
-            (self.rt.home.workspace(place), self.rt.home.hidden(place)),
-            self.removal.telltales.name_test(name),
-        )
-        return Traces(*folders, repeats, named, deeds, theirs, room.others)
+        workspace, hidden_folder = of_chat(self.home, name)
+        named = self.removal.telltales.name_test(name)
+        return SharedFiles(workspace, hidden_folder, repeats, named, calls, theirs, room.others)
 
 
 def _speakers(event: Event, task: Row) -> Iterable[str]:
@@ -193,15 +190,9 @@ def _speakers(event: Event, task: Row) -> Iterable[str]:
     return [getattr(event, "speaker", "") or task["person"]]
 
 
-async def _remarks(rt: Runtime, person: str) -> list[Row]:
-    rows = await rt.store.read(
-        "SELECT events.conversation, room, seq, task, facts FROM events JOIN tasks ON id = task"
-        " WHERE kind IN ('Noted', 'Decided') AND words != '{}' AND facts LIKE ? ORDER BY seq",
-        f'%"{person}"%',
-    )
-
+async def _remarks(store: Store, person: str) -> list[Row]:
     def theirs(facts: str) -> bool:
         event = json.loads(facts)
         return person in (event.get("speaker"), *(decider["id"] for decider in event.get("by", ())))
 
-    return [row for row in rows if theirs(row["facts"])]
+    return [row for row in await store.read(sql.REMARKS_LIKE, f'%"{person}"%') if theirs(row["facts"])]

@@ -23,7 +23,7 @@ class Journals:
 
         def run(tx: Tx) -> T:
             nonlocal used
-            if used and isinstance(of, State):  # the first run met damage, and may have left its mark on it
+            if used and isinstance(of, State):  # the first run met damage, and may have changed the state
                 raise StoreError("A damaged record was set aside meanwhile.")
             used = True
             journal = Journal(tx, of)

@@ -1,13 +1,15 @@
-"""The audit log: decisions, as the journal has them, among the other deeds that are recorded here."""
+"""The audit log: decisions, as the journal has them, among the other acts that are recorded here."""
 
 import asyncio
 import time
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from ..store import Row, Store, Tx, Unreadable
-from . import read
+from ..store.queries import journal as sql
 from .events import Decided, Opened, Voted
+from .storage import read, replay
 
 
 class Entry(NamedTuple):
@@ -24,41 +26,34 @@ def record(tx: Tx, person: str, action: str, detail: str) -> None:
 
 async def entries(store: Store) -> list[Entry]:
     """Newest first."""
-    damaged: list[Unreadable] = []
+    damaged = set[str]()  # tasks
     found = await _entries(store, damaged)
-    if not (damaged and store.mend):
-        return found
-    for error in damaged:
-        await store.mend(error)
-    return await _entries(store, [])
+    for task in damaged:  # the store mends what a transaction cannot read
+        await store.transact(partial(replay, task=task))
+    return await _entries(store, set()) if damaged else found
 
 
-async def _entries(store: Store, damaged: list[Unreadable]) -> list[Entry]:
-    recorded = await store.read("SELECT at, person, action, detail FROM audit")
-    rows = await store.read(
-        "SELECT conversation, task, kind, facts, '{}' AS words FROM events"
-        " WHERE task IN (SELECT task FROM cards) AND kind IN ('Opened', 'Voted', 'Decided')"
-        " ORDER BY task, seq"
-    )
+async def _entries(store: Store, damaged: set[str]) -> list[Entry]:
+    recorded, rows = await store.read(sql.AUDIT_ENTRIES), await store.read(sql.CARD_EVENTS)
     return await asyncio.to_thread(
         lambda: sorted([*map(Entry._make, recorded), *_decisions(rows, damaged)], reverse=True)
     )
 
 
-def _decisions(rows: list[Row], damaged: list[Unreadable]) -> Iterator[Entry]:
+def _decisions(rows: list[Row], damaged: set[str]) -> Iterator[Entry]:
     opened = {}
     for row in rows:
         try:
             event = read(row)
-        except Unreadable as error:
-            damaged.append(error)
+        except Unreadable:
+            damaged.add(row["task"])
             continue
         if isinstance(event, Opened):
             opened[event.card] = event
             continue
         assert isinstance(event, Voted | Decided)
         if not (card := opened.get(event.card)):
-            damaged.append(Unreadable("its card is missing", (row["conversation"], row["task"])))
+            damaged.add(row["task"])
             continue
         detail = f"{card.tool or card.kind}, card {card.card}, task {card.task}"
         if isinstance(event, Decided):

@@ -243,6 +243,10 @@ class Compacted(Event):
     summary: str = ""
     record: tuple[str, ...] = ()  # what they did or were denied, from the journal
 
+    def repeated(self) -> "Compacted":
+        """The same summary as a new event. It must not count as a second `new`, where erasure stops."""
+        return Compacted(summary=self.summary, record=self.record, outside=self.outside)
+
 
 TAGS = {kind: kind.__name__ for kind in Event.__subclasses__()} | {Compacted: "Shelved"}  # as stored
 KINDS = {tag: kind for kind, tag in TAGS.items()}

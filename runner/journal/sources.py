@@ -6,12 +6,7 @@ Only what comes from beyond a task's window is recorded. The journal already say
 from collections.abc import Iterable
 
 from ..store import Tx
-
-_STILL_THERE = {
-    "task": "SELECT 1 FROM tasks WHERE id = ? AND erased = 0",
-    "fact": "SELECT 1 FROM facts WHERE id = ?",
-    "schedule": "SELECT 1 FROM schedules WHERE id = ?",
-}
+from ..store.queries import journal as sql
 
 
 def of_task(id: str) -> str:
@@ -28,12 +23,12 @@ def of_schedule(id: str) -> str:
 
 def keep(tx: Tx, task: str, sources: Iterable[str]) -> None:
     for source in sources:
-        tx.run("INSERT INTO sources VALUES (?, ?) ON CONFLICT DO NOTHING", source, task)
+        tx.run(sql.KEEP_SOURCE, source, task)
 
 
 def any_gone(tx: Tx, sources: Iterable[str]) -> bool:
     """Whether one was removed between being read and now."""
-    return not all(tx.one(_STILL_THERE[kind], id) for kind, id in map(str.split, sources))
+    return not all(tx.one(sql.SOURCE_EXISTS[kind], id) for kind, id in map(str.split, sources))
 
 
 def outdate(tx: Tx, work: str) -> None:
@@ -43,4 +38,4 @@ def outdate(tx: Tx, work: str) -> None:
 
 def was_outdated(tx: Tx, work: str) -> bool:
     """If so, what it brings back must not be kept."""
-    return bool(tx.run("DELETE FROM notes WHERE topic = 'outdated' AND key = ? RETURNING 1", work))
+    return bool(tx.run(sql.TAKE_OUTDATED, work))

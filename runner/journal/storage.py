@@ -3,11 +3,10 @@
 from collections.abc import Collection, Iterator
 
 from ..store import Row, Tx, Unreadable
+from ..store.queries import journal as sql
 from .events import KINDS, Asked, Compacted, Event, Opened, decode, encode
 from .state import State
 from .tasks import Action, Task
-
-_ROWS = "SELECT conversation, seq, task, kind, facts, words FROM events"
 
 
 class Journal:
@@ -16,16 +15,13 @@ class Journal:
     def __init__(self, tx: Tx, of: str | State) -> None:
         self.tx = tx
         self.state = State(of) if isinstance(of, str) else of
-        # An earlier state must see all that happened since, even what has left the window already.
-        window = " AND shelved = 0" if isinstance(of, str) else ""
-        for row in tx.run(
-            f"{_ROWS} WHERE conversation = ?{window} AND seq > ? ORDER BY seq",
-            self.state.conversation,
-            self.state.seq,
-        ):
-            fold(self.state, row)
         if isinstance(of, str):
+            for row in tx.run(sql.WINDOW, of):
+                fold(self.state, row)
             self.state.stale = False
+        else:  # it must see all that happened since, even what has left the window already
+            for row in tx.run(sql.EVENTS_AFTER, of.conversation, of.seq):
+                fold(of, row)
 
     def append(self, event: Event) -> None:
         task = self.state.tasks.get(event.task)
@@ -33,24 +29,19 @@ class Journal:
         self.state.seq = record(self.tx, self.state.conversation, event)
         self.state.apply(event)
         if task and task.status != before:
-            self.tx.run("UPDATE tasks SET status = ? WHERE id = ?", task.status, task.id)
+            self.tx.run(sql.SET_STATUS, task.id, task.status)
 
     def compact(self, tasks: Collection[str], event: Compacted, through: int) -> None:
         """Take tasks that are over out of the window, with the conversation's own events up to a point."""
-        conversation = self.state.conversation
         for task in tasks:
-            self.tx.run("UPDATE events SET shelved = 1 WHERE task = ?", task)
-        self.tx.run(
-            "UPDATE events SET shelved = 1 WHERE conversation = ? AND shelved = 0 AND task = '' AND seq <= ?",
-            conversation,
-            through,
-        )
+            self.tx.run(sql.COMPACT_TASK, task)
+        self.tx.run(sql.COMPACT_SUMMARIES, self.state.conversation, through)
         self.append(event)
 
 
 def record(tx: Tx, conversation: str, event: Event) -> int:
     """Store an event without folding it, which is enough for one that changes no task's status."""
-    seq: int = tx.value("SELECT COALESCE(MAX(seq), 0) + 1 FROM events WHERE conversation = ?", conversation)
+    seq: int = tx.value(sql.NEXT_SEQ, conversation)
     kind, facts, words = encode(event)
     tx.insert(
         "events", conversation=conversation, seq=seq, task=event.task, kind=kind, facts=facts, words=words
@@ -78,7 +69,7 @@ def read(row: Row) -> Event:
     track = (row["conversation"], row["task"])
     try:
         event = decode(row["kind"], row["facts"], row["words"])
-    except (Unreadable, LookupError, ValueError, TypeError, RecursionError):
+    except Unreadable:
         why = "its content is garbled" if row["kind"] in KINDS else "it is of an unknown kind"
         raise Unreadable(why, track) from None
     if event.task != row["task"]:
@@ -99,13 +90,13 @@ def fold(state: State, row: Row) -> None:
 
 def history(tx: Tx, task: str) -> list[Event]:
     """All of one task's events, in the window or not."""
-    return [read(row) for row in tx.run(f"{_ROWS} WHERE task = ? ORDER BY seq", task)]
+    return [read(row) for row in tx.run(sql.EVENTS_OF_TASK, task)]
 
 
 def replay(tx: Tx, task: str) -> Task:
     """One task as it stands, from its own events alone."""
     state = State("")
-    for row in tx.run(f"{_ROWS} WHERE task = ? ORDER BY seq", task):
+    for row in tx.run(sql.EVENTS_OF_TASK, task):
         fold(state, row)
     return state.tasks[task]
 
@@ -125,4 +116,4 @@ def family(tx: Tx, root: str) -> list[Task]:
 
 
 def journal_of(tx: Tx, task: str) -> Journal:
-    return Journal(tx, tx.value("SELECT conversation FROM tasks WHERE id = ?", task))
+    return Journal(tx, tx.value(sql.CONVERSATION_OF, task))

@@ -6,6 +6,8 @@ from typing import Any
 from ..contracts.channel import Attachment, Person, Place
 from ..contracts.control import Step, StepCall
 from ..contracts.model import Call
+from ..store.queries.journal import IS_OPEN as IS_OPEN
+from ..store.queries.journal import OPEN as OPEN
 from .events import (
     Asked,
     Decided,
@@ -20,9 +22,6 @@ from .events import (
     Reported,
     Started,
 )
-
-OPEN = ("queued", "working", "background", "waiting")  # the statuses of a task that is not over
-IS_OPEN = f"status IN {OPEN}"  # the same in SQL
 
 
 @dataclass(eq=False)

@@ -14,7 +14,7 @@ SHRINK_ABOVE = 400  # characters
 
 class Transcript:
     def __init__(self) -> None:
-        self.opening: list[Turn] = []  # the summary of what was shelved
+        self.opening: list[Turn] = []  # the summary of what has left the window
         self.turns: list[Turn] = []
         self._unanswered: list[Action] = []  # the calls of the last reply
         self._news: defaultdict[str, list[Said]] = defaultdict(list)  # by task, until its next model call

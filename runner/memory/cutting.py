@@ -12,39 +12,31 @@ from ..delivery import outbox
 from ..journal import read, record
 from ..journal.events import Asked, Compacted, Decided, Event, Finished, Noted, Opened, Replied, encode
 from ..store import Tx
+from ..store.queries import removal as sql
+from ..store.queries.journal import COMPACT_SUMMARIES
 from .telltales import ERASED, Test, cut, cut_args, stems
 
 ERASED_SOURCE = "an erased source"
 WITHDRAWN = "Not run: these calls quoted words that have since been erased. Try again without them."
 
 
-def numbered(tx: Tx, where: str, *values: object) -> list[tuple[int, Event]]:
-    rows = tx.run(f"SELECT * FROM events WHERE {where} ORDER BY seq", *values)
-    return [(row["seq"], read(row)) for row in rows]
-
-
-def summaries(tx: Tx, conversation: str) -> list[tuple[int, Compacted]]:
-    found = numbered(tx, "conversation = ? AND kind = 'Shelved'", conversation)
-    return [(seq, event) for seq, event in found if isinstance(event, Compacted)]
+def numbered(tx: Tx, query: str, *values: object) -> list[tuple[int, Event]]:
+    return [(row["seq"], read(row)) for row in tx.run(query, *values)]
 
 
 def rewrite(tx: Tx, conversation: str, seq: int, event: Event) -> None:
     _, facts, words = encode(event)
-    tx.run(
-        "UPDATE events SET facts = ?, words = ? WHERE conversation = ? AND seq = ?",
-        *(facts, words, conversation, seq),
-    )
+    tx.run(sql.REWRITE_EVENT, conversation, seq, facts, words)
 
 
 def refresh(tx: Tx, conversation: str, keep_summary: bool = True) -> None:
     """Have the loop read the window again."""
     kept = Compacted()
-    for seq, latest in numbered(tx, "conversation = ? AND shelved = 0 AND kind = 'Shelved'", conversation):
+    for seq, latest in numbered(tx, sql.WINDOW_SUMMARIES, conversation):
         assert isinstance(latest, Compacted)
-        if keep_summary:
-            kept = Compacted(summary=latest.summary, record=latest.record, outside=latest.outside)
+        kept = latest.repeated() if keep_summary else kept
         rewrite(tx, conversation, seq, Compacted(at=latest.at, afresh=latest.afresh))
-        tx.run("UPDATE events SET shelved = 1 WHERE conversation = ? AND seq = ?", conversation, seq)
+        tx.run(COMPACT_SUMMARIES, conversation, seq)
     # As a new event, it also turns away a summary that is being written from the removed words.
     record(tx, conversation, kept)
 
@@ -84,7 +76,7 @@ def quotes(args: Any, repeats: Test) -> bool:
 
 
 def unnamed(sources: Sequence[str], goes: Test) -> tuple[str, ...]:
-    """That there was outside text stays on record."""
+    """The names go. The record still shows that there was outside text."""
     return tuple(dict.fromkeys(ERASED_SOURCE if goes(source) else source for source in sources))
 
 
@@ -111,7 +103,7 @@ class Cutter:
 
     repeats: Test  # from what a schedule asked
     prose: Test  # from what was answered, returned or recalled
-    deeds: Test  # from calls, their cards and their state, and from a child's brief
+    calls: Test  # from calls, their cards and their state, and from a child's brief
     typed: bool = False  # from the person's own message too
     spared: Collection[str] = ()  # calls whose result stays
 
@@ -119,7 +111,7 @@ class Cutter:
         changes: dict[str, Any] = {}
         match event:
             case Asked(lineage=[_, *_]):
-                changes = {"text": cut(event.text, self.deeds), "state": cut_args(event.state, self.deeds)}
+                changes = {"text": cut(event.text, self.calls), "state": cut_args(event.state, self.calls)}
             case Asked() if self.typed or is_scheduled(event):
                 changes = {"text": cut(event.text, self.repeats)}
             case Opened(kind="budget"):
@@ -143,29 +135,28 @@ class Cutter:
         value = getattr(event, name)
         match name:
             case "calls":
-                return tuple(replace(call, args=cut_args(call.args, self.deeds)) for call in value)
+                return tuple(replace(call, args=cut_args(call.args, self.calls)) for call in value)
             case "args" | "state":
-                return cut_args(value, self.deeds)
+                return cut_args(value, self.calls)
             case "native":  # it may hold the model's hidden reasoning
                 return "" if self.prose(value) else value
             case "images":
                 return value
-        return cut(value, self.deeds if isinstance(event, Opened) else self.prose)
+        return cut(value, self.calls if isinstance(event, Opened) else self.prose)
 
 
 def results(tx: Tx, task: str, prose: Test, named: Test) -> None:
     """Those that were too long for their events. An attachment is as its sender gave it."""
-    for handle, *stored in tx.run("SELECT handle, text, outside FROM results WHERE task = ?", task):
-        text, outside = stored
+    for handle, text, outside in tx.run(sql.RESULTS_OF, task):
         if not handle.startswith(f"{task}-file"):
-            after = [cut(text, prose), unnamed_json(outside, named)]
-            if after != stored:
-                tx.run("UPDATE results SET text = ?, outside = ? WHERE handle = ?", *after, handle)
+            after = cut(text, prose), unnamed_json(outside, named)
+            if after != (text, outside):
+                tx.run(sql.REWRITE_RESULT, handle, *after)
 
 
-def set_aside(tx: Tx, test_of: Callable[[str, Post], Test | None]) -> None:
+def refused_posts(tx: Tx, test_of: Callable[[str, Post], Test | None]) -> None:
     """Posts that could not be delivered, and that an owner may send again."""
-    for id, place, parts in tx.run("SELECT id, place, parts FROM outbox WHERE refusal IS NOT NULL"):
+    for id, place, parts in tx.run(sql.REFUSED_POSTS):
         before = outbox.decode(parts)
         after = [
             replace(
@@ -178,4 +169,4 @@ def set_aside(tx: Tx, test_of: Callable[[str, Post], Test | None]) -> None:
             for post in before
         ]
         if after != before:
-            tx.run("UPDATE outbox SET parts = ? WHERE id = ?", outbox.encode(after), id)
+            tx.run(sql.REWRITE_POSTS, id, outbox.encode(after))

@@ -1,27 +1,24 @@
-"""Finds the tasks that some words may have reached, each task being passed once."""
+"""Finds the tasks that some words may have reached. The work grows only with their number."""
 
+import json
 import math
 from bisect import bisect
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from ..journal import sources
-from ..journal.tasks import OPEN
-from ..store import Row, Store, marks
+from ..store import Query, Row, Store
+from ..store.queries import removal as sql
+from ..store.queries.journal import OPEN
 
 T = TypeVar("T")
 
 BATCH = 50  # tasks in a transaction, so that replies are not held up
 
 
-def batches(items: Iterable[T], size: int = BATCH) -> Iterator[Sequence[T]]:
+def batches(items: Iterable[T]) -> Iterator[Sequence[T]]:
     listed = list(items)
-    return (listed[start : start + size] for start in range(0, len(listed), size))
-
-
-async def read_each(store: Store, sql: str, keys: Iterable[str]) -> list[Row]:
-    """Run a query with `IN ({})` for any number of keys."""
-    return [row for some in batches(keys, 500) for row in await store.read(sql.format(marks(some)), *some)]
+    return (listed[start : start + BATCH] for start in range(0, len(listed), BATCH))
 
 
 class Reach:
@@ -38,11 +35,11 @@ class Reach:
         self.sources = set[str]()
 
     async def from_facts(self, facts: Collection[Row]) -> None:
-        holders = await self._holders(sources.of_fact(fact["id"]) for fact in facts)
+        holders = await self._tasks_shown(sources.of_fact(fact["id"]) for fact in facts)
         await self.from_tasks([*holders, *(fact["task"] for fact in facts)])
 
     async def from_schedules(self, ids: Iterable[str]) -> None:
-        await self.from_tasks(await self._holders(map(sources.of_schedule, ids)))
+        await self.from_tasks(await self._tasks_shown(map(sources.of_schedule, ids)))
 
     async def from_tasks(self, ids: Iterable[str]) -> None:
         await self.from_events(dict.fromkeys(ids, 0))
@@ -50,39 +47,33 @@ class Reach:
     async def from_events(self, starts: Mapping[str, int]) -> None:
         """For each task, the event with which it got the words."""
         while starts:
-            rows = await read_each(self._store, "SELECT * FROM tasks WHERE id IN ({})", starts)
+            rows = await self._read(sql.TASKS, starts)
             new = {row["id"]: row for row in rows if row["id"] not in self.tasks}
             self.tasks |= new
             following: dict[str, int] = {}
             for row in rows if self._windows else ():
                 conversation = await self._conversation(row["conversation"])
                 following |= conversation.take_followers(row["id"], starts[row["id"]])
-            children = await read_each(self._store, "SELECT id FROM tasks WHERE parent IN ({})", new)
+            children = await self._read(sql.CHILDREN, new)
             further = [
-                *await self._holders(map(sources.of_task, new)),
+                *await self._tasks_shown(map(sources.of_task, new)),
                 *(id for (id,) in children),
                 *(row["parent"] for row in new.values() if row["parent"]),
             ]
             starts = following | dict.fromkeys(further, 0)
 
-    async def _holders(self, of: Iterable[str]) -> list[str]:
+    async def _tasks_shown(self, of: Iterable[str]) -> list[str]:
         wanted = set(of)
         self.sources |= wanted
-        rows = await read_each(self._store, "SELECT task FROM sources WHERE source IN ({})", wanted)
-        return [task for (task,) in rows]
+        return [task for (task,) in await self._read(sql.TASKS_SHOWN, wanted)]
+
+    async def _read(self, query: Query, keys: Collection[str]) -> list[Row]:
+        return await self._store.read(query, json.dumps(list(keys))) if keys else []
 
     async def _conversation(self, name: str) -> "_Conversation":
         if name not in self._conversations:
-            tasks = await self._store.read(
-                "SELECT task, status, MIN(seq), MAX(seq), MAX(CASE WHEN kind = 'Prompted' THEN seq END)"
-                " FROM events JOIN tasks ON id = task WHERE events.conversation = ? GROUP BY task, status",
-                name,
-            )
-            afresh = await self._store.read(
-                "SELECT seq FROM events INDEXED BY events_in_window"
-                " WHERE conversation = ? AND task = '' AND facts LIKE '%\"afresh\":true%' ORDER BY seq",
-                name,
-            )
+            tasks = await self._store.read(sql.TASK_SPANS, name)
+            afresh = await self._store.read(sql.FRESH_STARTS, name)
             self._conversations[name] = _Conversation(tasks, [seq for (seq,) in afresh])
         return self._conversations[name]
 

@@ -12,8 +12,10 @@ from ..approvals import drawing, endings
 from ..contracts.channel import Post
 from ..journal import Journal, replay, sources
 from ..journal.events import Compacted
-from ..journal.tasks import IS_OPEN, OPEN, Task
+from ..journal.tasks import Task
 from ..store import Row, Store, Tx
+from ..store.queries import removal as sql
+from ..store.queries.journal import EVENTS_OF_TASK, OPEN, STATUS_OF, TASK
 from . import cutting, passages, search, unsourced
 from .cutting import WITHDRAWN, Cutter, quotes
 from .reach import Reach, batches
@@ -42,7 +44,7 @@ class Removal:
     async def begin(cls, store: Store, windows: bool = True) -> Self:
         await unsourced.catch_up(store)
         began = time.time()
-        were_open = {id for (id,) in await store.read(f"SELECT id FROM tasks WHERE {IS_OPEN}")}
+        were_open = {id for (id,) in await store.read(sql.OPEN_TASKS)}
         return cls(store, Reach(store, windows), began, were_open)
 
     def wipe(self, tasks: Iterable[Row]) -> None:
@@ -70,7 +72,8 @@ class Removal:
                 task = replay(tx, row["id"])
                 if task.awaiting_reply and task.prompted:
                     sources.outdate(tx, f"charge {task.prompted.charge}")
-        cutting.set_aside(tx, self.test_of)
+        cutting.refused_posts(tx, self.test_of)
+        self._empty_damaged_rows(tx)
         if self.changed:
             search.purge(tx, "passages")
 
@@ -81,18 +84,23 @@ class Removal:
         listing = post.data and not post.task  # a command may list anything
         return self.telltales.test(room) if listing else None
 
+    def _empty_damaged_rows(self, tx: Tx) -> None:
+        """What cannot be read cannot be cut, so one that repeats the words is emptied whole."""
+        rooms = {task["conversation"]: task["room"] for task in self.reach.tasks.values()}
+        for id, conversation, stored in tx.run(sql.DAMAGED_ROWS):
+            if conversation in rooms and self.telltales.test(rooms[conversation])(stored):
+                tx.run(sql.EMPTY_DAMAGED_ROW, id)
+
     def _recent(self, tx: Tx) -> list[Row]:
         """Those that the words may have reached by now, oldest first."""
-        since = {id for (id,) in tx.run("SELECT id FROM tasks WHERE created >= ?", self._began)}
-        rows: list[Row] = [
-            tx.one("SELECT * FROM tasks WHERE id = ?", id) for id in (self._were_open | since) - self.going
-        ]
+        since = {id for (id,) in tx.run(sql.TASKS_SINCE, self._began)}
+        rows: list[Row] = [tx.one(TASK, id) for id in (self._were_open | since) - self.going]
         reached = self.reach.tasks
         conversations = {task["conversation"] for task in reached.values()}
         rows.sort(key=lambda task: task["created"])
         for task in rows:
             id, conversation, parent = task["id"], task["conversation"], task["parent"]
-            shown = {source for (source,) in tx.run("SELECT source FROM sources WHERE task = ?", id)}
+            shown = {source for (source,) in tx.run(sql.SOURCES_OF, id)}
             new = id in since
             if (new and conversation in conversations) or parent in reached or shown & self.reach.sources:
                 reached[id] = task
@@ -104,20 +112,20 @@ class Removal:
     def _cut_tasks(self, tx: Tx, tasks: Sequence[Row]) -> None:
         for row in tasks:
             id, conversation, repeats = row["id"], row["conversation"], self.telltales.test(row["room"])
-            is_open = tx.value("SELECT status FROM tasks WHERE id = ?", id) in OPEN
+            is_open = tx.value(STATUS_OF, id) in OPEN
             if is_open and self.thorough:
                 j = Journal(tx, conversation)
                 _withdraw(j, j.state.tasks[id], repeats)
             elif is_open and any(quotes(action.args, repeats) for action in replay(tx, id).unfinished):
                 passages.hide(tx, [id])  # the call goes ahead, and its answer may well repeat it
 
-            numbered = cutting.numbered(tx, "task = ?", id)
+            numbered = cutting.numbered(tx, EVENTS_OF_TASK, id)
             events = [event for _, event in numbered]
             prose = cutting.untyped(events) if id in self._wiped else repeats
             # An open task still needs its brief, and the exact arguments of its calls.
-            deeds = prose if not is_open else repeats if self.thorough else _nothing
+            calls = prose if not is_open else repeats if self.thorough else _nothing
             cutter = Cutter(
-                repeats, prose, deeds, id in self.origins and not is_open, cutting.answered(events)
+                repeats, prose, calls, id in self.origins and not is_open, cutting.answered(events)
             )
             named = self.telltales.name_test(row["room"])
             names = set(filter(named, {name for event in events for name in getattr(event, "outside", ())}))
@@ -138,7 +146,8 @@ class Removal:
         for task in tasks:
             conversation, repeats = task["conversation"], self.telltales.test(task["room"])
             named, since = self.telltales.name_test(task["room"]), self._wiped_since.get(conversation)
-            for seq, event in cutting.summaries(tx, conversation):
+            for seq, event in cutting.numbered(tx, sql.SUMMARIES, conversation):
+                assert isinstance(event, Compacted)
                 bare = cutting.without_names(event, set(filter(named, event.outside)))
                 after = Cutter(repeats, repeats, repeats)(bare)
                 if since and event.at >= since:

@@ -11,9 +11,10 @@ from functools import partial
 from ..journal import history, sources
 from ..journal.events import Asked, Finished, Noted, Started
 from ..store import Row, Store, Tx
+from ..store.queries import removal as sql
+from ..store.queries.journal import SOURCE_EXISTS, TASK
 from .reach import batches
 
-UNKNOWN = "unknown"
 DAY = 86_400
 _DATE = r"(?P<day>\d{4}-\d\d-\d\d)"
 _FACT = re.compile(rf"\(fact (?P<id>\w+), (?P<name>.*?), {_DATE}\)")
@@ -22,24 +23,23 @@ _EXCHANGE = re.compile(rf"^{_DATE} (?P<name>.*?): ", re.MULTILINE)
 
 
 async def catch_up(store: Store) -> None:
-    rows = await store.read("SELECT task FROM sources WHERE source = ?", UNKNOWN)
-    for some in batches(task for (task,) in rows):
+    for some in batches(task for (task,) in await store.read(sql.WITH_UNKNOWN_SOURCES)):
         await store.transact(partial(_work_out, ids=some))
 
 
 def _work_out(tx: Tx, ids: Sequence[str]) -> None:
     for id in ids:
-        sources.keep(tx, id, set(_sources(tx, tx.one("SELECT * FROM tasks WHERE id = ?", id))))
-        tx.run("DELETE FROM sources WHERE source = ? AND task = ?", UNKNOWN, id)
+        sources.keep(tx, id, set(_sources(tx, tx.one(TASK, id))))
+        tx.run(sql.MARK_SOURCES_KNOWN, id)
 
 
 def _sources(tx: Tx, task: Row) -> Iterator[str]:
-    shown = [text for (text,) in tx.run("SELECT text FROM results WHERE task = ?", task["id"])]
+    shown = [row["text"] for row in tx.run(sql.RESULTS_OF, task["id"])]
     for event in history(tx, task["id"]):
         match event:
             case Asked(place=place):
-                answered = "SELECT task FROM answers WHERE room = ? AND message = ?"
-                yield from (sources.of_task(id) for (id,) in tx.run(answered, place.room, place.thread))
+                answered = tx.run(sql.TASK_OF_ANSWER, place.room, place.thread)
+                yield from (sources.of_task(id) for (id,) in answered)
             case Started(tool="read_result", args={"handle": str(handle)}):
                 yield sources.of_task(handle.partition("-")[0])
             case Finished(tool="list_schedules"):
@@ -49,7 +49,7 @@ def _sources(tx: Tx, task: Row) -> Iterator[str]:
     text = "\n".join(shown)
     said = {(match["name"], match["day"]) for match in _EXCHANGE.finditer(text)}
     for match in _FACT.finditer(text):
-        if tx.one("SELECT 1 FROM facts WHERE id = ?", match["id"]):
+        if tx.one(SOURCE_EXISTS["fact"], match["id"]):
             yield sources.of_fact(match["id"])
         else:  # it is gone, but its giver may yet be erased
             said.add((match["name"], match["day"]))
@@ -63,9 +63,5 @@ def _said_on(tx: Tx, recaller: Row, name: str, day: str) -> list[str]:
         start = datetime.fromisoformat(day).replace(tzinfo=UTC).timestamp()
     except ValueError:  # some other text, which only looks like a date
         return []
-    rows = tx.run(
-        "SELECT id, room, private FROM tasks WHERE created >= ? AND created < ?"
-        " AND (name = ? OR person = ? OR erased = 1)",
-        *(start, start + DAY, name, name),
-    )
+    rows = tx.run(sql.ASKED_BETWEEN, start, start + DAY, name)
     return [id for id, room, private in rows if room == recaller["room"] or (private and recaller["private"])]

@@ -2,6 +2,7 @@
 
 from .interface import (
     Either,
+    MendingStore,
     NoRoom,
     Query,
     Row,
@@ -17,6 +18,7 @@ from .interface import (
 
 __all__ = [
     "Either",
+    "MendingStore",
     "NoRoom",
     "Query",
     "Row",

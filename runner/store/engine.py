@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from functools import partial
 
+from ..contracts.retrying import retried
 from . import Store, StoreError, Tx, patiently, read_patiently
 from .lanes import Lanes
 
@@ -36,9 +37,9 @@ class Engine(ABC):
             changed.clear()
             sleep, now = 1.0, time.time()
             with suppress(StoreError):
-                if due := await self._store.read("SELECT key FROM timers WHERE at <= ?", now):
+                if due := await self._store.read("SELECT key FROM timers WHERE at <= $1", now):
                     await ring([key for (key,) in due])
-                [(following,)] = await self._store.read("SELECT MIN(at) FROM timers WHERE at > ?", now)
+                [(following,)] = await self._store.read("SELECT MIN(at) FROM timers WHERE at > $1", now)
                 sleep = min(LONGEST_SLEEP, following - time.time()) if following else LONGEST_SLEEP
             with suppress(TimeoutError):
                 async with asyncio.timeout(sleep):
@@ -62,11 +63,9 @@ class LocalEngine(Engine):
 
 
 async def persist(advance: Advance, conversation: str) -> None:
-    delay = 0.1
-    while True:
-        try:
-            return await patiently(lambda: advance(conversation))
-        except Exception:
-            log.exception("could not advance %s; trying again in %.1f s", conversation, delay)
-            await asyncio.sleep(delay)
-            delay = min(delay * 2, 30)
+    def tell(error: BaseException) -> None:
+        log.error("could not advance %s; trying again", conversation, exc_info=error)
+
+    await retried(
+        lambda: patiently(lambda: advance(conversation)), Exception, first=0.1, longest=30, tell=tell
+    )

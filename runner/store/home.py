@@ -12,10 +12,10 @@ from urllib.parse import quote
 from filelock import FileLock, Timeout
 
 from ..contracts.channel import Place
-from ..contracts.errors import SetupError, import_extra
+from ..contracts.errors import SetupError, import_extra, needs_extra
 from . import NoRoom, Store
 from .engine import Engine, LocalEngine
-from .sqlite import SqliteStore
+from .sqlite import SqliteStore, empty_log
 
 DATABASE, MOVED, LOCK = "sayso.db", "sayso.db.moved", "sayso.lock"
 CONCURRENCY = 100
@@ -32,6 +32,11 @@ class Home:
     def hidden(self, place: Place) -> Path:
         """What tools keep about a workspace, out of the model's reach."""
         return self.root / "sidecars" / _folder(place)
+
+    async def empty_log(self) -> list[Path]:
+        """Clear deleted rows from SQLite's files. Returns those that may still hold some."""
+        path = self.root / DATABASE
+        return [path] if path.exists() and not await empty_log(path) else []
 
 
 def _folder(place: Place) -> str:
@@ -59,7 +64,11 @@ def postgres(module: str) -> ModuleType:
 
 def open_store(home: Path, url: str | None) -> AbstractAsyncContextManager[Store]:
     """For a program that works beside the bot, whether that runs or not."""
-    return postgres("store").PostgresStore.open(url) if url else SqliteStore.open(home / DATABASE)
+    if not url:
+        return SqliteStore.open(home / DATABASE)
+    with needs_extra("postgres"):
+        from .postgres.store import PostgresStore
+    return PostgresStore.open(url)
 
 
 @asynccontextmanager
@@ -73,7 +82,7 @@ async def alone(home: Path, wait: float) -> AsyncIterator[tuple[Store, Engine]]:
         raise HomeInUse(f"Another sayso is already running on {home}. Stop it, or set SAYSO_HOME.") from None
     try:
         async with SqliteStore.open(home / DATABASE) as store:
-            # Whoever made these reservations is gone.
+            # The process that made these reservations has ended.
             await store.transact(
                 lambda tx: tx.run("UPDATE charges SET status = 'unknown' WHERE status = 'reserved'")
             )

@@ -1,7 +1,9 @@
 """The store on SQLite."""
 
+import asyncio
 import shutil
 import sqlite3
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from functools import partial
@@ -13,6 +15,8 @@ import aiosqlite
 from ..contracts.errors import SetupError
 from . import NoRoom, Query, Row, StoreError, Tx, migrations
 from .writer import Signal, Write, Writer
+
+WAIT_FOR_READERS = 3  # seconds, for a backup or an export to let go of the log
 
 # A byte that is not UTF-8 reads as \xff, which no JSON holds. So it spoils one row, and not the whole query.
 as_text = partial(str, encoding="utf-8", errors="backslashreplace")
@@ -83,6 +87,21 @@ class SqliteStore(Writer):
                 write.error = error if isinstance(error, StoreError) else _explained(error, self._path)
             return []
         return signals
+
+
+async def empty_log(path: Path) -> bool:
+    """The write-ahead log keeps earlier versions of pages. Returns whether it is empty now."""
+
+    def checkpoint() -> bool:
+        # A checkpoint holds up writers while it waits, so each try is short.
+        with closing(sqlite3.connect(path, timeout=0.1)) as db:
+            busy, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        return not busy
+
+    deadline = time.monotonic() + WAIT_FOR_READERS
+    while not (empty := await asyncio.to_thread(checkpoint)) and time.monotonic() < deadline:
+        await asyncio.sleep(0.1)
+    return empty
 
 
 def _explained(error: BaseException, path: Path) -> StoreError:

@@ -4,18 +4,17 @@ import asyncio
 import time
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any
 
-from . import NoRoom, StoreError, T, Tx, Unreadable
+from . import NoRoom, StoreError, T, Tx
 
 LARGEST_GROUP = 64
-ALONE_FOR = 60  # seconds after a full disk, in which a write that does not fit must not undo a read
-MOST_MENDS = 100  # for one transaction
+ALONE_FOR = 60  # seconds without grouping after a full disk, as one write that does not fit undoes its group
 
 Signal = tuple[str, str]
 
@@ -34,19 +33,8 @@ class Writer(ABC):
         self._listeners: defaultdict[str, list[Callable[[str], object]]] = defaultdict(list)
         self._loop = asyncio.get_running_loop()
         self._closed = False
-        self.mend: Callable[[Unreadable], Awaitable[None]] | None = None
 
     async def transact(self, body: Callable[[Tx], T]) -> T:
-        for _ in range(MOST_MENDS):
-            try:
-                return await self._submit(body)
-            except Unreadable as error:
-                if not self.mend:
-                    raise
-                await self.mend(error)
-        return await self._submit(body)
-
-    async def _submit(self, body: Callable[[Tx], T]) -> T:
         if self._closed:
             raise StoreError("the database is closed")
         done: asyncio.Future[T] = self._loop.create_future()
@@ -86,7 +74,7 @@ class Writer(ABC):
 
     @abstractmethod
     def _commit(self, writes: list[Write]) -> Iterable[Signal]:
-        """Give each its value or its error. Returns the signals, which are gone through on the loop."""
+        """Give each write its value or its error. Returns the signals, to be iterated on the event loop."""
 
     def _report(self, writes: list[Write], signals: Iterable[Signal]) -> None:
         for write in writes:

@@ -48,7 +48,7 @@ async def test_the_daily_limit_holds_across_workers(cluster):
         call = Call("look", {"item": str(len(request.turns))})
         return Reply(calls=(call,), usage=Usage(1_000, request.max_tokens))
 
-    toml = "[prices.scripted]\ninput = 3\noutput = 15\n[limits]\ndaily_usd = 0.6"
+    toml = "[prices.scripted]\ninput = 3\noutput = 15\n[limits]\ndaily_usd = 0.6\ncap_seconds = 0"
     chat, _, workers = await cluster(3, runaway, concurrency=2, toml=toml)
     endings = await asyncio.gather(*(chat.ask(person, "go") for person in range(1, 7)))
     assert {ending.outcome for ending in endings} == {"limit"}
@@ -114,7 +114,7 @@ async def test_a_worker_that_was_taken_for_dead_commits_nothing_more(cluster, ur
     second = await cluster.add(gateway=False)
     await second.rt.store.transact(
         lambda tx: (
-            tx.run("SELECT procrastinate_unregister_worker_v1(?)", first.rt.store.process),
+            tx.run("SELECT procrastinate_unregister_worker_v1($1)", first.rt.store.plain.process),
             queue.hand_on(tx),
         )
     )

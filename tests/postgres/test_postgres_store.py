@@ -33,7 +33,7 @@ async def test_any_text_comes_back_as_it_was(url, text):
         heard = []
         store.listen("test", heard.append)
         await store.transact(lambda tx: (tx.set_note("?", "", text), tx.signal("test", text)))
-        [row] = await store.read("SELECT value FROM notes WHERE topic = '?' AND value = ?", text)
+        [row] = await store.read("SELECT value FROM notes WHERE topic = '?' AND value = $1", text)
         assert dict(row) == {"value": text} and await until(lambda: heard) == [text]
 
 

@@ -18,10 +18,10 @@ from sayso.runner import journal
 from sayso.runner.contracts.channel import Person, Place
 from sayso.runner.contracts.model import Said
 from sayso.runner.contracts.tool import Result
-from sayso.runner.erasure import person as erasing
-from sayso.runner.erasure import retention, scrub
-from sayso.runner.erasure.retention import DAY, RetentionSettings
+from sayso.runner.erasure import scrub
+from sayso.runner.erasure.retention import DAY, Retention, RetentionSettings
 from sayso.runner.journal import events
+from sayso.runner.operations import erasure as erasing
 from sayso.runner.store import StoreError, migrations
 from stored.sample import reopen
 
@@ -89,7 +89,7 @@ async def holding(bot, text):
     ]
     if "SAYSO_DATABASE_URL" in bot.env:
         for (table,) in await rows(bot, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'"):
-            found += await rows(bot, f"SELECT t::TEXT FROM {table} t WHERE t::TEXT LIKE ?", f"%{text}%")
+            found += await rows(bot, f"SELECT t::TEXT FROM {table} t WHERE t::TEXT LIKE $1", f"%{text}%")
     return found
 
 
@@ -180,7 +180,7 @@ async def test_an_erased_persons_marker_is_in_no_byte_of_the_home_and_in_no_late
         await step(n, how, chance.choice(places) if n else places[0])
     await chat.say(5, do("pay", who="SEEN"), chat=7)
     await at_rest(bot)
-    copies = "SELECT 1 FROM events JOIN tasks ON id = task WHERE person != ? AND words LIKE '%zebra%'"
+    copies = "SELECT 1 FROM events JOIN tasks ON id = task WHERE person != $1 AND words LIKE '%zebra%'"
     assert await rows(bot, copies, chat.person(erased))
 
     await erase(bot, erased)
@@ -320,7 +320,47 @@ async def test_an_erasure_that_broke_off_is_finished_by_the_next(bot, monkeypatc
     await bot.chat.ask(5, do("remember", fact="SEEN"), place=THREAD)
     with monkeypatch.context() as patch, pytest.raises(StoreError):
         patch.setattr(scrub, step, broken)
-        await erasing.erase_person(bot.rt, Person("chat:1"), "chat:4")
+        await bot.runner.erasure.erase(Person("chat:1"), "chat:4")
+    await erase(bot)
+    assert await holding(bot, "zebra") == []
+
+
+async def garble(bot, answer):
+    """The model's reply in that task is damaged, and set aside."""
+    await at_rest(bot)
+    harm = "UPDATE events SET facts = '{' WHERE kind = 'Replied' AND task = $1"
+    await bot.rt.store.transact(lambda tx: tx.run(harm, answer.task))
+    assert len((await bot.chat.answer_to(1, "damage")).data) == 1
+
+
+async def test_words_are_followed_past_a_mended_gap_in_a_conversation_that_once_began_afresh(bot):
+    bot = await bot(parrot)
+    await bot.chat.ask(5, "hello", place=THREAD)
+    await bot.chat.command(5, "new", place=THREAD)
+    damaged = await bot.chat.ask(5, "hello again", place=THREAD)
+    await bot.chat.ask(4, "topic zebra", place=THREAD)
+    await garble(bot, damaged)
+    assert "zebra" in (await bot.chat.ask(5, "what now", place=THREAD)).text
+    await erase(bot)
+    assert await holding(bot, "zebra") == []
+
+
+async def test_a_forgotten_fact_leaves_the_damaged_row_that_repeats_it(bot):
+    bot = await bot(parrot)
+    await bot.chat.ask(4, do("remember", fact="I keep a zebra"))
+    await garble(bot, await bot.chat.ask(4, "hello"))
+    assert await rows(bot, "SELECT 1 FROM set_aside WHERE stored LIKE '%zebra%'")
+    [(id,)] = await rows(bot, "SELECT id FROM facts")
+    await bot.chat.command(4, f"memory forget {id}")
+    assert await rows(bot, "SELECT stored FROM set_aside") == [("",)]
+
+
+@pytest.mark.parametrize("post", ['{"post": {"text": "zebra', '{"post": {"text": ["zebra"]}}'])
+async def test_a_damaged_post_of_the_web_chat_is_erased_and_holds_nothing_up(bot, post):
+    bot = await bot(parrot)
+    await bot.chat.ask(4, "topic zebra")
+    row = {"message": "m", "conversation": "web:1", "person": "chat:1", "at": 0, "task": "", "card": ""}
+    await bot.rt.store.transact(lambda tx: tx.insert("web_posts", post=post, **row))
     await erase(bot)
     assert await holding(bot, "zebra") == []
 
@@ -527,7 +567,7 @@ async def test_retention_follows_an_old_exchange_into_the_newer_task_that_recall
     await bot.chat.ask(5, "hello", chat=7)
     assert "zebra" in (await bot.chat.ask(5, do("recall", query="topic"), place=THREAD)).text
     await at_rest(bot)
-    await retention.sweep(bot.rt, RetentionSettings(days=30), time.time())
+    await Retention(bot.rt.store, bot.rt.home, RetentionSettings(days=30)).sweep(time.time())
     # A chat that is in use keeps its files.
     assert all(str(place).startswith(("workspaces", "sidecars")) for place in await holding(bot, "zebra"))
     await bot.chat.ask(5, "again", chat=7)
@@ -539,7 +579,7 @@ async def test_retention_follows_an_old_exchange_into_the_newer_task_that_recall
 async def test_erasing_takes_work_in_proportion_to_the_data(bot):
     """Work is counted in steps of SQLite's machine, which no load changes."""
     bot = await bot()
-    store = bot.rt.store
+    store = bot.rt.store.plain
 
     def fill(tx, person, turns):
         place = Place("chat", f"group{person}")

@@ -197,9 +197,8 @@ async def test_an_unreadable_rows_words_are_exported_and_can_be_erased(bot, caps
     if by == "erase":
         assert "Erased the words" in await chat.command(1, "erase chat:4 confirm")
     else:
-        await retention.sweep(
-            running.rt, retention.RetentionSettings(days=1), time.time() + 2 * retention.DAY
-        )
+        job = retention.Retention(running.rt.store, running.rt.home, retention.RetentionSettings(days=1))
+        await job.sweep(time.time() + 2 * retention.DAY)
     assert on_disk(running, "zebra") == []
     assert await chat.command(1, "damage clear") == "Deleted 1 damaged record."
     assert "is sound" in findings()["database"].detail and "damage" not in findings()

@@ -14,8 +14,9 @@ from fakes.platform import until
 from sayso import tool
 from sayso.bot.web.board import Board
 from sayso.runner import journal
-from sayso.runner.erasure import disk, retention
-from sayso.runner.erasure.retention import DAY, RetentionSettings
+from sayso.runner.erasure import retention
+from sayso.runner.erasure.retention import DAY, Retention, RetentionSettings
+from sayso.runner.store import sqlite
 
 PRICED = "[prices.scripted]\ninput = 3.0\noutput = 15.0\n"
 
@@ -62,7 +63,7 @@ async def erase(bot, person):
 
 
 async def sweep(bot, later, **settings):
-    await retention.sweep(bot.rt, RetentionSettings(**settings), time.time() + later * DAY)
+    await Retention(bot.rt.store, bot.rt.home, RetentionSettings(**settings)).sweep(time.time() + later * DAY)
 
 
 @pytest.mark.sqlite
@@ -249,7 +250,7 @@ async def test_queued_and_set_aside_answers_go_and_others_stay(bot):
 
 @pytest.mark.sqlite
 async def test_the_owner_is_told_when_a_reader_keeps_the_log_from_being_emptied(bot, monkeypatch):
-    monkeypatch.setattr(disk, "WAIT_FOR_READERS", 0)
+    monkeypatch.setattr(sqlite, "WAIT_FOR_READERS", 0)
     bot = await bot()
     await bot.chat.ask(4, "zebra")
     with closing(sqlite3.connect(bot.home / "sayso.db")) as reader:

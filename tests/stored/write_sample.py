@@ -63,7 +63,7 @@ async def live(bot, tools):
     await chat.sees("I am holding your request")
     await chat.command(1, "budget person reset today")
     held = await chat.sees("Heard: Person 6: after the cap")
-    garble = "UPDATE events SET facts = '{' WHERE kind = 'Prompted' AND task = ?"
+    garble = "UPDATE events SET facts = '{' WHERE kind = 'Prompted' AND task = $1"
     await bot.rt.store.transact(lambda tx: tx.run(garble, chat.posts[held.id].task))
     await chat.command(1, "damage")
 

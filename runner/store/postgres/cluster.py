@@ -13,9 +13,11 @@ from typing import cast
 
 from ...contracts.channel import Channel
 from ...contracts.errors import SetupError
+from ...contracts.retrying import retried
 from .. import Store, Tx
 from ..engine import Engine
 from ..home import DATABASE, LOCK, HomeInUse, Membership
+from ..interface import warn_once
 from . import database, relay
 from .dialect import PostgresTx
 from .engine import PostgresEngine
@@ -39,7 +41,14 @@ async def joined(
     """In a worker, each of `channels` is replaced by one that goes through the gateway."""
     async with AsyncExitStack() as stack:
         stack.enter_context(_sharing(home))
-        store = await _open(stack, membership)
+        store = await retried(
+            lambda: stack.enter_async_context(PostgresStore.open(membership.url, membership.on_lost)),
+            database.Unreachable,
+            first=LOOK_EVERY,
+            longest=LOOK_EVERY,
+            tries=None if membership.patient else 1,
+            tell=warn_once("%s; trying until it works"),
+        )
         if (home / DATABASE).exists() and not await store.read("SELECT 1 FROM tasks LIMIT 1"):
             raise SetupError(
                 f"The state is still in {home / DATABASE}. Run `sayso move` to bring it into Postgres, "
@@ -71,19 +80,6 @@ def _sharing(home: Path) -> Iterator[None]:
         yield
     finally:
         os.close(file)
-
-
-async def _open(stack: AsyncExitStack, membership: Membership) -> PostgresStore:
-    said = ""
-    while True:
-        try:
-            return await stack.enter_async_context(PostgresStore.open(membership.url, membership.on_lost))
-        except database.Unreachable as error:
-            if not membership.patient:
-                raise
-            if str(error) != said:
-                log.warning("%s; trying until it works", said := str(error))
-            await asyncio.sleep(LOOK_EVERY)
 
 
 async def _lead(store: PostgresStore, home: Path, wait: float) -> None:

@@ -21,7 +21,7 @@ class PostgresEngine(Engine):
         self._process, self._concurrency, self._kinds = store.process, concurrency, kinds
 
     def runs_elsewhere(self, tx: Tx, task: str) -> bool:
-        starter = "SELECT process FROM events WHERE task = ? AND kind = 'Started' ORDER BY seq DESC LIMIT 1"
+        starter = "SELECT process FROM events WHERE task = $1 AND kind = 'Started' ORDER BY seq DESC LIMIT 1"
         alive = tx.value(f"SELECT id FROM procrastinate_workers WHERE id = ({starter})", task)
         return alive not in (None, self._process)
 

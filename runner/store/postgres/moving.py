@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from ...contracts.errors import SetupError
-from .. import Tx, marks, migrations
+from .. import Tx, migrations
 from ..engine import WITH_WORK
 from ..home import DATABASE, MOVED, alone
 from . import database, dialect, queue
@@ -49,8 +49,8 @@ def _copy(source: sqlite3.Connection, db: Connection, table: str) -> int:
             copy.write_row([dialect.stored(value) for value in row])
             count += 1
     for column in columns:
-        if sequence := tx.value("SELECT pg_get_serial_sequence(?, ?)", table, column):
-            tx.run(f"SELECT setval(?, MAX({column})) FROM {table}", sequence)
+        if sequence := tx.value("SELECT pg_get_serial_sequence($1, $2)", table, column):
+            tx.run(f"SELECT setval($1, MAX({column})) FROM {table}", sequence)
     return count
 
 
@@ -67,7 +67,7 @@ def copy_out(url: str, path: Path) -> None:
             with db.cursor(table) as rows:  # named, so that it comes a page at a time
                 rows.execute(f"SELECT {', '.join(columns)} FROM {table}".encode())
                 target.executemany(
-                    f"INSERT INTO {table} VALUES ({marks(columns)})",
+                    f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})",
                     (tuple(map(dialect.loaded, row)) for row in rows),
                 )
 
@@ -75,4 +75,4 @@ def copy_out(url: str, path: Path) -> None:
 def _tables(sqlite: sqlite3.Connection, tx: Tx) -> list[str]:
     """Those that both have. The rest is search indexes, which fill themselves, and the queue."""
     names = sqlite.execute("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall()
-    return [name for (name,) in names if tx.value("SELECT to_regclass(?)", name)]
+    return [name for (name,) in names if tx.value("SELECT to_regclass($1)", name)]

@@ -6,7 +6,7 @@ Its Python worker is not used: that finishes a job without checking that it stil
 from collections.abc import Collection
 from hashlib import sha256
 
-from ...contracts.errors import SetupError, import_extra
+from ...contracts.errors import SetupError, needs_extra
 from .. import Row, Tx
 from ..engine import WITH_WORK
 
@@ -20,7 +20,9 @@ _SCHEMA_SHA256 = "c70ec4b400a60ad9592787653aae5ae77ae41bf801d56b5bd2712751a07f20
 
 def schema() -> bytes:
     """For a new database. Nothing else uses the installed package."""
-    sql: bytes = import_extra("procrastinate.schema", "postgres").SchemaManager.get_schema().encode()
+    with needs_extra("postgres"):
+        from procrastinate.schema import SchemaManager
+    sql: bytes = SchemaManager.get_schema().encode()
     if sha256(sql).hexdigest() != _SCHEMA_SHA256:
         raise SetupError(
             "The installed Procrastinate would make tables that sayso does not know. "
@@ -35,14 +37,14 @@ def join(tx: Tx) -> int:
 
 
 def leave(tx: Tx, process: int) -> None:
-    tx.run("SELECT procrastinate_unregister_worker_v1(?)", process)
+    tx.run("SELECT procrastinate_unregister_worker_v1($1)", process)
     hand_on(tx)
 
 
 def beat(tx: Tx, process: int) -> None:
     """Renew a lease, and end those that have run out."""
-    tx.run("SELECT procrastinate_update_heartbeat_v1(?)", process)
-    if tx.run("SELECT procrastinate_prune_stalled_workers_v1(?)", LEASE):
+    tx.run("SELECT procrastinate_update_heartbeat_v1($1)", process)
+    if tx.run("SELECT procrastinate_prune_stalled_workers_v1($1)", LEASE):
         hand_on(tx)
 
 
@@ -63,7 +65,7 @@ def defer(tx: Tx, key: str) -> None:
     """The key is the job's lock, and its kind the queue. One waiting job for a key is enough."""
     tx.run(
         "SELECT procrastinate_defer_jobs_v1(ARRAY[ROW(split_part(key, ':', 1), 'advance', 0, key,"
-        " NULL, '{}', NULL)]::procrastinate_job_to_defer_v1[]) FROM CAST(? AS TEXT) AS key"
+        " NULL, '{}', NULL)]::procrastinate_job_to_defer_v1[]) FROM CAST($1 AS TEXT) AS key"
         " WHERE NOT EXISTS (SELECT 1 FROM procrastinate_jobs WHERE lock = key AND status = 'todo')",
         key,
     )
@@ -73,7 +75,9 @@ def take(tx: Tx, process: int, kinds: Collection[str], most: int) -> list[Row]:
     jobs: list[Row] = []
     while len(jobs) < most and (
         job := tx.one(
-            "SELECT id, lock FROM procrastinate_fetch_job_v2(?, ?) WHERE id IS NOT NULL", list(kinds), process
+            "SELECT id, lock FROM procrastinate_fetch_job_v2($1, $2) WHERE id IS NOT NULL",
+            list(kinds),
+            process,
         )
     ):
         jobs.append(job)
@@ -81,4 +85,4 @@ def take(tx: Tx, process: int, kinds: Collection[str], most: int) -> list[Row]:
 
 
 def finish(tx: Tx, job: int) -> None:
-    tx.run("SELECT procrastinate_finish_job_v1(?, 'succeeded', true)", job)
+    tx.run("SELECT procrastinate_finish_job_v1($1, 'succeeded', true)", job)

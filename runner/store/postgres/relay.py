@@ -37,7 +37,7 @@ class Remote:
         def ask(tx: Tx) -> Any:
             id = tx.value(
                 "INSERT INTO errands (process, gateway, request)"
-                " SELECT ?, process, ? FROM gateway RETURNING id",
+                " SELECT $1, process, $2 FROM gateway RETURNING id",
                 *(store.process, json.dumps([self.name, *request])),
             )
             tx.signal("errand", str(id or 0))
@@ -45,7 +45,7 @@ class Remote:
 
         id = await store.transact(ask)
         try:
-            while rows := await store.read("SELECT outcome, answer FROM errands WHERE id = ?", id):
+            while rows := await store.read("SELECT outcome, answer FROM errands WHERE id = $1", id):
                 [(outcome, answer)] = rows
                 if outcome == "done":
                     return bytes(answer)
@@ -54,7 +54,7 @@ class Remote:
                 await asyncio.sleep(LOOK_EVERY)
             raise NotSent("no `sayso run` is connected to the platform")
         finally:
-            await store.transact(lambda tx: tx.run("DELETE FROM errands WHERE id = ?", id))
+            await store.transact(lambda tx: tx.run("DELETE FROM errands WHERE id = $1", id))
 
 
 def answer_all(store: PostgresStore, channels: Mapping[str, Channel]) -> None:
@@ -71,7 +71,9 @@ def answer_all(store: PostgresStore, channels: Mapping[str, Channel]) -> None:
 
 async def _answer(store: PostgresStore, channels: Mapping[str, Channel], id: int) -> None:
     with suppress(StoreError):
-        rows = await store.read("SELECT request FROM errands WHERE id = ? AND gateway = ?", id, store.process)
+        rows = await store.read(
+            "SELECT request FROM errands WHERE id = $1 AND gateway = $2", id, store.process
+        )
         if not rows:
             return
         try:
@@ -81,7 +83,7 @@ async def _answer(store: PostgresStore, channels: Mapping[str, Channel], id: int
         except Exception as error:  # its text may hold a token
             result = "failed", type(error).__name__.encode()
         await store.transact(
-            lambda tx: tx.run("UPDATE errands SET outcome = ?, answer = ? WHERE id = ?", *result, id)
+            lambda tx: tx.run("UPDATE errands SET outcome = $1, answer = $2 WHERE id = $3", *result, id)
         )
 
 

@@ -75,8 +75,8 @@ class PostgresStore(Writer):
             self._lost = f"the database was out of reach for {TRUSTED} seconds"
         return self._lost
 
-    def _own_up(self) -> None:
-        """Before anything acts on an answer from the database, which a freeze may have made stale."""
+    def _stop_if_lost(self) -> None:
+        """Call it before acting on the database's answer, as this process may have been frozen since."""
         if self.lost and not self._closed:
             self._closed = True
             log.error("This process can write no more: %s", self.lost)
@@ -85,10 +85,10 @@ class PostgresStore(Writer):
     async def _watch(self) -> None:
         while not self._closed:
             await asyncio.sleep(RETRY)
-            self._own_up()
+            self._stop_if_lost()
 
     def _report(self, writes: list[Write], signals: Iterable[Signal]) -> None:
-        self._own_up()
+        self._stop_if_lost()
         super()._report(writes, signals)
 
     def _next(self) -> Write | None:
@@ -170,7 +170,7 @@ class PostgresStore(Writer):
         try:
             return await self._loop.run_in_executor(self._reading, self._read, sql, values)
         finally:
-            self._own_up()
+            self._stop_if_lost()
 
     def _read(self, sql: Query, values: tuple[object, ...]) -> list[Row]:
         while not self.lost:
@@ -220,7 +220,7 @@ def publish(tx: Tx) -> None:
             queue.defer(tx, key)
     if signals:
         tx.run(
-            "WITH new AS (INSERT INTO signals (topic, key) SELECT * FROM unnest(?::TEXT[], ?::TEXT[])"
+            "WITH new AS (INSERT INTO signals (topic, key) SELECT * FROM unnest($1::TEXT[], $2::TEXT[])"
             " RETURNING topic) SELECT pg_notify('sayso', topic) FROM new",
             [topic for topic, _ in signals],
             [dialect.stored(key) for _, key in signals],

@@ -1,0 +1,74 @@
+"""Erasing one person's words, and everyone's with age."""
+
+from .journal import IS_OPEN
+
+ALL_TASKS = "SELECT * FROM tasks"
+TASKS_OF = "SELECT id, status FROM tasks WHERE person = $1 AND erased = 0 ORDER BY created"
+ROOMS_OF = "SELECT DISTINCT room FROM tasks WHERE person = $1"
+FACTS_OF = "SELECT * FROM facts WHERE person = $1"
+FACTS_FROM_TASKS = "SELECT * FROM facts WHERE task != ''"
+OTHERS_SCHEDULES = "SELECT id, text FROM schedules WHERE person != $1"
+ATTACHMENTS_OF = "SELECT text FROM results WHERE task = $1 AND handle LIKE '%-file%'"
+REMARKS_LIKE = (
+    "SELECT events.conversation, room, seq, task, facts FROM events JOIN tasks ON id = task"
+    " WHERE kind IN ('Noted', 'Decided') AND words != '{}' AND facts LIKE $1 ORDER BY seq"
+)
+TASKS_WITH_OPEN_CARDS = "SELECT DISTINCT conversation, task FROM cards WHERE verdict IS NULL"
+
+EVENT = "SELECT * FROM events WHERE conversation = $1 AND seq = $2"
+ERASED_REQUEST = (
+    "SELECT events.* FROM events JOIN tasks ON id = task WHERE task = $1 AND kind = 'Asked' AND erased = 1"
+)
+EVENTS_NAMING_ATTACHMENTS = (
+    "SELECT * FROM events WHERE conversation = $1 AND facts LIKE '%attachment %' ORDER BY seq"
+)
+ERASE_TASK = (
+    "UPDATE tasks SET erased = 1, name = '' WHERE id = $1",
+    "DELETE FROM results WHERE task = $1",
+    "DELETE FROM web_posts WHERE task = $1",
+)
+ERASE_PERSON = [
+    f"DELETE FROM {table} WHERE person = $1" for table in ("overheard", "grants", "api_tokens", "admit_cards")
+]
+EMPTY_REPLACED_SUMMARIES = "UPDATE events SET words = '{}' WHERE task = '' AND shelved = 1 AND words != '{}'"
+# Each pair reads, then changes, the sources of outside text. `maker` starts with the id of a task.
+OUTSIDE_SOURCES = [
+    (
+        f"SELECT id, {maker} AS maker, outside FROM {table} WHERE outside != '[]'",
+        f"UPDATE {table} SET outside = $2 WHERE id = $1",
+    )
+    for table, maker in (("facts", "task"), ("schedules", "id"))
+]
+
+ANY_UNSENT = "SELECT 1 FROM outbox LIMIT 1"
+UNSENT = "SELECT id, place, slot, parts FROM outbox"
+UNSENT_WITHOUT_SLOT = "SELECT id, place FROM outbox WHERE slot = ''"
+DELETE_UNSENT = "DELETE FROM outbox WHERE id = $1"
+WEB_POSTS = "SELECT id, conversation, post FROM web_posts"
+WEB_CARDS = "SELECT id, card FROM web_posts WHERE card != ''"
+DELETE_WEB_POST = "DELETE FROM web_posts WHERE id = $1"
+
+OLD_TASKS = (
+    f"SELECT id FROM tasks WHERE erased = 0 AND created < $1 AND NOT {IS_OPEN}"
+    f" AND NOT EXISTS (SELECT 1 FROM tasks AS up WHERE up.id = tasks.parent AND up.{IS_OPEN})"
+    " ORDER BY created"
+)
+TASKS_SHOWN_ONE = "SELECT task FROM sources WHERE source = $1"
+_SILENT = "GROUP BY room HAVING MIN(erased) = 1 AND MAX(created) < $1"
+SILENT_ROOMS = f"SELECT room FROM tasks {_SILENT}"
+IS_SILENT = f"SELECT room FROM tasks WHERE room = $2 {_SILENT}"
+
+
+def _pruning(table: str, key: str, old: str) -> str:
+    """Deletes up to $2 rows that are older than $1."""
+    return f"DELETE FROM {table} WHERE {key} IN (SELECT {key} FROM {table} WHERE {old} LIMIT $2) RETURNING 1"
+
+
+PRUNE_SEEN = _pruning("seen", "key", "at < $1 AND key NOT LIKE 'stranger %'")
+PRUNE_API_REQUESTS = _pruning("api_requests", "key", "at < $1")
+PRUNE_GRANTS = _pruning("grants", "id", "expires < $1")
+PRUNE_OVERHEARD = _pruning("overheard", "id", "at < $1")
+PRUNE_REFUSED = _pruning("outbox", "id", "refusal IS NOT NULL AND created < $1")
+PRUNE_WEB_POSTS = _pruning(
+    "web_posts", "id", f"at < $1 AND conversation NOT IN (SELECT conversation FROM tasks WHERE {IS_OPEN})"
+)
