@@ -134,8 +134,7 @@ class Erasure:
         _erase_copies(survey, tx)  # any that were made while their own words were still there
         cards = {json.loads(row["facts"]).get("card") for row in survey.remarks}
         scrub.leftovers(tx, survey.removal.going, cards)
-        links.remove(tx, survey.person)
-        self.people.changed(tx)
+        links.remove(self.people, tx, survey.person)
         for query in sql.ERASE_PERSON:
             tx.run(query, survey.person)
         tx.run(damage.EMPTY_OLDER, time.time())  # nobody can tell whom an unreadable row quotes
