@@ -13,7 +13,6 @@ from ..journal import read, record
 from ..journal.events import Asked, Compacted, Decided, Event, Finished, Noted, Opened, Replied, encode
 from ..store import Tx
 from ..store.queries import removal as sql
-from ..store.queries.journal import COMPACT_SUMMARIES
 from .telltales import ERASED, Test, cut, cut_args, stems
 
 ERASED_SOURCE = "an erased source"
@@ -36,7 +35,7 @@ def refresh(tx: Tx, conversation: str, keep_summary: bool = True) -> None:
         assert isinstance(latest, Compacted)
         kept = latest.repeated() if keep_summary else kept
         rewrite(tx, conversation, seq, Compacted(at=latest.at, afresh=latest.afresh))
-        tx.run(COMPACT_SUMMARIES, conversation, seq)
+        tx.run(sql.COMPACT_EVENT, conversation, seq)
     # As a new event, it also turns away a summary that is being written from the removed words.
     record(tx, conversation, kept)
 

@@ -29,7 +29,10 @@ FRESH_STARTS = Either(
 )
 
 SUMMARIES = "SELECT * FROM events WHERE conversation = $1 AND kind = 'Shelved' ORDER BY seq"
-WINDOW_SUMMARIES = "SELECT * FROM events WHERE conversation = $1 AND shelved = 0 AND task = '' ORDER BY seq"
+WINDOW_SUMMARIES = (
+    "SELECT * FROM events WHERE conversation = $1 AND shelved = 0 AND kind = 'Shelved' ORDER BY seq"
+)
+COMPACT_EVENT = "UPDATE events SET shelved = 1 WHERE conversation = $1 AND seq = $2"
 REWRITE_EVENT = "UPDATE events SET facts = $3, words = $4 WHERE conversation = $1 AND seq = $2"
 RESULTS_OF = "SELECT handle, text, outside FROM results WHERE task = $1"
 REWRITE_RESULT = "UPDATE results SET text = $2, outside = $3 WHERE handle = $1"
