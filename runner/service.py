@@ -6,7 +6,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from . import damage
+from .contracts.errors import needs_extra
+from .damage import Mender
+from .damage import describe as describe_damage
 from .approvals.admission import Admission
 from .approvals.budget import Ledger, Shortfall, dollars
 from .approvals.cards import Cards
@@ -78,12 +80,17 @@ from .operations.monitoring import Monitoring
 from .operations.web import Web
 from .operations.memory import MemoryOperations
 from .operations.schedules import ScheduleOperations
+from .operations.erasure import Losses
+from .operations.damage import Damage
+from .operations.erasure import Erasure
 from .serving import Service
 from .store import NoRoom
 from .store.engine import Advance
-from .store.home import CONCURRENCY, Home, HomeInUse, Membership, alone, postgres, prepare
+from .store.home import CONCURRENCY, Home, HomeInUse, Membership, alone, prepare
 
 __all__ = [
+    "Losses",
+    "describe_damage",
     "Board",
     "Idempotency",
     "NotStarted",
@@ -171,13 +178,13 @@ async def build(
         return [] if work.closing else [*by_name, *jobs]
 
     prepare(root)
-    opening = (
-        postgres("cluster").joined(root, membership, wait, by_name, kinds)
-        if membership
-        else alone(root, wait)
-    )
-    async with opening as (store, engine):
-        people.consult(store)
+    if membership:
+        with needs_extra("postgres"):
+            from .store.postgres.cluster import joined
+    opening = joined(root, membership, wait, by_name, kinds) if membership else alone(root, wait)
+    async with opening as (plain, engine):
+        people.consult(plain)
+        store = (mender := Mender(plain, people)).store
         store.listen("ended", work.cancel)
         ordered = {READ_RESULT: reader(store)} | tools  # as prompts list them
         tools.clear()
@@ -225,11 +232,10 @@ async def build(
 
         # Upkeep
         rt = gathered(locals())  # goes with Runtime
-        damage.install(rt)
         jobs["facts"] = facts.expire
 
         yield Service(
-            *(config, store, engine, work, by_name, jobs, policy, prices),
+            *(config, home, store, mender, engine, work, by_name, jobs, policy, prices),
             *(intake, admission, decisions, loop, courier, disk_watch),
             Firing(store, people, by_name, work, intake),
             lambda channel, commands: Listener(rt, channel, courier, commands),
@@ -245,6 +251,8 @@ async def build(
             web=Web(store, people, redact, by_name, intake, decisions, progress),
             memory=MemoryOperations(facts, Links(store, people)),
             schedules=ScheduleOperations(config, store, people, by_name),
+            damage=Damage(mender),
+            erasure=Erasure(store, home, people, work, decisions, mender),
             records=Records(store),
             evaluation=Evaluation(home, store, redact, prices, cards, decisions, contexts, judge),
         )

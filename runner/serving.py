@@ -24,7 +24,9 @@ from .core.loop import Loop
 from .core.receiver import Commands
 from .core.work import Work
 from .delivery.courier import Courier
-from .erasure import retention
+from .damage import Mender
+from .erasure.retention import Retention, RetentionSettings
+from .store.home import Home
 from .models.prices import Prices
 from .operations.evaluation import Evaluation
 from .operations.records import Records
@@ -37,6 +39,8 @@ from .operations.monitoring import Monitoring
 from .operations.web import Web
 from .operations.memory import MemoryOperations
 from .operations.schedules import ScheduleOperations
+from .operations.damage import Damage
+from .operations.erasure import Erasure
 from .store import Store, Unreadable
 from .store.engine import Advance, Engine
 
@@ -46,7 +50,9 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Service:
     _config: Config
+    _home: Home
     _store: Store
+    _mender: Mender
     _engine: Engine
     _work: Work
     _channels: Mapping[str, Channel]
@@ -69,6 +75,8 @@ class Service:
     rt: Runtime  # goes with Runtime
 
     # The subjects
+    erasure: Erasure
+    damage: Damage
     schedules: ScheduleOperations
     memory: MemoryOperations
     web: Web
@@ -101,13 +109,15 @@ class Service:
         self._policy.validate(self.tools)
 
     async def start_timed_jobs(
-        self, configured: Mapping[str, ScheduleSettings], kept: retention.RetentionSettings
+        self, configured: Mapping[str, ScheduleSettings], kept: RetentionSettings
     ) -> None:
         """Have `working` also fire schedules and erase what is old. Only the bot itself wants that."""
         await self.schedules.configure(configured)
         self._jobs["schedule"] = self._firing.ring
         self._store.listen("ended", self._firing.ended)
-        await retention.install(self.rt, kept)
+        retention = Retention(self._store, self._home, kept)
+        self._jobs["retention"] = retention.job
+        await retention.start()
 
     @asynccontextmanager
     async def listening(self, commands: Commands | None = None) -> AsyncIterator[None]:
@@ -150,8 +160,7 @@ class Service:
             elif kind in self._channels:  # any other waits for a process that serves its platform
                 await self._loop.advance(key)
         except Unreadable as error:  # met outside a transaction, so not yet mended
-            if self._store.mend:
-                await self._store.mend(error)
+            await self._mender.mend(error)
             raise
 
 

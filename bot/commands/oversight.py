@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from ...runner import damage as damaged
 from ...runner.contracts.channel import Post
 from ...runner.contracts.errors import CannotDo
 from ...runner.contracts.text import counted
@@ -68,28 +67,3 @@ async def undelivered(use: Invocation) -> Post | str:
         raise use.misuse()
     await use.runner.tasks.retry_or_drop(use.deed, int(id), retry=action == "retry")
     return "Trying again." if action == "retry" else "Dropped."
-
-
-async def damage(use: Invocation) -> Post | str:
-    def clear(tx: Tx) -> int:
-        use.audit(tx)
-        return len(tx.run("DELETE FROM set_aside RETURNING 1"))
-
-    if use.words == ["clear"]:
-        return f"Deleted {counted(await use.rt.store.transact(clear), 'damaged record')}."
-    if use.text:
-        raise use.misuse()
-    await damaged.sweep(use.rt)
-    rows = await use.rt.store.read(
-        "SELECT id, at, what, conversation, task, why FROM set_aside ORDER BY id DESC"
-    )
-    return listing(
-        [dict(row) | {"at": use.when(row["at"])} for row in rows],
-        lambda row: (
-            row["id"],
-            damaged.describe(row["what"], row["conversation"], row["task"]),
-            row["why"],
-            clock(row["at"]),
-        ),
-        "Every stored record can be read.",
-    )

@@ -114,7 +114,7 @@ async def test_a_worker_that_was_taken_for_dead_commits_nothing_more(cluster, ur
     second = await cluster.add(gateway=False)
     await second.rt.store.transact(
         lambda tx: (
-            tx.run("SELECT procrastinate_unregister_worker_v1(?)", first.rt.store.process),
+            tx.run("SELECT procrastinate_unregister_worker_v1($1)", first.rt.store.plain.process),
             queue.hand_on(tx),
         )
     )
