@@ -6,9 +6,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from .contracts.errors import needs_extra
-from .damage import Mender
-from .damage import describe as describe_damage
 from .approvals.admission import Admission
 from .approvals.budget import Ledger, Shortfall, dollars
 from .approvals.cards import Cards
@@ -17,10 +14,11 @@ from .approvals.gate import Gate
 from .approvals.guard import Guard
 from .approvals.holds import Holds
 from .approvals.leaks import Leaks
-from .approvals.people import People
+from .approvals.people import People, is_group
 from .approvals.policy import Policy
 from .contracts.channel import Channel
 from .contracts.config import Config
+from .contracts.errors import needs_extra
 from .contracts.model import Model
 from .contracts.redact import Redactor
 from .contracts.tool import Tool
@@ -32,6 +30,7 @@ from .core.completion import Check, CheckSettings, Judge, Opinion
 from .core.contexts import Contexts
 from .core.delegation import Delegator
 from .core.disk_watch import DiskWatch
+from .core.disk_watch import low as low_on_disk
 from .core.hooks import Hooks
 from .core.intake import Intake
 from .core.listener import Listener
@@ -42,6 +41,8 @@ from .core.progress import Progress
 from .core.prompt import Prompts
 from .core.results import Results, reader
 from .core.work import Work
+from .damage import Mender
+from .damage import describe as describe_damage
 from .delivery.courier import Courier
 from .erasure.retention import RetentionSettings
 from .journal.access import Journals
@@ -56,87 +57,89 @@ from .models.by_role import open_models
 from .models.endpoint import PREFIXES, PROVIDERS, resolve
 from .models.prices import Prices
 from .models.roles import check_names
+from .operations.damage import Damage
+from .operations.data import Examination, copy_database, examine, exporting, move_to_postgres
+from .operations.deed import Deed
+from .operations.erasure import Erasure, Losses
 from .operations.evaluation import Evaluation
+from .operations.memory import MemoryOperations
+from .operations.money import CAPS, MoneyOperations
+from .operations.monitoring import Monitoring
+from .operations.people import PeopleOperations
+from .operations.policy import PolicyDraft, PolicyOperations
 from .operations.records import PastTask, Records, past_task
+from .operations.schedules import ScheduleOperations
+from .operations.tasks import TaskOperations
+from .operations.web import Board, Idempotency, NotStarted, TaskView, Tokens, Web, digest
 from .runtime import gathered  # goes with Runtime
 from .schedules.configured import ScheduleSettings
 from .schedules.firing import Firing
 from .schedules.for_tools import CallersSchedules
-from .approvals.people import is_group
-from .core.disk_watch import low as low_on_disk
-from .operations.data import Examination, copy_database, examine, exporting, move_to_postgres
-from .operations.deed import Deed
-from .operations.money import CAPS
-from .operations.policy import PolicyDraft
-from .operations.web import Board, Idempotency, NotStarted, TaskView, Tokens, digest
-from .store import StoreError
-from .store.home import DATABASE, MOVED, ROOM_TO_START
-from .store.snapshots import NewerFormat
-from .operations.tasks import TaskOperations
-from .operations.money import MoneyOperations
-from .operations.people import PeopleOperations
-from .operations.policy import PolicyOperations
-from .operations.monitoring import Monitoring
-from .operations.web import Web
-from .operations.memory import MemoryOperations
-from .operations.schedules import ScheduleOperations
-from .operations.erasure import Losses
-from .operations.damage import Damage
-from .operations.erasure import Erasure
 from .serving import Service
-from .store import NoRoom
+from .store import NoRoom, StoreError
 from .store.engine import Advance
-from .store.home import CONCURRENCY, Home, HomeInUse, Membership, alone, prepare
+from .store.home import (
+    CONCURRENCY,
+    DATABASE,
+    MOVED,
+    ROOM_TO_START,
+    Home,
+    HomeInUse,
+    Membership,
+    alone,
+    prepare,
+)
+from .store.snapshots import NewerFormat
 
 __all__ = [
-    "Losses",
-    "describe_damage",
-    "Board",
-    "Idempotency",
-    "NotStarted",
-    "StoreError",
-    "Tokens",
-    "digest",
-    "is_group",
+    "CAPS",
+    "CONCURRENCY",
     "DATABASE",
     "MOVED",
-    "ROOM_TO_START",
-    "Examination",
-    "NewerFormat",
-    "examine",
-    "low_on_disk",
-    "TaskView",
-    "copy_database",
-    "exporting",
-    "move_to_postgres",
-    "CAPS",
-    "Deed",
-    "PolicyDraft",
-    "CONCURRENCY",
     "PREFIXES",
     "PROVIDERS",
     "READ_RESULT",
+    "ROOM_TO_START",
     "WAITING",
     "Action",
+    "Board",
     "Card",
     "CheckSettings",
+    "Deed",
     "Ending",
+    "Examination",
     "HomeInUse",
     "Hooks",
+    "Idempotency",
+    "Losses",
     "Membership",
     "MemorySettings",
+    "NewerFormat",
     "NoRoom",
+    "NotStarted",
     "Opinion",
     "PastTask",
+    "PolicyDraft",
     "Prices",
     "RetentionSettings",
     "ScheduleSettings",
     "Service",
     "Shortfall",
+    "StoreError",
     "Task",
+    "TaskView",
+    "Tokens",
     "build",
     "check_names",
+    "copy_database",
+    "describe_damage",
+    "digest",
     "dollars",
+    "examine",
+    "exporting",
+    "is_group",
+    "low_on_disk",
+    "move_to_postgres",
     "open_model",
     "open_models",
     "past_task",

@@ -5,11 +5,9 @@ import logging
 import time
 from collections.abc import AsyncIterator, Callable, Coroutine, Mapping, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from .schedules.configured import ScheduleSettings
-from .schedules.firing import Firing
 from .approvals.admission import Admission
 from .approvals.decisions import Decisions
 from .approvals.policy import Policy
@@ -23,26 +21,28 @@ from .core.listener import Listener
 from .core.loop import Loop
 from .core.receiver import Commands
 from .core.work import Work
-from .delivery.courier import Courier
 from .damage import Mender
+from .delivery.courier import Courier
 from .erasure.retention import Retention, RetentionSettings
-from .store.home import Home
 from .models.prices import Prices
-from .operations.evaluation import Evaluation
-from .operations.records import Records
-from .runtime import Runtime  # goes with Runtime
-from .operations.tasks import TaskOperations
-from .operations.money import MoneyOperations
-from .operations.people import PeopleOperations
-from .operations.policy import PolicyOperations
-from .operations.monitoring import Monitoring
-from .operations.web import Web
-from .operations.memory import MemoryOperations
-from .operations.schedules import ScheduleOperations
 from .operations.damage import Damage
 from .operations.erasure import Erasure
+from .operations.evaluation import Evaluation
+from .operations.memory import MemoryOperations
+from .operations.money import MoneyOperations
+from .operations.monitoring import Monitoring
+from .operations.people import PeopleOperations
+from .operations.policy import PolicyOperations
+from .operations.records import Records
+from .operations.schedules import ScheduleOperations
+from .operations.tasks import TaskOperations
+from .operations.web import Web
+from .runtime import Runtime  # goes with Runtime
+from .schedules.configured import ScheduleSettings
+from .schedules.firing import Firing
 from .store import Store, Unreadable
 from .store.engine import Advance, Engine
+from .store.home import Home
 
 log = logging.getLogger(__name__)
 

@@ -4,9 +4,7 @@ from dataclasses import replace
 
 from ...runner.contracts.channel import Post
 from ...runner.contracts.errors import CannotDo
-from ...runner.contracts.text import counted
 from ...runner.service import dollars
-from ...runner.store import Tx
 from .dispatch import Invocation, clock, listing
 
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from .. import memory, schedules
 from ..approvals import drawing
 from ..approvals.decisions import Decisions
 from ..approvals.people import People
@@ -21,10 +20,10 @@ from ..delivery import outbox
 from ..erasure import files, scrub
 from ..erasure.survey import Survey
 from ..journal import Journal, audit
-from ..memory import links
+from ..memory import facts, links
 from ..memory.cutting import unnamed_json
 from ..memory.reach import batches
-from ..schedules import firing
+from ..schedules import stored as schedules
 from ..store import Store, Tx, Unreadable
 from ..store.home import MOVED, Home
 from ..store.queries import damage
@@ -165,9 +164,9 @@ def _erase_copies(survey: Survey, tx: Tx) -> None:
     """Those in open tasks, in memory, in schedules and in posts."""
     removal, reached = survey.removal, survey.removal.reach.tasks
     removal.finish(tx)
-    memory.delete(tx, survey.facts)
+    facts.delete(tx, survey.facts)
     for id in survey.schedules:
-        firing.delete(tx, id)
+        schedules.delete(tx, id)
     for read, change in sql.OUTSIDE_SOURCES:
         for id, maker, outside in tx.run(read):
             if task := reached.get(maker.partition("-")[0]):
