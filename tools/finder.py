@@ -22,7 +22,7 @@ FAMILY = 3  # this many tools with one prefix are hinted at together
 def finder_tools(toolbox: Mapping[str, Tool]) -> list[Tool]:
     @tool(risk="read")
     async def find_tools(query: Annotated[str, Field(max_length=200)]) -> Result:
-        """Load more tools, by keywords or name."""
+        """Load more tools, by keywords or name. Not for files or facts."""
         deferred = _deferred(toolbox)
         if names := _search(deferred, query):
             return Result(f"Now available: {', '.join(names)}", reveals=names)

@@ -9,11 +9,14 @@ import os
 import sys
 import threading
 import traceback
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from ..errors import NotDownloaded, SetupError, import_extra
 
 QUIET = 1  # llama.cpp's level for errors alone
+CONTAINER_MEMORY = Path("/sys/fs/cgroup/memory.max")
 
 
 def main() -> None:
@@ -23,8 +26,7 @@ def main() -> None:
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # llama.cpp prints too
     try:
-        server, small = _serve(orders["source"], orders["key"], orders["threads"])
-        answer = {"url": f"{server.listening_address}/v1", "small": small}
+        _server, answer = _serve(orders["source"], orders["key"], orders["threads"])
     except (SetupError, OSError) as error:
         answer = {"error": str(error), "missing": isinstance(error, NotDownloaded)}
     except Exception:
@@ -42,19 +44,30 @@ def _end_with_parent() -> None:
     os._exit(0)
 
 
-def _serve(source: str, key: str, threads: int) -> tuple[Any, bool]:
+def _serve(source: str, key: str, threads: int) -> tuple[Any, dict[str, object]]:
     llama = import_extra("xllamacpp", "local")
     for module in ("gguf", "huggingface_hub"):
         import_extra(module, "local")
+    from .download import ASSETS, say
     from .weights import GB, find_weights
 
     memory = next(device["memory_total"] for device in llama.get_device_info() if device["name"] == "CPU")
+    with suppress(OSError, ValueError):
+        memory = min(memory, int(CONTAINER_MEMORY.read_text()))
     weights = find_weights(source, memory)
     params = llama.CommonParams()
-    params.model.path = str(weights.path)
-    params.n_ctx = 16384 if memory >= 8 * GB and not weights.small else 8192
+    params.model.path = str(weights)
+    params.n_ctx = 16384 if memory >= 8 * GB else 8192
     params.n_parallel = 1
-    params.cache_ram_mib = min(1024, memory // 16 // 2**20)  # for prompts that may come back
+    params.n_batch = params.n_ubatch = 128  # a stopped task's prompt is dropped only between batches
+    params.cache_ram_mib = min(2048, memory // 8 // 2**20)  # for conversations that may go on
+    params.slot_prompt_similarity = 0  # or one that shares its instructions with the next would not be kept
+    states = ASSETS / "states"
+    with suppress(OSError):  # a cache that cannot be written only costs time
+        states.mkdir(mode=0o700, parents=True, exist_ok=True)
+        params.slot_save_path = f"{states}{os.sep}"
+        if not any(states.iterdir()):
+            say("The first answer can take a minute or two, while the model reads its instructions.")
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads
     params.use_jinja = True
     params.default_template_kwargs = {"enable_thinking": "false"}  # minutes, on a CPU
@@ -62,11 +75,13 @@ def _serve(source: str, key: str, threads: int) -> tuple[Any, bool]:
     params.ui = False
     params.verbosity = QUIET
     try:
-        return llama.Server(params), weights.small
+        server = llama.Server(params)
     except RuntimeError as error:
         raise SetupError(
-            f"llama.cpp could not load {weights.path}. It must be a whole GGUF file that fits in memory."
+            f"llama.cpp could not load {weights}. It must be a whole GGUF file that fits in memory."
         ) from error
+    build = f"{llama.__version__} {weights.resolve()} {weights.stat().st_mtime_ns}"
+    return server, {"url": server.listening_address, "states": params.slot_save_path, "build": build}
 
 
 if __name__ == "__main__":

@@ -51,7 +51,16 @@ def request(rt: Runtime, state: State, task: Task, plan: StepPlan) -> Request:
         state.transcript.upcoming(task.id),
         [tool.spec for tool in tools],
         temperature=rt.config.loop.temperature if plan.temperature is None else plan.temperature,
+        standing=plan.instructions is None,
     )
+
+
+def window_tokens(rt: Runtime) -> int:
+    """A model that reads slowly, as the local one does, has a smaller default."""
+    window = rt.config.window
+    if "tokens" in window.model_fields_set:
+        return window.tokens
+    return min(window.tokens, getattr(rt.models.get("main"), "window", window.tokens))
 
 
 def measure(model: str, request: Request) -> tuple[int, str]:

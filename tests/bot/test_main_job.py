@@ -17,6 +17,11 @@ from fakes.telegram import FakeTelegram
 from harness import Process
 from sayso import Call
 
+FIRST_REQUEST = "create hello.txt containing hi"
+LOCAL = {
+    "SAYSO_MODEL": os.environ.get("TESTED_MODEL", "local:HuggingFaceTB/SmolLM2-360M-Instruct"),
+    "SAYSO_LOCAL_THREADS": "1",  # more would crawl beside other tests
+}
 PLUGIN = '''
 from sayso import tool
 
@@ -117,13 +122,32 @@ async def test_a_squad_survives_kill_9_with_a_workers_card_open(tmp_path, world)
 
 
 @pytest.mark.slow
-@pytest.mark.timeout(600)
-async def test_the_real_local_model_creates_a_file_after_its_card_is_approved(tmp_path):
-    terminal = Process(tmp_path, [], None)
-    code, _, shown = await terminal.cli("chat", "create hello.txt containing hi", stdin="approve\n")
-    assert code == 0 and "Run write_file?" in shown, shown
+@pytest.mark.timeout(1800)
+async def test_the_local_model_does_the_readmes_request_in_the_terminal(tmp_path):
+    terminal = Process(tmp_path, [], None, env=LOCAL)
+    code, answer, shown = await terminal.cli("chat", FIRST_REQUEST, stdin="approve\n")
+    print(shown, answer)
+    assert code == 0 and shown.count("Run write_file?") == 1 and "hello.txt" in answer
     [file] = terminal.home.glob("workspaces/*/hello.txt")
     assert file.read_text().strip() == "hi"
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(1800)
+async def test_the_local_model_does_the_readmes_request_on_every_platform(tmp_path, world):
+    async def shown(platform, text):
+        await until(lambda: platform.find(text), 600)
+        return await platform.sees(text)
+
+    async with Process(tmp_path, world[0], None, env=LOCAL) as sayso:
+        for done, platform in enumerate(sayso.platforms):
+            await platform.say(1, FIRST_REQUEST)
+            card = await shown(platform, "Run write_file?")
+            assert len(list(sayso.home.glob("workspaces/*/hello.txt"))) == done
+            await platform.press(1, card, "Approve")
+            print(answer := (await shown(platform, "✓ write")).text)
+            assert "hello.txt" in answer and "UTC" not in answer and answer.count("✓") == 1
+    assert [file.read_text().strip() for file in sayso.home.glob("workspaces/*/hello.txt")] == ["hi"] * 3
 
 
 @pytest.mark.slow

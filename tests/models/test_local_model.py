@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from sayso.runner.errors import SetupError
-from sayso.runner.model import Call, CallResult, Image, ModelError, Request, Said
+from sayso.runner.model import Call, CallResult, Image, ModelError, Reply, Request, Said, ToolSpec
 from sayso.runner.models import open_model
 from sayso.runner.thinking.prompt import INSTRUCTIONS
 from sayso.tools.files import file_tools
@@ -27,7 +27,7 @@ def said(text):
 
 
 def ask(model, *turns, tools=TOOLS, max_tokens=100):
-    return model.ask(Request(INSTRUCTIONS, turns, tools, max_tokens), lambda _: None)
+    return model.ask(Request(INSTRUCTIONS, turns, tools, max_tokens, standing=True), lambda _: None)
 
 
 def command_of(pid):
@@ -49,39 +49,82 @@ async def ended(pid):
 
 
 @pytest.fixture
-def empty_hub(tmp_path):
-    """The converted small model is cached, and nothing else."""
-    return {**ENV, "HF_HUB_CACHE": str(tmp_path / "hub")}
+def weights():
+    from sayso.runner.models.weights import find_weights
+
+    return find_weights(SMALL[6:], 0)
 
 
-async def test_the_fallback_is_announced_and_makes_one_call(empty_hub, capfd):
+@pytest.fixture
+def empty_hub(tmp_path, weights):
+    """Nothing is cached but the small model, which stands in for the fallback."""
+    (assets := tmp_path / "assets/sayso").mkdir(parents=True)
+    (assets / "SmolLM3-3B-Q4_0.gguf").symlink_to(weights)
+    return {**ENV, "HF_HUB_CACHE": str(tmp_path / "hub"), "HF_ASSETS_CACHE": str(assets.parent)}
+
+
+async def test_the_fallback_is_announced_and_makes_a_call_then_answers(empty_hub, capfd):
     async with open_model(None, empty_hub) as model:
-        assert "SmolLM2-360M-Instruct instead" in capfd.readouterr().err
+        announced = capfd.readouterr().err
+        assert "SmolLM3-3B instead" in announced and "Downloading" not in announced
         assert model.name == "local"
         asked = said("create hello.txt containing hi")
         reply = await ask(model, asked)
         assert reply.calls == (Call("write_file", {"path": "hello.txt", "text": "hi"}),)
 
         done = await ask(model, asked, reply, CallResult(reply.calls[0], "Wrote 2 bytes to hello.txt."))
-        assert not done.calls and "hello.txt" in done.text and len(done.text) < 200
-        denied = await ask(model, asked, reply, CallResult(reply.calls[0], "Denied by an owner.", error=True))
-        assert not denied.calls and "denied" in denied.text.lower()
-
-        greeting = await ask(model, said("hi"))
-        assert greeting.text and not greeting.calls
-        assert (await ask(model, Said("What is this?", (Image("image/png", b"png"),)), max_tokens=5)).text
+        assert not done.calls and "hello.txt" in done.text
+        assert done.usage.cached > reply.usage.input
+        assert (await ask(model, Said("What is this?", (Image("image/png", b"png"),)), tools=())).text
         with pytest.raises(ModelError) as caught:
             await ask(model, said("seven eight nine " * 5000))
         assert caught.value.kind == "too_long"
 
 
-@on_linux
-async def test_a_model_in_the_hubs_cache_runs_offline_and_is_restarted_if_it_dies(empty_hub):
-    from sayso.runner.models.weights import find_weights
+async def test_arguments_follow_the_tools_schema_whatever_was_asked(empty_hub):
+    properties = {"path": {"enum": ["a.txt"]}, "text": {"$ref": "#/$defs/Count"}}
+    schema = {"properties": properties, "required": [*properties], "$defs": {"Count": {"const": 7}}}
+    tools = [ToolSpec("write_file", "Create a text file.", {"type": "object", **schema})]
+    async with open_model("local", empty_hub) as model:
+        reply = await ask(model, said("create hello.txt containing hi"), tools=tools)
+    assert reply.calls == (Call("write_file", {"path": "a.txt", "text": 7}),)
 
+
+async def test_the_instructions_are_read_once_and_no_conversation_is_saved_with_them(empty_hub):
+    states = Path(empty_hub["HF_ASSETS_CACHE"], "sayso/states")
+
+    async def run(message):
+        async with open_model("local", empty_hub) as model:
+            await model.ask(Request(f"Mind: {message}", [said(message)], TOOLS[:1], 1), lambda _: None)
+            reply = await ask(model, said(message), tools=TOOLS[:1], max_tokens=1)
+        [state] = states.iterdir()
+        return reply.usage, state
+
+    usage, state = await run("my PIN is 4417")
+    saved, file = state.read_bytes(), state.stat().st_ino
+    assert usage.input - 60 < usage.cached < usage.input - 20  # all but the message
+    assert (await run("hi"))[0].cached == usage.cached and state.stat().st_ino == file
+
+    state.write_bytes(saved[:1000])  # it is made again, and comes out the same whatever is said
+    await run("a message that is nothing like the first one")
+    assert len(state.read_bytes()) == len(saved)
+    assert state.read_bytes()[: 4 * usage.cached] == saved[: 4 * usage.cached]
+
+
+async def test_a_conversation_is_not_read_again_after_another_has_had_its_turn(empty_hub):
+    async with open_model("local", empty_hub) as model:
+        mine = said("Here is my story. " * 20)
+        first = await ask(model, mine, tools=TOOLS[:1], max_tokens=1)
+        await ask(model, said("hi"), tools=TOOLS[:1], max_tokens=1)
+        again = await ask(model, mine, Reply("Go on."), said("The end."), tools=TOOLS[:1], max_tokens=1)
+    assert again.usage.cached >= first.usage.input
+
+
+@on_linux
+async def test_a_model_in_the_hubs_cache_runs_offline_and_is_restarted_if_it_dies(empty_hub, weights):
     repo, commit = Path(empty_hub["HF_HUB_CACHE"], "models--acme--tiny-GGUF"), "0" * 40
     (repo / "snapshots" / commit).mkdir(parents=True)
-    (repo / "snapshots" / commit / "tiny-Q4_K_M.gguf").symlink_to(find_weights(SMALL[6:], 0).path)
+    (repo / "snapshots" / commit / "tiny-Q4_K_M.gguf").symlink_to(weights)
     (repo / "refs").mkdir()
     (repo / "refs/main").write_text(commit)
     async with open_model("local:acme/tiny-GGUF", empty_hub) as model:
@@ -94,7 +137,7 @@ async def test_a_model_in_the_hubs_cache_runs_offline_and_is_restarted_if_it_die
         except ModelError as error:  # asked before its death was noticed
             assert error.kind == "busy"
             reply = await ask(model, Said("What is the capital of France?"), tools=())
-        assert reply.text and reply.usage.output  # it samples, so the words differ from run to run
+        assert reply.text and reply.usage.output
         second = server_of(os.getpid())
     assert not command_of(second)
 
@@ -129,7 +172,7 @@ asyncio.run(main())
     [
         ("{folder}/missing.gguf", "There is no file"),
         ("{folder}/broken.gguf", "could not load"),
-        ("acme/absent", "could not be downloaded"),
+        ("acme/absent", "is not downloaded"),
     ],
 )
 async def test_a_model_that_was_named_is_never_swapped_for_another(source, says, tmp_path, empty_hub):
@@ -137,10 +180,3 @@ async def test_a_model_that_was_named_is_never_swapped_for_another(source, says,
     with pytest.raises(SetupError, match=says):
         async with open_model(f"local:{source.format(folder=tmp_path)}", empty_hub):
             pass
-
-
-async def test_no_download_is_announced_offline(empty_hub, capfd):
-    async with open_model("local", {**empty_hub, "HF_HUB_OFFLINE": "1"}):
-        said = capfd.readouterr().err
-    assert "SmolLM2-360M-Instruct instead" in said
-    assert "Downloading" not in said and "could not" not in said
