@@ -1,4 +1,4 @@
-"""A SmolLM's published weights as a GGUF file, a few rows at a time. llama.cpp's own converter needs torch."""
+"""A SmolLM's published weights as a GGUF file, a few rows at a time. llama.cpp's converter needs torch."""
 
 import json
 import math

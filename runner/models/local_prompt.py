@@ -89,15 +89,15 @@ def instructions(request: Request) -> str:
 
 
 def examples(tools: Sequence[ToolSpec]) -> list[str]:
-    """Those that use only tools on offer."""
+    """Those that use only tools on offer, unless none of those shows a call."""
     offered = {tool.name for tool in tools}
-    shown = [
-        turn
-        for example in EXAMPLES
-        if all(turn.call.name in offered for turn in example if isinstance(turn, CallResult))
-        for turn in example
-    ]
-    return messages(shown, labelled=True)[:-1] if shown else []
+    fitting = [example for example in EXAMPLES if _called(example) <= offered]
+    shown = fitting if any(map(_called, fitting)) else EXAMPLES
+    return messages([turn for example in shown for turn in example], labelled=True)[:-1]
+
+
+def _called(example: Sequence[Turn]) -> set[str]:
+    return {turn.call.name for turn in example if isinstance(turn, CallResult)}
 
 
 def messages(turns: Sequence[Turn], labelled: bool) -> list[str]:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 from typing import Any
@@ -18,10 +19,10 @@ LEAST_ROOM = 256  # tokens of the context that must be left for the reply
 LONGEST_THOUGHT = 80  # tokens
 # No line can open as the runner's own do, such as the one with the time.
 WORDS = r"""
-root ::= " " line ("\n"+ " "* line)*
-line ::= ([^\[ \n] | "[" [^A-Z\n] | "[" [A-Z] [^a-z\n]) [^\n]*
+root ::= " " line ("\n"+ " "* line)* "\n"?
+line ::= ([^\[ \n] | "[" [^A-Z\n] | "[" [A-Z] [^a-z\n]) [^\n]* | "["
 """
-OVERRUNS = [f"\n{THOUGHT}", f"\n{CALL}", "<result>", "<think>", "</think>"]
+OVERRUNS = [f"\n{THOUGHT}", "<think>", "</think>"]
 IDENTIFIER = re.compile(r"[A-Za-z#_-]*(\d\d+)|([\w.+-]+@[\w.-]+)")  # such as an order's number, or an address
 COMPOSED = ("text", "new", "code")  # arguments that are the model's to make up
 ANY_OBJECT = {"type": "object"}
@@ -36,7 +37,8 @@ async def reply(llama: Llama, request: Request, on_text: Callable[[str], None]) 
         too_long = "The conversation is too long for the local model. Start a new one, or send less."
         raise ModelError("too_long", too_long)
     if request.standing:
-        await llama.prime(opening)
+        with suppress(OSError):  # another sayso may be tidying the same cache
+            await llama.prime(opening)
     draft = _Draft(llama, request, prompt)
     return replace(await draft.reply(on_text), usage=draft.usage)
 
@@ -74,7 +76,8 @@ class _Draft:
                 thought = f"{THOUGHT} I have made that call already, so I answer from its result."
             else:
                 return Reply(calls=(call,), native=thought)
-        words = await self._write(f"{thought}\n{ANSWER}", on_text, grammar=WORDS, stop=OVERRUNS)
+        overruns = [*OVERRUNS, *(f"\n{CALL} {tool.name}" for tool in self._request.tools)]
+        words = await self._write(f"{thought}\n{ANSWER}", on_text, grammar=WORDS, stop=overruns)
         return Reply(words.text, cut_off=words.cut_off, native=thought)
 
     async def _think(self, earlier: Sequence[CallResult], tools: Mapping[str, ToolSpec]) -> str:
@@ -82,7 +85,7 @@ class _Draft:
         if guessed and "list_files" in tools:  # it would give up
             return "The file may have another name. I need to list the files."
         stops = ["\n", f" {CALL}", f" {ANSWER}"]
-        lead = " The result shows" if earlier and not earlier[-1].error else ""
+        lead = " The result shows" if earlier and not earlier[-1].error else ""  # or it starts afresh
         written = await self._write(THOUGHT + lead, most=LONGEST_THOUGHT, stop=stops)
         return f"{lead} {written.text}".strip()
 

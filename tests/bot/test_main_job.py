@@ -127,7 +127,7 @@ async def test_the_local_model_does_the_readmes_request_in_the_terminal(tmp_path
     terminal = Process(tmp_path, [], None, env=LOCAL)
     code, answer, shown = await terminal.cli("chat", FIRST_REQUEST, stdin="approve\n")
     print(shown, answer)
-    assert code == 0 and shown.count("Run write_file?") == 1 and "hello.txt" in answer
+    assert code == 0 and shown.count("Approved by") == 1 and "hello.txt" in answer
     [file] = terminal.home.glob("workspaces/*/hello.txt")
     assert file.read_text().strip() == "hi"
 

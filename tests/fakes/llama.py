@@ -1,4 +1,4 @@
-"""llama.cpp's server with a scripted model. A token is a character, and a control token is a negative number."""
+"""llama.cpp's server with a scripted model. A token is a character, and a control token is negative."""
 
 import json
 import re

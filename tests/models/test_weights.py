@@ -33,6 +33,8 @@ class Hub:
         self.starts.append(start := request.http_range.start or 0)
         response = web.StreamResponse(status=206 if start else 200)
         response.content_length = len(DATA) - start
+        if start:
+            response.headers["Content-Range"] = f"bytes {start}-{len(DATA) - 1}/{len(DATA)}"
         await response.prepare(request)
         await response.write(self.data[start : HALF if self.stalls else None])
         if self.stalls:
