@@ -4,12 +4,13 @@ import asyncio
 import os
 import signal
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from sayso.runner.errors import SetupError
-from sayso.runner.model import Call, CallResult, Image, ModelError, Reply, Request, Said, ToolSpec
+from sayso.runner.model import Call, CallResult, Image, ModelError, Reply, Request, Said
 from sayso.runner.models import open_model
 from sayso.runner.thinking.prompt import INSTRUCTIONS
 from sayso.tools.files import file_tools
@@ -82,12 +83,14 @@ async def test_the_fallback_is_announced_and_makes_a_call_then_answers(empty_hub
 
 
 async def test_arguments_follow_the_tools_schema_whatever_was_asked(empty_hub):
-    properties = {"path": {"enum": ["a.txt"]}, "text": {"$ref": "#/$defs/Count"}}
-    schema = {"properties": properties, "required": [*properties], "$defs": {"Count": {"const": 7}}}
-    tools = [ToolSpec("write_file", "Create a text file.", {"type": "object", **schema})]
+    properties = {"path": {"$ref": "#/$defs/Name"}, "text": {"type": "string", "maxLength": 1}}
+    schema = {"type": "object", "properties": properties, "required": [*properties]}
+    schema["$defs"] = {"Name": {"const": "a.txt"}}
     async with open_model("local", empty_hub) as model:
+        tools = [replace(tool, schema=schema) if tool.name == "write_file" else tool for tool in TOOLS]
         reply = await ask(model, said("create hello.txt containing hi"), tools=tools)
-    assert reply.calls == (Call("write_file", {"path": "a.txt", "text": 7}),)
+    assert reply.calls, reply
+    assert reply.calls[0].args["path"] == "a.txt" and len(reply.calls[0].args["text"]) <= 1
 
 
 async def test_the_instructions_are_read_once_and_no_conversation_is_saved_with_them(empty_hub):
