@@ -23,7 +23,7 @@ ENDINGS = re.compile(r"(?<=\w{3})((?<=(\w))\2)?(ies|ings?|ions?|ed|es|[esy])?$")
 def finder_tools(toolbox: Mapping[str, Tool]) -> list[Tool]:
     @tool(risk="read", service=None)
     async def find_tools(query: Annotated[str, Field(max_length=200)]) -> Result:
-        """Load more tools, by keywords or name."""
+        """Load more tools, by keywords or name. Not for files or facts."""
         deferred = _deferred(toolbox)
         if names := _search(deferred, query):
             return Result(f"Now available: {', '.join(names)}", reveals=names)

@@ -20,7 +20,7 @@ async def remember(
     everyone: bool = False,
 ) -> str:
     """Save one lasting fact for this person or channel. replaces: a stale fact's id. days: until it \
-expires. everyone: owners only."""
+expires. everyone: only if an owner says so."""
     saved = await ctx.memory.remember(fact, replaces, days, everyone)
     hint = " If one of these is now wrong, call again with replaces." if saved.similar else ""
     return f"Saved as fact {saved.id}.{hint}" + "".join(f"\n- {each}" for each in saved.similar)

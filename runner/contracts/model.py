@@ -74,6 +74,7 @@ class Request:
     tools: Sequence[ToolSpec] = ()
     max_tokens: int = 4096  # includes hidden reasoning
     temperature: float | None = None
+    standing: bool = False  # the instructions come from the settings, and hold nothing that anyone said
 
 
 class ModelError(Exception):

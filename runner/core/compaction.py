@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..contracts.config import Config
+from ..contracts.config import Config, Window
 from ..contracts.model import Model, Request, Said
 from ..contracts.redact import Redactor
 from ..contracts.text import clip
@@ -36,13 +36,21 @@ class Compaction:
     models: Mapping[str, Model]
     meter: Meter
 
+    @property
+    def window(self) -> Window:
+        """A model that reads slowly, as the local one does, has a smaller default."""
+        window, its_own = self.config.window, getattr(self.models.get("main"), "window", None)
+        if not its_own or "tokens" in window.model_fields_set:
+            return window
+        return window.model_copy(update={"tokens": min(window.tokens, its_own)})
+
     def in_background(self, state: State) -> None:
         key = f"summary {state.conversation}"
         if any(task.asked.parent for task in state.tasks.values()):
             return
         if (
             key not in self.work
-            and prompt.fullness(self.config.window, state) > 1
+            and prompt.fullness(self.window, state) > 1
             and any(task.over for task in state.tasks.values())
         ):
             self.work.spawn(key, self.compact(state.conversation))
@@ -68,7 +76,7 @@ class Compaction:
 
     def _oldest(self, state: State, urgent: bool) -> list[Task]:
         tasks, kept, size = compactable(state), set[str](), 0
-        window = self.config.window
+        window = self.window
         for task in reversed([] if urgent else [task for task in tasks if task.ended]):
             size += len(_told(task))
             if len(kept) >= window.tasks // 4 or size > window.tokens * prompt.BYTES_PER_TOKEN // 4:
@@ -87,7 +95,7 @@ class Compaction:
 
     async def _summarise(self, old: list[Task], earlier: str) -> str | None:
         model = self.models.get("summary", self.models["main"])
-        share = self.config.window.tokens * prompt.BYTES_PER_TOKEN // len(old)
+        share = self.window.tokens * prompt.BYTES_PER_TOKEN // len(old)
         told = [clip(_told(task), share) for task in old]
         request = Request(INSTRUCTIONS, [Said("\n\n".join(filter(None, [earlier, *told])))])
         reply = await self.meter.aside(old[-1], model, request, "summary")

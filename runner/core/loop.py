@@ -163,6 +163,7 @@ class Loop:
 
         return steps.Circumstances(
             self.config,
+            self.compaction.window,
             time.time(),
             paused=self.work.closing or bool(j.tx.note("paused")),
             must_stop=lambda task: _blaming(task.id, partial(must_stop, task)),

@@ -19,7 +19,6 @@ from . import prompt
 
 log = logging.getLogger(__name__)
 
-ASIDE_SECONDS = 120
 EVERY = 1.0  # seconds
 TOKENS_A_SECOND = 250  # the most that a model is taken to write unseen, as when it reasons
 BYTES_PER_TOKEN = 3  # fewer than in most text, so this errs high
@@ -80,7 +79,7 @@ class Meter:
             return None
         usage, request = None, replace(request, max_tokens=min(request.max_tokens, reserved.output))
         try:
-            async with asyncio.timeout(ASIDE_SECONDS):
+            async with asyncio.timeout(self.ledger.config.limits.task_seconds):
                 reply = await self.ask(reserved, model, request, lambda _: None)
             usage = reply.usage
             return reply

@@ -59,6 +59,7 @@ class Prompts:
             state.transcript.upcoming(task.id),
             [tool.spec for tool in tools],
             temperature=self.config.loop.temperature if plan.temperature is None else plan.temperature,
+            standing=plan.instructions is None,
         )
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Container, Coroutine
 from dataclasses import dataclass
 
 from ..contracts.channel import Person
-from ..contracts.config import Config
+from ..contracts.config import Config, Window
 from ..contracts.control import tool_called
 from ..journal import Journal
 from ..journal.events import WAITING, Ending
@@ -33,6 +33,7 @@ class Circumstances:
     """All that the next step depends on, besides the journal."""
 
     config: Config
+    window: Window
     now: float
     paused: bool  # by an owner, or for a shutdown
     must_stop: Callable[[Task], bool]  # by a program's `stop_when`
@@ -175,7 +176,7 @@ def _towards_a_reply(state: State, task: Task, given: Circumstances) -> Step:
     too_long = bool(task.failures) and task.failures[-1].kind == "too_long"
     since = task.failures[-1].at if too_long else task.steps[-1][0].at if task.steps else task.asked.at
     just_compacted = state.compacted and state.compacted.at >= since
-    if not just_compacted and (too_long or fullness(given.config.window, state) > 2):
+    if not just_compacted and (too_long or fullness(given.window, state) > 2):
         return Compact(task)
     return AskModel(task)
 

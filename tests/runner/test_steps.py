@@ -13,6 +13,7 @@ from sayso.runner.journal.state import State
 
 CALM = steps.Circumstances(
     Config(),
+    Config().window,
     now=1_000,
     paused=False,
     must_stop=lambda task: False,
