@@ -13,6 +13,7 @@ CLAIM = (
     rf"\b(I|we)(['’]ve| have)?( \w+ly| just| now| also)? ({_DEEDS})\b"
     rf"|\b(has|have) (now )?been( \w+ly)? ({_DEEDS})\b"
     rf"|^\W*(all )?(done|{_DEEDS})\b"
+    r"|\b(is|are) (now )?(complete|done|finished)\b"
     rf"|\bsuccessfully ({_DEEDS})\b|\b({_DEEDS}) successfully\b"
 )
 ADMISSION = (
