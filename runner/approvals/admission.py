@@ -1,4 +1,8 @@
-"""Who gets in: the first owner's code, strangers' admit cards, and blocks."""
+"""Who gets in: the first owner's code, strangers' cards, and blocks.
+
+A stranger's knock is a wordless task in a conversation of its own, parked on a card. It is in the journal,
+but not in the table of tasks, so it is never listed, counted or run as one.
+"""
 
 import hashlib
 import re
@@ -7,17 +11,19 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ..contracts.channel import Button, Message, Person, Place, Post
+from ..contracts.channel import Message, Person, Place, Post
 from ..contracts.config import OWNERS
 from ..contracts.errors import CannotDo
 from ..contracts.redact import Redactor
 from ..contracts.text import counted, named
 from ..delivery import outbox
-from ..journal import audit
-from ..journal.tasks import IS_OPEN
-from ..store import Row, Store, Tx
-from . import decisions
-from .decisions import Decisions
+from ..journal import Journal, audit
+from ..journal.events import KNOCK, Asked, Choice, Terms
+from ..journal.tasks import Task
+from ..store import Store, Tx
+from ..store.queries import cards as queries
+from . import drawing, endings
+from .cards import Cards
 from .people import People
 
 MOST_OPEN_CARDS = 10  # of those raised in the last day
@@ -34,7 +40,7 @@ class Admission:
     store: Store
     people: People
     redact: Redactor
-    decisions: Decisions
+    cards: Cards
 
     async def offer_ownership(self) -> str | None:
         """With no owner, a code that makes one. It replaces any earlier code."""
@@ -79,79 +85,47 @@ class Admission:
 
     def turn_away(self, tx: Tx, stranger: Person, place: Place) -> Post:
         """Ask the owners about them. Returns what to tell them."""
-        self._ask_owners(tx, stranger, place)
+        j = Journal(tx, _conversation(stranger.id))
+        asked = bool(j.state.open_tasks) or self._ask_owners(j, stranger, place)
         text = f"I only work for people whom my owners have admitted. Your id is `{stranger.id}`."
         if not self.people.have_owner:
             text += " If you set me up, send me the code that `sayso run` printed."
-        elif tx.one("SELECT 1 FROM admit_cards WHERE person = ? AND verdict IS NULL", stranger.id):
+        elif asked:
             text += " I have asked them, and will tell you if they admit you."
         return Post(text)
 
-    def _ask_owners(self, tx: Tx, person: Person, place: Place) -> None:
-        """Send each owner an admit card, once for each stranger."""
+    def _ask_owners(self, j: Journal, stranger: Person, place: Place) -> bool:
+        """Returns whether it did."""
         owners = self.people.with_dms(filter(self.people.can_decide, self.people.expand([OWNERS])))
-        now = time.time()
-        waiting = tx.value(
-            "SELECT COUNT(*) FROM admit_cards WHERE verdict IS NULL AND created > ?", now - DAY
-        )
+        waiting = len(j.tx.run(queries.OPEN_KNOCKS, time.time() - DAY))
         if not owners or waiting >= MOST_OPEN_CARDS:
-            return
-        if tx.one("SELECT 1 FROM admit_cards WHERE person = ?", person.id):
-            return
-        id, copies = tx.new_id("admit_cards"), [outbox.direct(owner) for owner in owners]
-        tx.insert(
-            "admit_cards",
-            id=id,
-            person=person.id,
-            name=(name := self.redact(named(person))),
-            place=str(place),
-            copies="\n".join(map(str, copies)),
-            created=now,
-        )
-        notes = [
-            "Anyone can choose any name. Once admitted, they can use my tools and spend from the budget."
-        ]
-        if person.guest:
-            notes.append("They are a guest, or not a known account.")
+            return False
+        why = ["Anyone can choose any name. Once admitted, they can use my tools and spend from the budget."]
+        if stranger.guest:
+            why.append("They are a guest, or not a known account.")
         if waiting + 1 == MOST_OPEN_CARDS:
-            notes.append(
+            why.append(
                 f"{MOST_OPEN_CARDS} of these cards are open. I send no more today until you decide one."
             )
-        card = Post(
-            title=f"Admit {person.id}?",
-            verbatim=name,
-            notes=tuple(notes),
-            buttons=(Button(f"admit:{id}", "Admit", "primary"), Button(f"block:{id}", "Block", "danger")),
+        id, person = f"{KNOCK}-{secrets.token_hex(6)}", Person(stranger.id, self.redact(named(stranger)))
+        j.append(Asked(task=id, role=KNOCK, person=person, place=place, message="", private=True, clock=""))
+        self.cards.open_card(
+            j, j.state.tasks[id], "admission", Terms(approvers=(OWNERS,)), text=person.name, why=why
         )
-        for copy in copies:
-            outbox.show(tx, copy, f"admit:{id}", card, "update")
+        return True
 
-    async def decide(self, by: Person, id: str, action: str) -> str:
-        """A press of Admit or Block."""
-        await self.people.refresh(decisions.FRESH_GROUPS)
-        if not self.people.is_owner(by):
-            raise CannotDo("Only owners can decide this card.")
-
-        def run(tx: Tx) -> str:
-            card = tx.one("SELECT * FROM admit_cards WHERE id = ?", id)
-            if not card:
-                raise CannotDo("There is no such card.")
-            if card["verdict"]:
-                raise CannotDo(f"Already decided. {card['verdict']}.")
-            return (self.admit if action == "admit" else self.block)(tx, by, card["person"])
-
-        answer = await self.store.transact(run)
-        await self.people.refresh()
-        return answer
+    async def waiting(self) -> list[str]:
+        """The strangers whose cards are open, oldest first."""
+        return [stranger_in(row[0]) for row in await self.store.read(queries.OPEN_KNOCKS, 0)]
 
     def admit(self, tx: Tx, by: Person, person: str) -> str:
         audit.record(tx, by.id, "allow", person)
         owner = self.people.is_owner(Person(person))
         if not owner:
             self.people.set_standing(tx, person, "admitted", by.id)
-        if card := _close_card(tx, person, f"Admitted by {named(by)}"):
-            welcome = f"{card['name']}, an owner has admitted you. Send your message again."
-            outbox.send(tx, Place.parse(card["place"]), Post(welcome, plain=True))
+        if knock := _close_card(tx, by, person, "admit"):
+            welcome = f"{knock.person.name}, an owner has admitted you. Send your message again."
+            outbox.send(tx, knock.place, Post(welcome, plain=True))
         return f"{person} is an owner already." if owner else f"{person} is admitted."
 
     def block(self, tx: Tx, by: Person, id: str) -> str:
@@ -162,13 +136,11 @@ class Admission:
             raise CannotDo("You cannot block yourself.")
         self.people.set_standing(tx, id, "blocked", by.id)
         audit.record(tx, by.id, "block", id)
-        _close_card(tx, id, f"Blocked by {named(by)}")
-        tasks = tx.run(
-            f"SELECT id FROM tasks WHERE {IS_OPEN} AND (person = ? OR (room = ? AND private = 0))", id, id
-        )
+        _close_card(tx, by, id, "block")
+        tasks = tx.run(queries.OPEN_TASKS_OF, id)
         for (task,) in tasks:
             with suppress(CannotDo):  # it ended with its parent
-                self.decisions.stop(tx, by, task)
+                endings.stop(tx, by, task)
         return f"{id} is blocked." + (f" I stopped {counted(len(tasks), 'open task')}." if tasks else "")
 
 
@@ -176,14 +148,28 @@ def _digest(code: str) -> str:
     return hashlib.sha256(code.lower().encode()).hexdigest()
 
 
-def _close_card(tx: Tx, person: str, verdict: str) -> Row | None:
-    """Returns their card, if one was open."""
-    card = tx.one(
-        "UPDATE admit_cards SET verdict = ? WHERE person = ? AND verdict IS NULL RETURNING *", verdict, person
-    )
-    if not card:
-        return None
-    closed = Post(title=f"Admit {person}?", verbatim=card["name"], notes=(f"{verdict}.",))
-    for copy in card["copies"].splitlines():
-        outbox.show(tx, Place.parse(copy), f"admit:{card['id']}", closed, "last")
-    return card
+def erase(tx: Tx, person: str) -> None:
+    """Their knocks, which hold their name."""
+    for query in queries.DELETE_CONVERSATION:
+        tx.run(query, _conversation(person))
+
+
+def stranger_in(conversation: str) -> str:
+    """Whose knocks it holds, if anyone's."""
+    person = conversation.partition(":~")[2]
+    return person if ":" in person else ""
+
+
+def _conversation(person: str) -> str:
+    return f"{person.partition(':')[0]}:~{person}"
+
+
+def _close_card(tx: Tx, by: Person, person: str, choice: Choice) -> Task | None:
+    """Returns their knock, if one was open."""
+    j = Journal(tx, _conversation(person))
+    if knock := next(iter(j.state.open_tasks), None):
+        for card in knock.open_cards:
+            drawing.close(j, knock, card, choice, by=(by,))
+        endings.end(j, knock, "done", "")
+        tx.set_timer(j.state.conversation, None)
+    return knock

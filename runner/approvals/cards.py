@@ -11,6 +11,7 @@ from ..journal import Journal
 from ..journal.events import CardKind, Nudged, Opened, Terms
 from ..journal.tasks import Card, Task
 from . import drawing, endings
+from .kinds import KINDS
 from .people import TERMINAL, People
 
 
@@ -48,26 +49,20 @@ class Cards:
             counted += [vote] if self.people.count(other.id for other in rest) < everyone else []
         return counted
 
+    def has_quorum(self, task: Task, card: Card, terms: Terms) -> bool:
+        return len(self.valid_votes(task, card, terms)) >= terms.quorum
+
     def open_card(self, j: Journal, task: Task, kind: CardKind, terms: Terms, **details: Any) -> Card:
         id, accounts = j.tx.new_id("cards"), self.approvers(task, terms)
         here = not task.asked.private or task.person.id in accounts
         alone = self.requester_alone(task, terms)
         nearby, copies = self._audience(task, {task.person.id} if alone else accounts)
         copies = [task.place, *copies] if here else copies
-        expires = time.time() + self.config.approvals.expire_seconds
-        j.append(
-            Opened(
-                task=task.id,
-                card=id,
-                kind=kind,
-                terms=terms,
-                expires=expires,
-                copies=tuple(copies),
-                **details,
-            )
-        )
+        expires = time.time() + (KINDS[kind].lasts or self.config.approvals.expire_seconds)
+        details |= {"kind": kind, "terms": terms, "expires": expires, "copies": copies}
+        j.append(Opened(task=task.id, card=id, **details))
 
-        if kind != "step" and not task.asked.parent:
+        if task.status != "background" and not task.asked.parent:
             # What the model said with the call is worth showing once, ahead of the step's first card.
             reply = task.steps[-1][0] if task.steps else None
             fresh = reply and reply.text.strip() and not any(c.opened.at >= reply.at for c in task.cards[:-1])
@@ -77,7 +72,7 @@ class Cards:
         # Now, or a crash would leave a card that never expires. `tend` then sets the real time.
         j.tx.set_timer(j.state.conversation, time.time())
         card = task.card(id)
-        for place in dict.fromkeys([task.place, *copies]):
+        for place in drawing.places(task, card):
             drawing.deliver(j, task, card, place, nearby if place == task.place else ())
         return card
 
@@ -100,6 +95,9 @@ class Cards:
                 if now >= opened.expires:
                     expire(j, task, card)
                     break
+                if KINDS[opened.kind].lasts:
+                    times.append(opened.expires)
+                    continue
                 if escalates and not card.escalated and now >= escalate:
                     self._escalate(j, task, card)
                 elif not card.reminded and now >= remind:
@@ -114,7 +112,7 @@ class Cards:
         nearby, _ = self._audience(
             task, {task.person.id} if terms.personal else self.approvers(task, terms) - voted
         )
-        note = f"Still waiting for a decision on card {card.id}: {drawing.title(card)}"
+        note = f"Still waiting for a decision on card {card.id}: {drawing.title(task, card)}"
         for place in card.copies:
             if place not in map(outbox.direct, voted):
                 outbox.send(

@@ -9,31 +9,13 @@ from ..delivery import outbox
 from ..journal import Journal
 from ..journal.events import Choice, Decided
 from ..journal.tasks import Card, Task
+from ..store.queries import cards as queries
+from .kinds import KINDS, VERDICTS, CardAction
 
 LONGEST_NOTES = 620
 LONGEST_BODY = CARD_CHARACTERS - LONGEST_NOTES - 130  # the rest is the title's
 LONGEST_EDIT = 3_000  # what every platform's form can hold
 
-_TITLES = {
-    "call": "Run {tool}?",
-    "step": "Allow {tool}?",
-    "unknown": "Did {tool} run?",
-    "question": "A question",
-    "budget": "Spend more on this task?",
-}
-VERDICTS = {
-    "approve": "Approved",
-    "deny": "Denied",
-    "edit": "Edited",
-    "again": "Allowed to run again",
-    "ran": "Confirmed to have run",
-    "skip": "Skipped",
-    "answer": "Answered",
-    "extend": "Extended",
-    "expired": "Expired",
-    "closed": "Closed",
-}
-_GRANTS = {"task": "Allow for this task", "hour": "Allow for an hour"}
 _GRANTED = {"": "", "task": " Allowed for the rest of the task.", "hour": " Allowed for an hour."}
 
 
@@ -44,7 +26,7 @@ def as_json(args: dict[str, Any]) -> str:
 def body(card: Card) -> str:
     """All that there is to see: the exact arguments and any preview, or the question."""
     opened = card.opened
-    if opened.kind not in ("call", "unknown"):
+    if not KINDS[opened.kind].shows_args:
         return visible(opened.text)
     return "\n\n".join(filter(None, [as_json(opened.args), visible(opened.text)]))
 
@@ -54,18 +36,21 @@ def verdict(decided: Decided) -> str:
     return f"{VERDICTS[decided.choice]}{by}"
 
 
-def title(card: Card) -> str:
-    return _TITLES[card.opened.kind].format(tool=clip(visible(" ".join(card.opened.tool.split())), 100))
+def title(task: Task, card: Card) -> str:
+    tool = clip(visible(" ".join(card.opened.tool.split())), 100)
+    return KINDS[card.opened.kind].title.format(tool=tool, person=task.person.id)
 
 
 def small_print(task: Task, card: Card, place: Place | None = None) -> tuple[str, ...]:
     """For its copy in this place, or else for wherever."""
     opened, decided = card.opened, card.decided
     whose, reasons = "For", list(opened.why)
-    if opened.kind in ("call", "unknown"):
+    if KINDS[opened.kind].shows_args:
         whose, reasons[:1] = "Asked by", [f"Why: {reason}" for reason in reasons[:1]]
     where = "" if place == task.place else " in private" if task.asked.private else f" in {task.place.room}"
     notes = [f"{whose} {named(task.person)}{where} · card {card.id} · task {task.root}"]
+    if task.asked.is_knock:
+        notes, reasons = [f"card {card.id}"], [] if decided else reasons
     if place and len(body(card)) > LONGEST_BODY:
         notes.append(f"Shortened: the whole is in {card.id}.txt above.")
     if decided:
@@ -85,42 +70,36 @@ def small_print(task: Task, card: Card, place: Place | None = None) -> tuple[str
 
 def draw(task: Task, card: Card, place: Place | None = None, notify: tuple[str, ...] = ()) -> Post:
     return Post(
-        title=title(card),
+        title=title(task, card),
         verbatim=clip(body(card), LONGEST_BODY),
         notes=small_print(task, card, place),
         buttons=_buttons(card) if not card.decided and place in (None, *card.copies) else (),
         notify=notify,
         task=task.root,
         card=card.id,
-        answers=tuple(task.messages),
+        answers=() if task.asked.is_knock else tuple(task.messages),
     )
+
+
+def offered(card: Card) -> dict[str, CardAction]:
+    """Its kind's actions, less the grants that it cannot give."""
+    actions = KINDS[card.opened.kind].actions.items()
+    return {name: each for name, each in actions if each.effect != "grant" or name in card.opened.grants}
 
 
 def _buttons(card: Card) -> tuple[Button, ...]:
     opened = card.opened
-    offered: list[tuple[str, str]]
-    match opened.kind:
-        case "unknown":
-            offered = [("again", "Run again"), ("ran", "It ran"), ("skip", "Skip")]
-        case "budget":
-            offered = [("extend", "Extend"), ("deny", "End the task")]
-        case "question":
-            offered = [(f"pick{n}", clip(visible(choice), 70)) for n, choice in enumerate(opened.choices)]
-            offered.append(("answer", "Type an answer"))
-        case _:
-            offered = [("approve", "Approve"), ("deny", "Deny")]
-    if opened.kind == "call":
-        offered += [("edit", "Edit")] if len(as_json(opened.args)) <= LONGEST_EDIT else []
-        offered.append(("reason", "Say why not"))
-        offered += [(span, _GRANTS[span]) for span in opened.grants]
-    return tuple(
-        Button(
-            f"{action}:{card.id}",
-            label,
-            "primary" if action == "approve" else "danger" if action == "deny" else "plain",
-        )
-        for action, label in offered
+    picks = (Button(f"pick{n}:{card.id}", clip(visible(text), 70)) for n, text in enumerate(opened.choices))
+    return *picks, *(
+        Button(f"{name}:{card.id}", action.label, action.style)
+        for name, action in offered(card).items()
+        if name != "edit" or len(as_json(opened.args)) <= LONGEST_EDIT
     )
+
+
+def places(task: Task, card: Card) -> list[Place]:
+    """Its requester sees a copy too, unless they are a stranger."""
+    return list(dict.fromkeys(card.copies if task.asked.is_knock else [task.place, *card.copies]))
 
 
 def deliver(j: Journal, task: Task, card: Card, place: Place, notify: tuple[str, ...] = ()) -> None:
@@ -131,12 +110,12 @@ def deliver(j: Journal, task: Task, card: Card, place: Place, notify: tuple[str,
 
 
 def redraw(j: Journal, task: Task, card: Card) -> None:
-    for place in dict.fromkeys([task.place, *card.copies]):
+    for place in places(task, card):
         outbox.show(j.tx, place, card.id, draw(task, card, place), "last" if card.decided else "update")
 
 
 def close(j: Journal, task: Task, card: Card, choice: Choice, **details: Any) -> None:
     decided = Decided(task=task.id, card=card.id, choice=choice, **details)
     j.append(decided)
-    j.tx.run("UPDATE cards SET verdict = ? WHERE id = ?", verdict(decided), card.id)
+    j.tx.run(queries.SET_VERDICT, verdict(decided), card.id)
     redraw(j, task, card)

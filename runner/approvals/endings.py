@@ -3,12 +3,14 @@
 import json
 from typing import Any
 
-from ..contracts.channel import Post
+from ..contracts.channel import Person, Post
+from ..contracts.errors import CannotDo
 from ..delivery import progress
-from ..journal import Journal, journal_of
+from ..journal import Journal, audit, journal_of
 from ..journal.events import Ended, Ending, Finished, Noted, Reported, Status
 from ..journal.tasks import Action, Task
 from ..store import Tx
+from ..store.queries import cards as queries
 from . import budget, drawing, receipts
 
 SILENCE = "NOTHING_TO_REPORT"  # the whole answer of an unattended task that has nothing to say
@@ -51,12 +53,14 @@ def end(
     if task.awaiting_reply and task.prompted:
         budget.write_off(j.tx, task.prompted.charge)
     j.append(Ended(task=task.id, outcome=outcome, by=by, text=text))
-    j.tx.run("DELETE FROM grants WHERE conversation = ? AND task = ?", j.state.conversation, task.id)
+    j.tx.run(queries.END_GRANTS_OF_TASK, j.state.conversation, task.id)
     j.tx.signal("ended", task.id)
 
     _end_children(j.tx, task)
     if task.asked.parent:
         return _report(j, task, task.asked.parent, outcome, text)
+    if task.asked.is_knock:
+        return
 
     silent = task.asked.unattended and text.strip(" .\n`*") in (SILENCE, "")
     notes = [receipts.receipt(j.tx, task) if task.actions or outcome != "done" else "", task.asked.footnote]
@@ -69,6 +73,17 @@ def end(
         outcome=outcome,
     )
     progress.conclude(j.tx, task, None if silent else post)
+
+
+def stop(tx: Tx, by: Person, id: str) -> None:
+    """For its requester or an owner."""
+    j = journal_of(tx, id)
+    if not (task := j.state.tasks.get(id)) or task.over:
+        raise CannotDo("That task is already over.")
+    if by.id != task.person.id:
+        audit.record(tx, by.id, "stop", id)
+    end(j, task, "stopped", "Stopped." if by.id == task.person.id else "Stopped by an owner.", by.id)
+    tx.wake(j.state.conversation)
 
 
 def _end_children(tx: Tx, task: Task) -> None:

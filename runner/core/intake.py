@@ -8,7 +8,6 @@ from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from ..approvals import endings
-from ..approvals.admission import Admission
 from ..approvals.people import People
 from ..contracts.channel import Message, Person, Place, Post
 from ..contracts.config import Config
@@ -18,6 +17,7 @@ from ..delivery import outbox
 from ..journal import Journal, record, replay, sources
 from ..journal.events import Asked, Noted
 from ..store import Tx
+from ..store.queries import receiving as queries
 from .prompt import UNATTENDED
 
 MOST_OVERHEARD = 50  # messages kept for each conversation
@@ -39,13 +39,10 @@ class Intake:
     config: Config
     people: People
     redact: Redactor
-    admission: Admission
 
     def receive(self, tx: Tx, message: Message) -> bool:
-        """Returns whether it became a task."""
+        """Take a new message that has been let in. Returns whether it became a task."""
         sender, place = message.sender, message.place
-        if not tx.first_time(f"{place.room} {message.id}") or not self.admission.lets_in(tx, message):
-            return False
         if not message.addressed:
             self._overhear(tx, message, self.people.admits(sender))
         elif refusal := self.over_a_limit(tx, message):
@@ -107,23 +104,13 @@ class Intake:
             )
         if len(message.attachments) > limits.attachments:
             return OverLimit(f"That is over my limit of {counted(limits.attachments, 'attachment')}.")
-        recent = tx.value(
-            "SELECT COUNT(*) FROM tasks WHERE person = ? AND created > ? AND parent IS NULL",
-            person,
-            time.time() - 60,
-        )
-        if recent >= limits.messages_per_minute:
+        if tx.value(queries.COUNT_RECENT, person, time.time() - 60) >= limits.messages_per_minute:
             return OverLimit(
                 f"You are over my limit of {limits.messages_per_minute} messages a minute. "
                 "I am leaving out this one and any more this minute: send them again later.",
                 flood=True,
             )
-        queued = tx.value(
-            "SELECT COUNT(*) FROM tasks INDEXED BY tasks_by_status"
-            " WHERE status = 'queued' AND room = ? AND person = ?",
-            *(message.place.room, person),
-        )
-        if queued >= limits.queue:
+        if tx.value(queries.COUNT_QUEUED, message.place.room, person) >= limits.queue:
             return OverLimit(
                 f"You have {limits.queue} messages waiting here, which is my limit. "
                 "I am leaving out this one and any more until I catch up: send them again later.",
@@ -146,29 +133,20 @@ class Intake:
             text=text,
             at=time.time(),
         )
-        tx.run(
-            "DELETE FROM overheard WHERE conversation = ? AND id <="
-            " (SELECT id FROM overheard WHERE conversation = ? ORDER BY id DESC LIMIT 1 OFFSET ?)",
-            *(conversation, conversation, MOST_OVERHEARD),
-        )
+        tx.run(queries.TRIM_OVERHEARD, conversation, MOST_OVERHEARD)
 
 
 def _pass_on_thread_root(tx: Tx, message: Message, task: str) -> None:
     """A thread under one of our answers is a new conversation, which needs to know that answer."""
     place = message.place
-    root = place.thread and tx.value(
-        "SELECT task FROM answers WHERE room = ? AND message = ?", place.room, place.thread
-    )
+    root = place.thread and tx.value(queries.ANSWERED_TASK, place.room, place.thread)
     if root and tx.first_time(f"root {place}") and (earlier := replay(tx, root)).ended:
         text = f"{THREAD_ROOT} {earlier.ended.text}"
         sources.keep(tx, task, [sources.of_task(root)])
-        record(
-            tx,
-            str(place),
-            Noted(
-                task=task, about="overheard", speaker=earlier.person.id, text=text, outside=earlier.outside
-            ),
+        noted = Noted(
+            task=task, about="overheard", speaker=earlier.person.id, text=text, outside=earlier.outside
         )
+        record(tx, str(place), noted)
 
 
 def _pass_on_overheard(tx: Tx, message: Message, task: str) -> None:
@@ -177,12 +155,9 @@ def _pass_on_overheard(tx: Tx, message: Message, task: str) -> None:
     place = message.place
     # A message that starts a thread follows on from the channel around it.
     source = Place(place.platform, place.chat) if place.thread == message.id else place
-    rows = tx.run("DELETE FROM overheard WHERE conversation = ? RETURNING *", str(source))
+    rows = tx.run(queries.TAKE_OVERHEARD, str(source))
     for row in sorted(rows, key=lambda row: row["id"]):
         text = f"[Overheard] {row['name']}: {json.dumps(row['text'], ensure_ascii=False)}"
         outside = () if row["admitted"] else (f"a message by {row['person']}",)
-        record(
-            tx,
-            str(place),
-            Noted(task=task, about="overheard", speaker=row["person"], text=text, outside=outside),
-        )
+        noted = Noted(task=task, about="overheard", speaker=row["person"], text=text, outside=outside)
+        record(tx, str(place), noted)

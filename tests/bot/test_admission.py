@@ -1,5 +1,8 @@
 import asyncio
 import re
+import time
+
+import time_machine
 
 from fakes.chat import FakeChat
 from fakes.platform import until
@@ -9,6 +12,7 @@ from sayso.bot import chat as terminal
 from sayso.bot.commands.dispatch import Commands
 from sayso.runner.contracts.channel import Message, Person, Place
 
+KNOCKS = "cards WHERE task NOT IN (SELECT id FROM tasks)"
 NOBODY = {"SAYSO_OWNERS": "", "SAYSO_USERS": ""}
 
 
@@ -122,11 +126,60 @@ async def test_a_strangers_first_command_offers_the_card_too(bot):
     assert await chat.answer_to(7, "help") is None
 
 
+async def test_a_strangers_card_is_pending_like_any_other_but_is_no_task(bot):
+    running = await bot()
+    chat = running.chat
+    await chat.say(7, "my secret plan")
+    [row] = (await chat.answer_to(1, "pending")).data
+    assert (row["kind"], row["person"]) == ("admission", "chat:7")
+    assert (await chat.answer_to(4, "pending")).data == (await chat.answer_to(1, "tasks")).data == ()
+    assert await count(running, "events WHERE facts || words LIKE '%secret%'") == 0
+    assert await chat.command(1, f"approve {row['id']}") == "chat:7 is admitted."
+    assert (await chat.answer_to(1, "pending")).data == () and not running.model.requests
+
+
+async def test_a_strangers_card_nags_nobody_and_expires_unheard(bot):
+    running = await bot(env={"SAYSO_OWNERS": "chat:1"}, toml='approvals.escalate_to = ["chat:6"]')
+    chat = running.chat
+    await chat.say(7, "hi")
+    card, told = await chat.card("Admit"), await chat.sees("Your id is")
+    with time_machine.travel(time.time() + 29 * 86_400) as clock:
+        await running.restart()
+        await chat.say(7, "hello?")
+        assert len((await chat.answer_to(1, "pending")).data) == 1
+        clock.shift(2 * 86_400)
+        await running.restart()
+        await until(lambda: "Expired" in card.text)
+        await chat.say(7, "still here")
+        again = await chat.card("Admit")
+    assert await count(running, "outbox WHERE place != 'chat:@1'") == 0
+    assert sorted(shown.id for shown in chat.shown) == sorted([card.id, told.id, again.id])
+
+
+async def test_erasing_a_stranger_takes_their_name(bot):
+    running = await bot()
+    await running.chat.say(7, "hi")
+    assert await count(running, named := "events WHERE facts || words LIKE '%Person 7%'")
+    await running.chat.command(1, "erase chat:7 confirm")
+    assert [await count(running, table) for table in (named, KNOCKS)] == [0, 0]
+
+
+async def test_a_stranger_whose_card_is_damaged_can_knock_again(bot):
+    running = await bot(env={"SAYSO_OWNERS": "chat:1"})
+    await running.chat.say(7, "hi")
+    card = await running.chat.card("Admit")
+    await running.rt.store.transact(lambda tx: tx.run("UPDATE events SET facts = '{' WHERE kind = 'Opened'"))
+    assert await running.chat.press(1, card, "Admit") == "There is no such card."
+    await running.chat.say(7, "hello?")
+    assert await running.chat.press(1, (await cards(running.chat, 2))[1], "Admit") == "chat:7 is admitted."
+    assert not running.model.requests
+
+
 async def test_overhearing_a_stranger_offers_no_card(bot):
     running = await bot()
     await running.chat.say(7, "lunch?", chat=1, mention=False)
     await running.chat.say(8, "beep", bot=True)
-    assert (await count(running, "overheard"), await count(running, "admit_cards")) == (1, 0)
+    assert (await count(running, "overheard"), await count(running, KNOCKS)) == (1, 0)
 
 
 async def test_a_flood_of_strangers_raises_a_bounded_number_of_cards(bot):
@@ -134,7 +187,7 @@ async def test_a_flood_of_strangers_raises_a_bounded_number_of_cards(bot):
     chat = running.chat
     await asyncio.gather(*(chat.say(n, "hi") for n in range(100, 140)))
     shown = await cards(chat, 10)
-    assert await count(running, "admit_cards") == 10
+    assert await count(running, KNOCKS) == 10
     assert "no more today" in shown[-1].text
 
     await chat.command(1, "allow chat:100")
@@ -157,7 +210,7 @@ async def test_a_blocked_person_can_do_nothing_until_allowed(bot):
     assert await chat.answer_to(4, f"approve {card.buttons['Approve'].partition(':')[2]}") is None
     await chat.say(4, "hi")
     await chat.say(4, "psst", chat=1, mention=False)
-    assert [await count(running, table) for table in ("tasks", "overheard", "admit_cards")] == [2, 0, 0]
+    assert [await count(running, table) for table in ("tasks", "overheard", KNOCKS)] == [2, 0, 0]
     assert running.rt.people.expand(["chat:4", "chat:5"]) == {"chat:5"}
 
     await chat.command(1, "allow chat:4")
@@ -171,7 +224,7 @@ async def test_a_blocked_channel_and_its_threads_hear_only_owners_commands(bot):
     for person, mention in ((1, True), (4, False), (7, True)):
         await chat.say(person, "hi", place=thread, mention=mention)
     assert await chat.answer_to(4, "status", chat=1) is None
-    assert [await count(running, table) for table in ("tasks", "overheard", "admit_cards")] == [0, 0, 0]
+    assert [await count(running, table) for table in ("tasks", "overheard", KNOCKS)] == [0, 0, 0]
     assert (await chat.ask(4, "hi", chat=2)).outcome == "done"
 
     await chat.command(1, "allow here", chat=1)

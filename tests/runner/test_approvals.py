@@ -312,6 +312,21 @@ async def test_a_press_days_and_restarts_later_works_until_the_card_expires(team
     assert len(shop.ran) == (answer == "Approved.")
 
 
+async def test_a_press_is_one_transaction(team, monkeypatch):
+    bot = await team()
+    card = await raised(bot)
+    store, presser, bodies = bot.rt.store, asyncio.current_task(), []
+
+    def counting(body, transact=store.transact):
+        bodies.extend([body] if asyncio.current_task() is presser else [])
+        return transact(body)
+
+    monkeypatch.setattr("sayso.runner.approvals.decisions.FRESH_GROUPS", 0)  # so that people are read again
+    monkeypatch.setattr(store, "transact", counting)
+    assert await bot.chat.press(1, card, "Approve") == "Approved."
+    assert len(bodies) == 1
+
+
 async def test_a_question_parks_the_task_for_its_requester(team):
     bot = await team()
     card = await raised(

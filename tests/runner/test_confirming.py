@@ -1,0 +1,105 @@
+"""A running tool's question parks its task on a card, which outlasts a crash."""
+
+import asyncio
+import time
+
+import pytest
+import time_machine
+
+from sayso import Context, tool
+
+
+async def asking(bot, steps=("a push",), toml="", **options):
+    """A bot whose tool has begun, and asks about each step. `bot.did` lists its runs and its deeds."""
+    did = []
+
+    @tool(**options)
+    async def release(ctx: Context) -> str:
+        did.append("run")
+        try:
+            answers = [await ctx._host.confirm(step, "v2") for step in steps]
+        except Exception:
+            return "swallowed"
+        did.append(answers)
+        return f"agreed: {answers}"
+
+    running = await bot(tools=[release], toml=toml)
+    running.did, chat = did, running.chat
+    await chat.say(1, "do release")
+    if options.get("risk") != "read":
+        await chat.press(1, await chat.sees("Run release?"), "Approve")
+    return running, await chat.sees(f"Allow {steps[0]}?")
+
+
+@pytest.mark.parametrize("options", [{"risk": "read"}, {"idempotent": True, "background": True}])
+async def test_a_safe_tool_hears_each_answer_across_crashes(bot, options):
+    running, first = await asking(bot, ("a push", "a tag"), **options)
+    chat = running.chat
+    assert (await chat.ask(1, "hi")).text == "Heard: hi"
+    await running.restart()
+    assert await chat.press(1, first, "Approve") == "Approved."
+    second = await chat.sees("Allow a tag?")
+    await running.restart()
+    assert await chat.press(1, second, "Deny") == "Denied."
+    assert "✓ release" in (await chat.sees("agreed: [True, False]")).text
+    assert running.did == ["run", "run", "run", [True, False]] and len(chat.find("Allow a push?")) == 1
+
+
+async def test_any_other_tool_runs_again_only_on_an_approval_that_says_so(bot):
+    running, card = await asking(bot, risk="critical")
+    assert "Approving runs release again from its start" in card.text
+    await running.restart()
+    assert (await running.chat.ask(1, "hi")).text == "Heard: hi" and running.did == ["run"]
+    await running.chat.press(1, card, "Approve")
+    await running.chat.sees("agreed: [True]")
+    assert running.did == ["run", "run", [True]] and len(running.chat.find("Run release?")) == 1
+
+
+@pytest.mark.parametrize("command", ["deny {}", "stop"])
+async def test_without_that_approval_it_stays_cut_off(bot, command):
+    running, card = await asking(bot)
+    await running.chat.command(1, command.format(running.chat.posts[card.id].card))
+    await running.chat.sees("? release may have run")
+    assert running.did == ["run"]
+
+
+async def test_waiting_uses_none_of_the_tasks_time(bot):
+    running, card = await asking(bot, risk="read", toml="limits.task_seconds = 600")
+    with time_machine.travel(time.time() + 3_600):
+        await running.chat.press(1, card, "Approve")
+        await running.chat.sees("agreed: [True]")
+
+
+async def test_one_approval_covers_one_step(bot):
+    running, card = await asking(bot, ("a push", "a push"), risk="read")
+    await running.chat.press(1, card, "Approve")
+    await running.chat.sees("Approved by")
+    await running.chat.press(1, await running.chat.card(), "Deny")
+    await running.chat.sees("agreed: [True, False]")
+
+
+async def test_an_answer_lapses_with_its_givers_authority(bot):
+    running, card = await asking(bot, ("a push", "a tag"), risk="read")
+    await running.chat.press(2, card, "Approve")
+    second = await running.chat.sees("Allow a tag?")
+    running.env["SAYSO_OWNERS"] = "chat:1"
+    await running.restart()
+    await running.chat.press(1, second, "Approve")
+    await running.chat.sees("Approved by Person 1")
+    assert "Allow a push?" in (await running.chat.card()).text and running.did == ["run"] * 3
+
+
+async def test_a_changed_step_is_asked_about_anew_even_from_a_task_group(bot):
+    versions = iter(["v1", "v2", "v2"])
+
+    @tool(risk="read")
+    async def release(ctx: Context) -> str:
+        async with asyncio.TaskGroup() as group:
+            answer = group.create_task(ctx._host.confirm("a push", next(versions)))
+        return f"agreed: {answer.result()}"
+
+    chat = (await bot(tools=[release])).chat
+    await chat.say(1, "do release")
+    await chat.press(1, await chat.sees("v1"), "Approve")
+    await chat.press(1, await chat.sees("v2"), "Deny")
+    await chat.sees("agreed: False")
