@@ -28,7 +28,7 @@ AGAIN = "Approving runs {} again from its start, so it may repeat what it did be
 class Unwound(BaseException):
     """Not an `Exception`, so that a tool's own error handling lets it through."""
 
-    def __init__(self, park: Callable[[Journal, Task], object]) -> None:
+    def __init__(self, park: Callable[[Journal, Task], None]) -> None:
         self.park = park
 
 
@@ -96,7 +96,10 @@ class Confirmations:
         earlier = [card.opened.terms for card in task.cards if card.opened.call == call]
         terms = earlier[-1] if earlier else Terms(approvers=(OWNERS,))
         details = {"call": call, "tool": step[0], "text": step[1], "why": (why,), "unwound": unwinds}
-        park = partial(self.cards.open_card, kind="step", terms=terms, **details)
+
+        def park(j: Journal, task: Task) -> None:
+            self.cards.open_card(j, task, "step", terms, **details)
+
         if unwinds:
             return Unwound(park)
         park(j, task)
