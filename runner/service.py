@@ -13,6 +13,7 @@ from .approvals.decisions import Decisions
 from .approvals.gate import Gate
 from .approvals.guard import Guard
 from .approvals.holds import Holds
+from .approvals.kinds import PLAIN_ACTIONS
 from .approvals.leaks import Leaks
 from .approvals.people import People, is_group
 from .approvals.policy import Policy
@@ -27,6 +28,7 @@ from .core.briefing import Briefing
 from .core.calls import Calls
 from .core.compaction import Compaction
 from .core.completion import Check, CheckSettings, Judge, Opinion
+from .core.confirming import Confirmations
 from .core.contexts import Contexts
 from .core.delegation import Delegator
 from .core.disk_watch import DiskWatch
@@ -57,6 +59,7 @@ from .models.by_role import open_models
 from .models.endpoint import PREFIXES, PROVIDERS, resolve
 from .models.prices import Prices
 from .models.roles import check_names
+from .operations.cards import CardDesk, CardView
 from .operations.damage import Damage
 from .operations.data import Examination, copy_database, examine, exporting, move_to_postgres
 from .operations.deed import Deed
@@ -71,7 +74,6 @@ from .operations.records import PastTask, Records, past_task
 from .operations.schedules import ScheduleOperations
 from .operations.tasks import TaskOperations
 from .operations.web import Board, Idempotency, NotStarted, TaskView, Tokens, Web, digest
-from .runtime import gathered  # goes with Runtime
 from .schedules.configured import ScheduleSettings
 from .schedules.firing import Firing
 from .schedules.for_tools import CallersSchedules
@@ -96,6 +98,7 @@ __all__ = [
     "CONCURRENCY",
     "DATABASE",
     "MOVED",
+    "PLAIN_ACTIONS",
     "PREFIXES",
     "PROVIDERS",
     "READ_RESULT",
@@ -104,6 +107,7 @@ __all__ = [
     "Action",
     "Board",
     "Card",
+    "CardView",
     "CheckSettings",
     "Deed",
     "Ending",
@@ -205,12 +209,15 @@ async def build(
         # Who may do what, and spend how much
         ledger, cards = Ledger(config, store, people, prices), Cards(config, people)
         holds, meter = Holds(config, ledger, cards), Meter(store, prices, ledger)
-        contexts = Contexts(config, home, store, journals, redact, progress, ledger, cards, *for_tools)
+        confirmations = Confirmations(journals, redact, cards)
+        store.listen("event", confirmations.notice)
+        contexts = Contexts(config, home, store, redact, progress, ledger, confirmations, *for_tools)
         leaks = Leaks(config, hooks.lists_site, tools)
         gate = Gate(config, policy, contexts.of, tools, leaks)
         guard = Guard(config, people, redact, ledger, cards, holds, gate)
-        decisions = Decisions(config, store, people, redact, tools, ledger, cards, gate)
-        admission = Admission(store, people, redact, decisions)
+        admission = Admission(store, people, redact, cards)
+        decisions = Decisions(config, store, people, redact, tools, ledger, cards, gate, admission)
+        desk = CardDesk(store, people, decisions, models)
 
         # The steps of a task
         judge, results = Judge(meter, redact), Results(config, redact)
@@ -228,34 +235,36 @@ async def build(
         )
 
         # Messages in, and posts out
-        intake = Intake(config, people, redact, admission)
+        intake = Intake(config, people, redact)
         courier, disk_watch = Courier(store, by_name, redact), DiskWatch(store, people, home, by_name)
 
+        inbox = store, people, redact, work, admission, intake, decisions, disk_watch
         listeners: dict[str, Listener] = {}
 
         # Upkeep
-        rt = gathered(locals())  # goes with Runtime
         jobs["facts"] = facts.expire
 
         yield Service(
             *(config, home, store, mender, engine, work, by_name, jobs, policy, prices),
             *(intake, admission, decisions, loop, courier, disk_watch),
             Firing(store, people, by_name, work, intake),
-            lambda channel, commands: Listener(rt, channel, courier, commands),
+            lambda channel, commands: Listener(
+                *inbox, channel, commands, courier, config.limits.reconnect_seconds
+            ),
             tools=tools,
             models=models,
             connections=listeners,
-            rt=rt,  # goes with Runtime
             tasks=TaskOperations(store, people, decisions, disk_watch, models),
             money=MoneyOperations(store, ledger),
             people=PeopleOperations(store, people, admission, by_name),
             policy=PolicyOperations(store, gate, by_name),
             monitoring=Monitoring(store, ledger, listeners),
-            web=Web(store, people, redact, by_name, intake, decisions, progress),
+            web=Web(store, people, redact, by_name, intake, desk, progress),
             memory=MemoryOperations(facts, Links(store, people)),
             schedules=ScheduleOperations(config, store, people, by_name),
             damage=Damage(mender),
             erasure=Erasure(store, home, people, work, decisions, mender),
+            cards=desk,
             records=Records(store),
             evaluation=Evaluation(home, store, redact, prices, cards, decisions, contexts, judge),
         )

@@ -25,6 +25,7 @@ from .damage import Mender
 from .delivery.courier import Courier
 from .erasure.retention import Retention, RetentionSettings
 from .models.prices import Prices
+from .operations.cards import CardDesk
 from .operations.damage import Damage
 from .operations.erasure import Erasure
 from .operations.evaluation import Evaluation
@@ -37,7 +38,6 @@ from .operations.records import Records
 from .operations.schedules import ScheduleOperations
 from .operations.tasks import TaskOperations
 from .operations.web import Web
-from .runtime import Runtime  # goes with Runtime
 from .schedules.configured import ScheduleSettings
 from .schedules.firing import Firing
 from .store import Store, Unreadable
@@ -72,9 +72,9 @@ class Service:
     tools: dict[str, Tool]  # MCP servers add and remove theirs while it runs
     models: dict[str, Model]  # by role; empty until `working`
     connections: dict[str, Listener]  # by platform; empty until `listening`
-    rt: Runtime  # goes with Runtime
 
     # The subjects
+    cards: CardDesk
     erasure: Erasure
     damage: Damage
     schedules: ScheduleOperations

@@ -37,7 +37,6 @@ class Bot:
     """
 
     parts = property(lambda self: parts_of(self.runner))
-    rt = property(lambda self: self.runner.rt)  # goes with Runtime
 
     def __init__(self, script=obey, *, tools=(), toml="", env=None, platforms=None, models=None):
         self.platforms = platforms or [FakeChat()]

@@ -13,7 +13,6 @@ from ...runner.contracts.channel import Command, Person, Place, Post
 from ...runner.contracts.config import OWNERS, Named
 from ...runner.contracts.errors import CannotDo
 from ...runner.contracts.text import clip
-from ...runner.runtime import Runtime
 from ...runner.service import Deed, Service, is_group
 from ...runner.store import Tx
 from ..settings import Settings
@@ -35,10 +34,6 @@ class Invocation:
     private: bool
     text: str  # what follows the command's name, less any page
     page: Page = field(default_factory=Page)
-
-    @property
-    def rt(self) -> Runtime:
-        return self.runner.rt
 
     def audit(self, tx: Tx) -> None:
         self.deed.record(tx)

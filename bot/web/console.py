@@ -10,11 +10,8 @@ from zoneinfo import available_timezones
 from aiohttp import web
 from pydantic import Base64Bytes
 
-from ...runner.approvals import drawing
 from ...runner.contracts.channel import Attachment, File, Form, Message, Post, Press
-from ...runner.journal.tasks import Card, Task
-from ...runner.service import Idempotency
-from ..commands.cards import open_cards
+from ...runner.service import CardView, Idempotency
 from ..commands.table import TABLE
 from . import approvals, board, oversight
 from .changes import within
@@ -82,26 +79,25 @@ def _drawn(post: Post) -> Json:
     return asdict(post) | {"html": "" if literal else _html(post.text), "file": post.file and post.file.name}
 
 
-def _card(task: Task, card: Card, theirs: bool) -> Json:
+def _card(card: CardView) -> Json:
     """Whole, since a page has room that a platform's message lacks."""
-    post = drawing.draw(task, card)
     return {
-        "id": card.id,
-        "task": task.root,
-        "title": post.title,
-        "body": drawing.body(card),
-        "notes": post.notes,
+        "id": card.opened.card,
+        "task": card.task,
+        "title": card.title,
+        "body": card.body,
+        "notes": card.notes,
         "created": moment(card.opened.at),
         "expires": moment(card.opened.expires),
-        "buttons": post.buttons if theirs else (),
+        "buttons": card.buttons if card.theirs else (),
     }
 
 
 async def overview(visit: WebRequest) -> Json:
     """What every page shows."""
-    rt, person = visit.rt, visit.person
-    waiting, task = await open_cards(rt, person), visit.request.query.get("task")
-    shown = [each for each in waiting if each.task.root == task] if task else waiting[visit.page.span]
+    person = visit.person
+    waiting, task = await visit.runner.cards.pending(person), visit.request.query.get("task")
+    shown = [each for each in waiting if each.task == task] if task else waiting[visit.page.span]
     rights = await visit.runner.web.rights(person)
     return visit.page.among(len(waiting)) | {
         "person": person.id,
@@ -110,7 +106,7 @@ async def overview(visit: WebRequest) -> Json:
         "paused": await visit.runner.monitoring.paused(),
         "attachment_bytes": visit.site.settings.toml.limits.attachment_bytes,
         "commands": list(TABLE),
-        "cards": [_card(*each) for each in shown],
+        "cards": [_card(each) for each in shown],
     }
 
 
@@ -156,7 +152,7 @@ async def press(visit: WebRequest) -> Json:
     """A card's refusal is an error here, so that the page keeps what was typed."""
     pressed = await visit.body(Pressed)
     if pressed.card:
-        said = await approvals.decide(visit, pressed.card, approvals.action_of(pressed.button), pressed.text)
+        said = await approvals.decide(visit, pressed.card, pressed.button.partition(":")[0], pressed.text)
     else:
         inbox = visit.runner.connections[board.PLATFORM]
         said = await inbox.press(Press(visit.person, pressed.button, pressed.text))

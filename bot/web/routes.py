@@ -13,7 +13,6 @@ from ...adapters.terminal import OWNER
 from ...runner.contracts.channel import Command, NotSent, Person, Post
 from ...runner.contracts.errors import CannotDo
 from ...runner.contracts.text import clip
-from ...runner.runtime import Runtime
 from ...runner.service import NotStarted, Service, StoreError, digest
 from ..commands.dispatch import Commands, may_use
 from ..commands.pages import Page
@@ -57,10 +56,6 @@ class WebRequest:
     @property
     def runner(self) -> Service:
         return self.site.runner
-
-    @property
-    def rt(self) -> Runtime:
-        return self.site.runner.rt
 
     @property
     def id(self) -> str:

@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from ...runner.service import PLAIN_ACTIONS
+
 Conversation = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
-Action = Literal["approve", "deny", "edit", "answer", "again", "ran", "skip", "extend"]
 
 
 def moment(at: float) -> datetime:
@@ -31,7 +32,7 @@ class NewTask(Body):
 
 
 class Decision(Body):
-    action: Action = Field(description="One of the card's actions.")
+    action: Literal[PLAIN_ACTIONS] = Field(description="One of the card's actions.")  # type: ignore[valid-type]
     text: str | None = Field(None, description="With deny, the reason. With answer, the answer.")
     args: dict[str, Any] | None = Field(None, description="With edit, all the new arguments.")
     grant: Literal["task", "hour"] | None = Field(None, description="With approve, one of the card's grants.")
@@ -57,7 +58,7 @@ class NewCommand(Body):
 
 class Approval(Shape):
     id: str
-    kind: str = Field(description="call, step, unknown, question or budget.")
+    kind: str = Field(description="call, step, unknown, question, budget or admission.")
     task: str
     person: str = Field(description="Who asked for the task.")
     created: datetime

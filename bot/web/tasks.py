@@ -37,7 +37,7 @@ def _described(view: TaskView | None) -> Task:
             Call(tool=a.call.name, status=a.status or ("running" if a.running or a.children else "proposed"))
             for a in task.actions
         ],
-        approvals=[approvals._shaped(*card) for card in view.cards],
+        approvals=list(map(approvals.described, view.cards)),
         answer=task.ended.text if task.ended and not view.hidden else None,
     )
 

@@ -92,7 +92,7 @@ class Guard:
         elif verdict.decision == "deny":
             pass
         elif card and card.choice in ("approve", "again"):
-            if len(self.cards.valid_votes(task, card, verdict.terms)) >= verdict.terms.quorum:
+            if self.cards.has_quorum(task, card, verdict.terms):
                 basis = f"card {card.id}"
         elif verdict.grantable and (grant := grants.covering(j, self.people, task, tool.name, verdict.terms)):
             basis = f"grant {grant}"

@@ -45,6 +45,7 @@ class People:
         self._store: Store | None = None
         self._stored: dict[str, set[str]] = {}  # ids, by standing
         self._loaded = self._all_known = -math.inf
+        self._changes = 0
 
     @property
     def known(self) -> bool:
@@ -69,13 +70,19 @@ class People:
 
     def _expire(self, key: str = "") -> None:
         self._loaded = -math.inf
+        self._changes += 1
 
-    def _load(self, tx: Tx) -> None:
+    async def _load(self, store: Store) -> None:
+        changes = self._changes
+        standings = await store.read(sql.STANDINGS)
+        links = await store.read(sql.LINKS)
+        if changes != self._changes:  # what was read may be out of date already
+            return await self._load(store)
         stored: dict[str, set[str]] = {}
-        for id, standing, _ in tx.run(sql.STANDINGS):
+        for id, standing, _ in standings:
             stored.setdefault(standing, set()).add(id.lower() if standing == "blocked" else id)
         linked: dict[str, set[str]] = {}
-        for account, circle in tx.run(sql.LINKS):
+        for account, circle in links:
             linked.setdefault(circle, set()).add(account)
         self._circles = _merged([*self._listed, *linked.values()])
         self._stored, self._loaded = stored, time.monotonic()
@@ -83,7 +90,7 @@ class People:
     async def refresh(self, max_age: float = 60) -> bool:
         """Read what is stored, and ask who is in the named groups. Returns whether every group is known."""
         if self._store and time.monotonic() - self._loaded > max_age:
-            await self._store.transact(self._load)
+            await self._load(self._store)
         known = True
         for group in self._groups:
             age = time.monotonic() - self._members[group][0] if group in self._members else None

@@ -20,6 +20,7 @@ from ..journal.access import Journals, TaskOver
 from ..journal.events import Status, Terms
 from ..journal.state import State
 from ..journal.tasks import Action, Task
+from .confirming import Unwound, until_unwound
 from .contexts import Contexts, Returned
 from .delegation import Delegator
 from .limits import seconds_left
@@ -106,7 +107,7 @@ class Calls:
 
     async def _call(self, state: State, task: Task, ruling: Ruling) -> Record:
         id, tool = ruling.action.id, ruling.tool
-        run = partial(self.contexts.run, task, id, tool, ruling.args)
+        run = partial(self.contexts.run, state, task, id, tool, ruling.args)
         seconds = tool.timeout or self.config.limits.tool_seconds
         seconds = seconds if tool.background else min(seconds, seconds_left(self.config.limits, task))
         status, value = await _attempt(task, tool, run, seconds)
@@ -125,6 +126,8 @@ class Calls:
             for card in task.open_cards:
                 if card.opened.call == id:
                     drawing.close(j, task, card, "closed", text="the call is over")
+            if isinstance(value, Unwound):
+                return value.park(j, task)
             if isinstance(value, Delegation):
                 return self.delegator.start(j, task, action, value)
             if isinstance(value, Question):
@@ -161,7 +164,9 @@ async def _attempt(
     tries = READ_TRIES if tool.risk == "read" else 1
     try:
         async with asyncio.timeout(seconds) as deadline:
-            return "done", await retried(run, BROKE_OFF, first=FIRST_RETRY, tries=tries)
+            return "done", await retried(
+                lambda: until_unwound(run()), BROKE_OFF, first=FIRST_RETRY, tries=tries
+            )
     except TaskOver:
         raise
     except ToolError as error:

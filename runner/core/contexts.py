@@ -1,6 +1,5 @@
 """The `Context` that a tool is given, and the runner's side of it."""
 
-import asyncio
 import math
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterable
@@ -12,31 +11,27 @@ from pydantic_core import to_json
 
 from ..approvals import budget
 from ..approvals.budget import Ledger
-from ..approvals.cards import Cards
 from ..contracts.channel import File, Post
-from ..contracts.config import OWNERS, Config
+from ..contracts.config import Config
 from ..contracts.model import Usage
 from ..contracts.redact import Redactor
 from ..contracts.tool import Args, Context, Delegation, Memory, Question, Result, Schedules, Tool, ToolError
 from ..delivery import outbox
-from ..journal import Journal
-from ..journal.access import Journals
-from ..journal.events import Terms
 from ..journal.state import State
 from ..journal.tasks import Task
 from ..store import Store, Tx
 from ..store.home import Home
-from ..store.queries.calls import UNDECIDED_CARD
+from .confirming import Confirmations
 from .progress import Progress
 
 Returned = Result | Question | Delegation
-LOOK_EVERY = 0.2  # seconds, for a decision that a background tool waits on
 
 
 @dataclass
 class Caller:
     """One try of one call: whose rights it has, and what it has read and done so far."""
 
+    conversation: str
     task: Task
     call: str
     brings: tuple[str, ...] = ()  # the tool's name, if it handles outside text itself
@@ -63,20 +58,19 @@ class Contexts:
     config: Config
     home: Home
     store: Store
-    journals: Journals
     redact: Redactor
     progress: Progress
     ledger: Ledger
-    cards: Cards
+    confirmations: Confirmations
     memory_of: Callable[[Caller], Memory]
     schedules_of: Callable[[Caller], Schedules]
 
     def of(self, state: State, task: Task, call: str = "", tool: str = "") -> Context:
-        return self._context(Caller(task, call), tool)
+        return self._context(Caller(state.conversation, task, call), tool)
 
-    async def run(self, task: Task, call: str, tool: Tool, args: Args) -> Returned:
+    async def run(self, state: State, task: Task, call: str, tool: Tool, args: Args) -> Returned:
         """Try a call once. Its result may repeat whatever it read, and is marked so."""
-        caller = Caller(task, call, brings=(tool.name,) if tool.untrusted else ())
+        caller = Caller(state.conversation, task, call, brings=(tool.name,) if tool.untrusted else ())
         context = self._context(caller, tool.name)
         context.workspace.mkdir(parents=True, exist_ok=True)
         value = _as_result(await tool.run(args, context))
@@ -103,7 +97,7 @@ class Contexts:
             memory=self.memory_of(caller),
             schedules=self.schedules_of(caller),
             spending=partial(self._spending, task),
-            confirm=partial(self._confirm, caller),
+            confirm=self.confirmations.of(caller.conversation, task, caller.call),
         )
 
     @asynccontextmanager
@@ -119,27 +113,6 @@ class Contexts:
         except ToolError:
             await self.store.transact(lambda tx: self.ledger.book(tx, reserved.charge, Usage(), 0))
             raise
-
-    async def _confirm(self, caller: Caller, action: str, text: str) -> bool:
-        """Put a card to the call's approvers, and wait."""
-        conversation = str(caller.task.place)
-
-        def ask(j: Journal) -> str:
-            task = j.state.tasks[caller.task.id]
-            # Whoever had to approve the call, as last edited, approves its steps.
-            earlier = [card.opened.terms for card in task.cards if card.opened.call == caller.call]
-            terms = earlier[-1] if earlier else Terms(approvers=(OWNERS,))
-            why = ("Approving covers this step alone.",)
-            return self.cards.open_card(
-                j, task, "step", terms, call=caller.call, tool=action, text=self.redact(text), why=why
-            ).id
-
-        card = await self.journals.change(conversation, ask, caller.task)
-        while await self.store.read(UNDECIDED_CARD, card):
-            await asyncio.sleep(LOOK_EVERY)
-        return await self.journals.change(
-            conversation, lambda j: j.state.tasks[caller.task.id].card(card).choice == "approve", caller.task
-        )
 
 
 @dataclass(frozen=True, repr=False)

@@ -106,10 +106,8 @@ class Outages:
         key = f"outage {failure.model} {time.time() // TELL_OWNERS_EVERY}"
         if not outage.owners_told and tx.first_time(key):
             outage.owners_told = True
-            # A provider's error may quote the request.
-            cause = "" if task.asked.private else f" {failure.reason}"
             meanwhile = "use the fallback model" if "fallback" in self.models else "wait until it is back"
-            text = f"{failure.model} is not answering, so requests {meanwhile}.{cause}"
+            text = f"{failure.model} is not answering, so requests {meanwhile}. sayso doctor shows why."
             notices.tell(self.people, tx, [OWNERS], text)
 
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from ..approvals import drawing, receipts
+from ..approvals import admission, drawing, receipts
 from ..approvals.people import People
 from ..contracts.channel import Place, Post
 from ..contracts.config import OWNERS
@@ -113,6 +113,8 @@ def _regroup(tx: Tx, conversation: str, task: str) -> None:
 
 def _end_task(people: People, tx: Tx, fault: Fault) -> None:
     conversation, told = fault.conversation, ""
+    if stranger := admission.stranger_in(conversation):  # their next message raises a new card
+        admission.erase(tx, stranger)
     task = tx.one(sql.TASK_IN, conversation, fault.task)
     stopped = task and gaps.close(tx, conversation, fault.task)
     if task and (stopped or not task["parent"]):

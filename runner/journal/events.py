@@ -15,10 +15,24 @@ from ..store import Unreadable
 
 Status = Literal["done", "failed", "denied", "skipped", "stopped", "unknown"]
 Ending = Literal["done", "stopped", "expired", "limit", "failed"]
-CardKind = Literal["call", "unknown", "step", "question", "budget"]
-Choice = Literal["approve", "deny", "edit", "again", "ran", "skip", "answer", "extend", "expired", "closed"]
+CardKind = Literal["call", "unknown", "step", "question", "budget", "admission"]
+Choice = Literal[
+    "approve",
+    "deny",
+    "edit",
+    "again",
+    "ran",
+    "skip",
+    "answer",
+    "extend",
+    "admit",
+    "block",
+    "expired",
+    "closed",
+]
 
 WAITING = "waiting"  # a kind of `ModelFailed`
+KNOCK = "knock"  # the role of a stranger's request to be admitted
 
 QUOTING = {"outside", "why"}  # facts that may hold a file's name or a page's address
 
@@ -55,6 +69,10 @@ class Asked(Event):
     @property
     def parent(self) -> str | None:
         return self.lineage[-1] if self.lineage else None
+
+    @property
+    def is_knock(self) -> bool:
+        return self.role == KNOCK
 
     @property
     def depth(self) -> int:
@@ -153,6 +171,7 @@ class Opened(Event):
     terms: Terms
     grants: tuple[Literal["task", "hour"], ...] = ()
     expires: float
+    unwound: bool = False  # the call stopped at this step, and must run again to go on
     copies: tuple[Place, ...]  # where it has buttons
     args: dict[str, Any] = Field(default_factory=dict)
     text: str = ""  # the preview, or the question

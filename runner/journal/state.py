@@ -87,6 +87,8 @@ class State:
                     action = task.action(event.call)
                     action.card, action.running = task.cards[-1], None
                     action.args = action.args if event.kind == "question" else event.args
+                elif event.unwound:
+                    task.action(event.call).interrupt()
             case events.Nudged():
                 card = task.card(event.card)
                 card.reminded, card.escalated = True, event.escalated
@@ -99,6 +101,12 @@ class State:
                 if event.choice == "edit":
                     action = task.action(card.opened.call)
                     action.args, action.edited = event.args, card
+                elif event.choice == "approve" and card.opened.unwound:  # the say-so covers one more run
+                    action = task.action(card.opened.call)
+                    own = (
+                        c for c in task.cards[::-1] if c.opened.call == action.id and c.opened.kind != "step"
+                    )
+                    action.card, action.in_doubt = next(own, None), False
             case events.Started():
                 action = task.action(event.call)
                 action.args, action.running, action.in_doubt = event.args, event, False
@@ -120,9 +128,7 @@ class State:
                 next(a for a in task.actions if event.child in a.children).children[event.child] = event
             case events.Crashed():
                 for action in task.unfinished:
-                    action.cut_off |= action.at_stake
-                    action.in_doubt |= bool(action.running and not action.running.repeatable)
-                    action.running = None
+                    action.interrupt()
                 task.awaiting_reply, task.fetching, task.busy_since = False, False, None
                 task.crashes += 1
             case events.Ended():

@@ -47,7 +47,7 @@ def record(tx: Tx, conversation: str, event: Event) -> int:
         "events", conversation=conversation, seq=seq, task=event.task, kind=kind, facts=facts, words=words
     )
     tx.signal("event", event.task)
-    if isinstance(event, Asked):
+    if isinstance(event, Asked) and not event.is_knock:
         tx.insert(
             "tasks",
             id=event.task,

@@ -63,6 +63,11 @@ class Action:
     def status(self) -> str | None:
         return self.result.status if self.result else None
 
+    def interrupt(self) -> None:
+        self.cut_off |= self.at_stake
+        self.in_doubt |= bool(self.running and not self.running.repeatable)
+        self.running = None
+
     @property
     def at_stake(self) -> bool:
         """Whether it is running, and may be changing something."""
@@ -154,6 +159,7 @@ class Task:
             return "background"
         if (
             self.held
+            or self.asked.is_knock
             or self.open_cards
             or any(None in action.children.values() for action in self.unfinished)
         ):

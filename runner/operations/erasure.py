@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from ..approvals import drawing
+from ..approvals import admission, drawing
 from ..approvals.decisions import Decisions
 from ..approvals.people import People
 from ..contracts.channel import Person, Place, Post
@@ -134,6 +134,7 @@ class Erasure:
         cards = {json.loads(row["facts"]).get("card") for row in survey.remarks}
         scrub.leftovers(tx, survey.removal.going, cards)
         links.remove(self.people, tx, survey.person)
+        admission.erase(tx, survey.person)
         for query in sql.ERASE_PERSON:
             tx.run(query, survey.person)
         tx.run(damage.EMPTY_OLDER, time.time())  # nobody can tell whom an unreadable row quotes

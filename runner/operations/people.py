@@ -46,4 +46,4 @@ class PeopleOperations:
         return {id: (standing, by) for id, standing, by in await self.store.read(sql.STANDINGS)}
 
     async def waiting(self) -> list[str]:
-        return [person for (person,) in await self.store.read(sql.WAITING_FOR_ADMISSION)]
+        return await self.admission.waiting()

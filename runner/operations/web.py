@@ -4,7 +4,7 @@ import base64
 import hashlib
 import json
 import time
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,18 +13,18 @@ from typing import Any, Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict
 
 from ..approvals import budget
-from ..approvals.decisions import Decisions
 from ..approvals.people import TERMINAL, People
 from ..contracts.channel import Channel, File, Message, Person, Place, Post
 from ..contracts.errors import CannotDo
 from ..contracts.redact import Redactor
 from ..core.intake import Intake
 from ..core.progress import LONGEST, Progress
-from ..journal import audit, journal_of, replay
-from ..journal.tasks import Card, Task
+from ..journal import audit, replay
+from ..journal.tasks import Task
 from ..store import Store, Tx
 from ..store.home import open_store
 from ..store.queries import web as queries
+from .cards import CardDesk, CardView
 
 BOARD_CHANGED = "web post"  # the store's signal
 
@@ -148,7 +148,7 @@ class TaskView(NamedTuple):
     task: Task
     usd: float
     hidden: bool  # it is someone else's private task, so its words must not be shown
-    cards: list[tuple[Task, Card, bool]]  # the open ones, each with whether the viewer may decide it
+    cards: list[CardView]  # the open ones
 
 
 @dataclass(frozen=True)
@@ -158,7 +158,7 @@ class Web:
     redact: Redactor
     channels: Mapping[str, Channel]
     intake: Intake
-    decisions: Decisions
+    cards: CardDesk
     progress: Progress
 
     @property
@@ -209,7 +209,7 @@ class Web:
     def _check(self, tx: Tx, message: Message) -> None:
         if not self.people.admits(message.sender):
             raise NotStarted("barred", f"{message.sender.id} is not admitted.")
-        if self.intake.admission.shut_out(message.sender, message.place, message.private):
+        if self.cards.decisions.admission.shut_out(message.sender, message.place, message.private):
             raise NotStarted("barred", f"An owner has blocked {message.place.room}.")
         if not message.text.strip() and not message.attachments:
             raise NotStarted("empty", "The text is empty.")
@@ -227,16 +227,8 @@ class Web:
             return None
         task = replay(tx, id)
         hidden = task.asked.private and not own
-        cards = [] if hidden else list(self._open_cards(tx, viewer, task))
+        cards = [] if hidden else self.cards.of_task(tx, viewer, task)
         return TaskView(task, budget.task_cost(tx, id), hidden, cards)
-
-    def _open_cards(self, tx: Tx, viewer: Person, task: Task) -> Iterator[tuple[Task, Card, bool]]:
-        """Its own, and those of the tasks that it has delegated to."""
-        for card in task.open_cards:
-            terms = self.decisions.terms_now(journal_of(tx, task.id), task, card)
-            yield task, card, viewer.id in self.decisions.cards.approvers(task, terms, card.escalated)
-        for (child,) in tx.run(queries.OPEN_CHILDREN, task.id):
-            yield from self._open_cards(tx, viewer, replay(tx, child))
 
     def text_so_far(self, task: str) -> str:
         return self.redact(self.progress.texts.get(task, ""))[-LONGEST:]

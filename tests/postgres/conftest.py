@@ -38,7 +38,6 @@ class Member:
             channel.members = channel.download = channel.direct = None  # as it is not connected
         async with app.opened(loaded, [channel], 1, membership) as runner:
             self.parts = parts_of(runner)
-            self.rt = runner.rt  # goes with Runtime
             runner.tools.update({tool.name: tool for tool in (*self.shop.tools, *tools)})
             async with app.serving(runner, loaded, membership.gateway, {"main": self.model}):
                 self.ready.set()

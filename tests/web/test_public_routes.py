@@ -41,7 +41,7 @@ FIELDS = {
     "Accepted": "id",
     "Problem": "error",
 }
-ACTIONS = ["approve", "deny", "edit", "answer", "again", "ran", "skip", "extend"]
+ACTIONS = ["approve", "deny", "edit", "answer", "again", "ran", "skip", "extend", "admit", "block"]
 AUDIT_COLUMNS = ["time", "person", "action", "detail"]
 
 SECRET = "a-webhook-secret-0123"

@@ -27,9 +27,7 @@ ERASE_TASK = (
     "DELETE FROM results WHERE task = $1",
     "DELETE FROM web_posts WHERE task = $1",
 )
-ERASE_PERSON = [
-    f"DELETE FROM {table} WHERE person = $1" for table in ("overheard", "grants", "api_tokens", "admit_cards")
-]
+ERASE_PERSON = [f"DELETE FROM {table} WHERE person = $1" for table in ("overheard", "grants", "api_tokens")]
 EMPTY_REPLACED_SUMMARIES = "UPDATE events SET words = '{}' WHERE task = '' AND shelved = 1 AND words != '{}'"
 # Each pair reads, then changes, the sources of outside text. `maker` starts with the id of a task.
 OUTSIDE_SOURCES = [

@@ -29,5 +29,6 @@ TAKE_OUTDATED = "DELETE FROM notes WHERE topic = 'outdated' AND key = $1 RETURNI
 AUDIT_ENTRIES = "SELECT at, person, action, detail FROM audit"
 CARD_EVENTS = (
     "SELECT conversation, task, kind, facts, '{}' AS words FROM events"
-    " WHERE task IN (SELECT task FROM cards) AND kind IN ('Opened', 'Voted', 'Decided') ORDER BY task, seq"
+    " WHERE task IN (SELECT task FROM cards WHERE task NOT LIKE 'knock-%')"  # logged as allow or block
+    " AND kind IN ('Opened', 'Voted', 'Decided') ORDER BY task, seq"
 )

@@ -5,7 +5,6 @@ TOKEN_HOLDER = "SELECT person FROM api_tokens WHERE digest = $1"
 REVOKE_TOKEN = "DELETE FROM api_tokens WHERE id = $1 RETURNING person"
 EARLIER_REQUEST = "SELECT digest, task FROM api_requests WHERE key = $1"
 REQUESTER = "SELECT person FROM tasks WHERE id = $1 AND EXISTS (SELECT 1 FROM events WHERE task = $1)"
-OPEN_CHILDREN = """
     SELECT id FROM tasks WHERE status IN ('queued', 'working', 'background', 'waiting') AND parent = $1
     ORDER BY created
 """
