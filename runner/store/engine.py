@@ -4,19 +4,51 @@ import asyncio
 import logging
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Iterable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 
 from ..contracts.retrying import retried
 from . import Store, StoreError, Tx, patiently, read_patiently
-from .lanes import Lanes
 
 log = logging.getLogger(__name__)
 
 Advance = Callable[[str], Awaitable[None]]
 LONGEST_SLEEP = 60  # so that a clock that jumps, as after a suspend, is noticed
 WITH_WORK = "SELECT DISTINCT conversation FROM tasks WHERE status IN ('queued', 'working', 'background')"
+
+
+class Lanes:
+    """Work by key: it runs at least once after each wake, and never twice at a time for one key."""
+
+    def __init__(self, work: Callable[[str], Awaitable[None]]) -> None:
+        self._work = work
+        self._group: asyncio.TaskGroup | None = None
+        self._woken: set[str] = set()
+        self.busy: set[str] = set()
+
+    @asynccontextmanager
+    async def open(self) -> AsyncIterator[None]:
+        """Wakes count only in here. What is left at a shutdown is stored, and the next start finds it."""
+        async with asyncio.TaskGroup() as self._group:
+            try:
+                yield
+            finally:
+                self._group = None
+
+    def wake(self, key: str) -> None:
+        self._woken.add(key)
+        if self._group and key not in self.busy:
+            self.busy.add(key)
+            self._group.create_task(self._run(key))
+
+    async def _run(self, key: str) -> None:
+        try:
+            while key in self._woken:
+                self._woken.discard(key)
+                await self._work(key)
+        finally:
+            self.busy.discard(key)
 
 
 class Engine(ABC):
