@@ -6,7 +6,6 @@ from typing import Any
 from ..contracts.channel import Attachment, Person, Place
 from ..contracts.control import Step, StepCall
 from ..contracts.model import Call
-from ..store.queries.journal import IS_OPEN as IS_OPEN
 from ..store.queries.journal import OPEN as OPEN
 from .events import (
     Asked,

@@ -11,7 +11,6 @@ from .interface import (
     T,
     Tx,
     Unreadable,
-    marks,
     patiently,
     read_patiently,
 )
@@ -27,7 +26,6 @@ __all__ = [
     "T",
     "Tx",
     "Unreadable",
-    "marks",
     "patiently",
     "read_patiently",
 ]

@@ -6,13 +6,12 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from types import ModuleType
 from urllib.parse import quote
 
 from filelock import FileLock, Timeout
 
 from ..contracts.channel import Place
-from ..contracts.errors import SetupError, import_extra, needs_extra
+from ..contracts.errors import SetupError, needs_extra
 from . import NoRoom, Store
 from .engine import Engine, LocalEngine
 from .sqlite import SqliteStore, empty_log
@@ -56,10 +55,6 @@ class Membership:
     concurrency: int = CONCURRENCY  # conversations that it advances at a time
     patient: bool = False  # it waits for a database that is down
     on_lost: Callable[[], object] = lambda: None  # the others have its work now, and it can write no more
-
-
-def postgres(module: str) -> ModuleType:
-    return import_extra(f"{__package__}.postgres.{module}", "postgres")
 
 
 def open_store(home: Path, url: str | None) -> AbstractAsyncContextManager[Store]:

@@ -4,7 +4,7 @@ import logging
 import secrets
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Sized
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -103,11 +103,6 @@ class Tx(ABC):
         self.run("DELETE FROM notes WHERE topic = $1 AND key = $2", topic, key)
         if value is not None:
             self.insert("notes", topic=topic, key=key, value=value)
-
-
-def marks(values: Sized) -> str:
-    """A placeholder for each value."""
-    return ", ".join("?" * len(values))
 
 
 class Store(Protocol):

@@ -8,7 +8,6 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import aiosqlite
 
@@ -34,10 +33,10 @@ class SqliteTx(Tx):
             raise _explained(error, self._path) from error
 
 
-def _bound(query: Query, values: tuple[object, ...]) -> tuple[str, Any]:
+def _bound(query: Query, values: tuple[object, ...]) -> tuple[str, dict[str, object]]:
     """To SQLite, $1 is a parameter whose name is "1"."""
     sql = query if isinstance(query, str) else query.sqlite
-    return sql, {str(n): value for n, value in enumerate(values, 1)} if "$1" in sql else values
+    return sql, {str(n): value for n, value in enumerate(values, 1)}
 
 
 class SqliteStore(Writer):

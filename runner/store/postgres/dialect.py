@@ -1,9 +1,6 @@
-"""The runner writes SQLite's SQL. Every difference that Postgres makes is here."""
+"""A transaction on Postgres, whose values and rows behave as SQLite's do."""
 
-import itertools
-import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
 from typing import Any
 
 import psycopg
@@ -13,20 +10,7 @@ from .. import Query, Row, Tx
 
 Connection = psycopg.Connection[Any]
 
-_HINTS = {
-    r" INDEXED BY \w+": "",
-    "CROSS JOIN": "JOIN",
-    r"^INSERT INTO .* VALUES \('optimize'\)$": "SELECT 1",  # left to autovacuum
-}
 _ESCAPE = "\uffff"  # Postgres has no NUL in text, so that is written with this noncharacter
-
-
-@lru_cache(1_000)
-def statement(sql: str) -> bytes:
-    for ours, theirs in _HINTS.items():
-        sql = re.sub(ours, theirs, sql)
-    numbers = itertools.count(1)
-    return re.sub(r"('[^']*')|\?", lambda match: match[1] or f"${next(numbers)}", sql).encode()
 
 
 def stored(value: object) -> object:
@@ -76,5 +60,5 @@ class PostgresTx(Tx):
 
     def run(self, sql: Query, *values: object) -> list[Row]:
         text = sql if isinstance(sql, str) else sql.postgres
-        cursor = self._cursor.execute(statement(text), [stored(value) for value in values])
+        cursor = self._cursor.execute(text.encode(), [stored(value) for value in values])
         return [] if cursor.rownumber is None else cursor.fetchall()
