@@ -16,6 +16,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+from harness import parts_of
 from sayso.runner.contracts.channel import Message, Person, Place
 from sayso.runner.contracts.config import Config
 from sayso.runner.journal import Journal
@@ -28,15 +29,15 @@ WORDS = [f"w{n}x" for n in range(30_000)]
 WEIGHTS = list(itertools.accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
 
 
-def save(rt, facts, tx):
+def save(parts, facts, tx):
     for words in facts:
-        rt.facts.save(tx, f"person {PERSON.id}", PERSON, " ".join(words))
+        parts.facts.save(tx, f"person {PERSON.id}", PERSON, " ".join(words))
 
 
-def context(rt, tx):
-    task = rt.intake.submit(tx, Message(PLACE, "1", PERSON, "hi", private=True))
+def context(parts, tx):
+    task = parts.intake.submit(tx, Message(PLACE, "1", PERSON, "hi", private=True))
     state = Journal(tx, str(PLACE)).state
-    return rt.contexts.of(state, state.tasks[task])
+    return parts.contexts.of(state, state.tasks[task])
 
 
 def spread(seconds):
@@ -54,10 +55,10 @@ async def main(count):
     }
     with tempfile.TemporaryDirectory() as home:
         async with build(Path(home), Config(), {}, Hooks()) as runner:
-            rt = runner.rt
+            parts = parts_of(runner)
             for start in range(0, count, 5_000):
-                await rt.store.transact(partial(save, rt, facts[start : start + 5_000]))
-            ctx = await rt.store.transact(partial(context, rt))
+                await parts.store.transact(partial(save, parts, facts[start : start + 5_000]))
+            ctx = await parts.store.transact(partial(context, parts))
             print(f"{count:,} facts, {QUERIES} queries of each kind")
             for kind, pick in kinds.items():
                 waits, work, found = [], [], 0

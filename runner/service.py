@@ -47,8 +47,8 @@ from .damage import Mender
 from .damage import describe as describe_damage
 from .delivery.courier import Courier
 from .erasure.retention import RetentionSettings
-from .journal.access import Journals
 from .journal.events import WAITING, Ending
+from .journal.storage import Journals
 from .journal.tasks import Action, Card, Task, steps_of
 from .memory.embeddings import Embeddings
 from .memory.facts import Facts, MemorySettings

@@ -24,7 +24,10 @@ def parts_of(runner):
         admission=runner._admission,
         decisions=runner._decisions,
         people=runner._decisions.people,
-        home=runner.evaluation.home,
+        home=runner._home,
+        intake=runner._intake,
+        facts=runner.memory.facts,
+        contexts=runner.evaluation.contexts,
         tools=runner.tools,
         models=runner.models,
     )

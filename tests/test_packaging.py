@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -92,3 +93,10 @@ def test_an_image_gets_the_product_and_nothing_else_of_the_clone(clone, product,
 
 def test_every_export_can_be_imported():
     assert [getattr(sayso, name).__name__ for name in sayso.__all__] == sayso.__all__
+
+
+def test_sql_is_written_only_in_the_store():
+    root, statement = Path(__file__).parents[1], re.compile(r"""["']\s*(SELECT|INSERT INTO|UPDATE \w+ SET|DELETE FROM) """)
+    files = [file for room in ("adapters", "bot", "runner", "tools") for file in (root / room).rglob("*.py")]
+    with_sql = {file.relative_to(root).parts[:2] for file in files if statement.search(file.read_text())}
+    assert with_sql == {("runner", "store")}

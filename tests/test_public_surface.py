@@ -100,7 +100,7 @@ async def test_the_built_in_tools_that_rules_name(bot, tmp_path):
     coding.NAME = {{ command = [{json.dumps(sys.executable)}], folder = "." }}
     [shell]
     """
-    tools = (await bot(toml=everything)).rt.tools.values()
+    tools = (await bot(toml=everything)).parts.tools.values()
     holds("tool", [f"{t.name}({argument})" for t in tools for argument in t.schema.get("properties") or [""]])
 
 

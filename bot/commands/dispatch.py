@@ -14,7 +14,6 @@ from ...runner.contracts.config import OWNERS, Named
 from ...runner.contracts.errors import CannotDo
 from ...runner.contracts.text import clip
 from ...runner.service import Deed, Service, is_group
-from ...runner.store import Tx
 from ..settings import Settings
 from .pages import Fields as Fields
 from .pages import Listing, Page
@@ -34,9 +33,6 @@ class Invocation:
     private: bool
     text: str  # what follows the command's name, less any page
     page: Page = field(default_factory=Page)
-
-    def audit(self, tx: Tx) -> None:
-        self.deed.record(tx)
 
     @property
     def deed(self) -> Deed:

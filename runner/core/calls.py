@@ -16,9 +16,9 @@ from ..contracts.redact import Redactor
 from ..contracts.retrying import retried
 from ..contracts.tool import Delegation, OutcomeUnknown, Question, Result, Tool, ToolError
 from ..journal import Journal
-from ..journal.access import Journals, TaskOver
 from ..journal.events import Status, Terms
 from ..journal.state import State
+from ..journal.storage import Journals, TaskOver
 from ..journal.tasks import Action, Task
 from .confirming import Unwound, until_unwound
 from .contexts import Contexts, Returned

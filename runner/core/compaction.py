@@ -10,9 +10,9 @@ from ..contracts.redact import Redactor
 from ..contracts.text import clip
 from ..contracts.tool import Tool
 from ..journal import Journal
-from ..journal.access import Journals
 from ..journal.events import Compacted
 from ..journal.state import State
+from ..journal.storage import Journals
 from ..journal.tasks import Task
 from . import prompt
 from .metering import Meter

@@ -17,8 +17,8 @@ from ..approvals.cards import Cards
 from ..contracts.config import OWNERS
 from ..contracts.redact import Redactor
 from ..journal import Journal
-from ..journal.access import Journals
 from ..journal.events import Terms
+from ..journal.storage import Journals
 from ..journal.tasks import Task
 
 ALONE = "Approving covers this step alone."

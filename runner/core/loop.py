@@ -16,9 +16,9 @@ from ..contracts.errors import SetupError
 from ..contracts.redact import Redactor
 from ..delivery import progress
 from ..journal import Journal
-from ..journal.access import Journals, TaskOver
 from ..journal.events import Crashed, Joined
 from ..journal.state import State
+from ..journal.storage import Journals, TaskOver
 from ..journal.tasks import Task, steps_of
 from ..store import StoreError, T
 from ..store.engine import Engine

@@ -7,7 +7,7 @@ from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ..journal.access import TaskOver
+from ..journal.storage import TaskOver
 from ..store import NoRoom, T
 
 log = logging.getLogger(__name__)

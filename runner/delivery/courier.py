@@ -11,7 +11,7 @@ from ..contracts.channel import CannotTell, Channel, NotSent, Place, PlatformRef
 from ..contracts.redact import Redactor
 from ..contracts.text import visible
 from ..store import Store, Tx, Unreadable, patiently, read_patiently
-from ..store.lanes import Lanes
+from ..store.engine import Lanes
 from ..store.queries import outbox as queries
 from . import outbox
 from .outgoing import Outgoing

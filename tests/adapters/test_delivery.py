@@ -45,7 +45,7 @@ def nonces_forgotten(discord, monkeypatch):
 
 async def stored(bot, query):
     async with asyncio.timeout(20):
-        while not await bot.rt.store.read(query):
+        while not await bot.parts.store.read(query):
             await asyncio.sleep(0.005)
 
 
@@ -55,7 +55,9 @@ async def drained(bot):
 
 async def post(bot, post, place=None):
     """By default to the first owner. Returns what is shown once it has gone."""
-    await bot.rt.store.transact(lambda tx: outbox.send(tx, place or outbox.direct(bot.chat.person(1)), post))
+    await bot.parts.store.transact(
+        lambda tx: outbox.send(tx, place or outbox.direct(bot.chat.person(1)), post)
+    )
     await drained(bot)
     return [shown.text or shown.file[0] for shown in bot.chat.shown]
 
@@ -149,7 +151,7 @@ async def test_a_post_sent_anew_after_edits_of_unknown_outcome_is_marked(bot, mo
     monkeypatch.setattr(courier, "MOST_DOUBTS", 2)
     running = await bot()
     for text, mode in [("Working", "update"), ("Paid", "last")]:
-        await running.rt.store.transact(
+        await running.parts.store.transact(
             lambda tx, text=text, mode=mode: outbox.show(tx, running.chat.dm(1), "slot", Post(text), mode)
         )
         await drained(running)
@@ -229,7 +231,7 @@ async def test_an_upgrade_drops_refused_progress_and_keeps_a_refused_open_card(b
         tx.run("UPDATE outbox SET refusal = 'refused'")
 
     before = await undelivered(running)
-    await running.rt.store.transact(as_it_was)
+    await running.parts.store.transact(as_it_was)
     await upgrade_outbox(running)
     assert await undelivered(running) == [before[0], card]
 
@@ -243,7 +245,7 @@ async def upgrade_outbox(bot):
         for statement in filter(str.strip, script.split(";")):
             tx.run(statement)
 
-    await bot.rt.store.transact(run)
+    await bot.parts.store.transact(run)
 
 
 async def edit_refused(bot, platform):
@@ -291,7 +293,7 @@ async def test_a_long_paste_on_telegram_is_one_task_and_one_answer(telegram, bot
     await telegram.sees("Read it")
     [request] = running.model.requests
     assert paste.strip() in request.turns[-1].text
-    assert len(await running.rt.store.read("SELECT 1 FROM tasks")) == len(telegram.shown) == 1
+    assert len(await running.parts.store.read("SELECT 1 FROM tasks")) == len(telegram.shown) == 1
 
 
 async def test_a_warning_from_an_adapter_reaches_each_owner(bot):

@@ -310,7 +310,7 @@ async def test_a_slow_answer_is_mailed_once_and_nobody_else_reaches_its_thread(m
     monkeypatch.setattr("sayso.runner.core.progress.FIRST_AFTER", 0)
 
     async def script(request):
-        while not await running.rt.store.read("SELECT 1 FROM shown"):  # the progress post
+        while not await running.parts.store.read("SELECT 1 FROM shown"):  # the progress post
             await asyncio.sleep(0.01)
         return obey(request)
 

@@ -23,7 +23,7 @@ async def pay() -> str:
 
 
 async def count(running, table):
-    return (await running.rt.store.read(f"SELECT COUNT(*) FROM {table}"))[0][0]
+    return (await running.parts.store.read(f"SELECT COUNT(*) FROM {table}"))[0][0]
 
 
 async def cards(chat, number):
@@ -33,7 +33,7 @@ async def cards(chat, number):
 
 async def test_the_code_makes_one_lasting_owner_and_is_not_stored(bot):
     running = await bot(env=NOBODY, tools=[pay])
-    chat, code = running.chat, await running.rt.admission.offer_ownership()
+    chat, code = running.chat, await running.parts.admission.offer_ownership()
     await asyncio.gather(chat.say(7, f"here: `{code.upper()}`"), chat.say(8, code))
     await chat.say(7, "do pay")
     assert await chat.press(7, await chat.card(), "Approve") == "Approved."
@@ -42,20 +42,20 @@ async def test_the_code_makes_one_lasting_owner_and_is_not_stored(bot):
     assert code.encode() not in stored.lower()
 
     await running.restart()
-    assert await running.rt.admission.offer_ownership() is None
+    assert await running.parts.admission.offer_ownership() is None
     await chat.say(9, code)
     assert [(row["id"], row["standing"]) for row in (await chat.answer_to(7, "allow")).data][:1] == [
         ("chat:7", "owner")
     ]
-    assert not any(running.rt.people.admits(Person(f"chat:{n}")) for n in (8, 9))
+    assert not any(running.parts.people.admits(Person(f"chat:{n}")) for n in (8, 9))
 
 
 async def test_an_old_code_a_guest_and_a_bot_make_no_owner(bot):
     running = await bot(env=NOBODY)
     chat, old, code = (
         running.chat,
-        await running.rt.admission.offer_ownership(),
-        await running.rt.admission.offer_ownership(),
+        await running.parts.admission.offer_ownership(),
+        await running.parts.admission.offer_ownership(),
     )
     await chat.say(7, old)
     await chat.sees("That is not the code")
@@ -70,18 +70,18 @@ async def test_an_old_code_a_guest_and_a_bot_make_no_owner(bot):
 
 async def test_a_code_dies_when_an_owner_is_configured(bot):
     running = await bot(env=NOBODY)
-    code = await running.rt.admission.offer_ownership()
+    code = await running.parts.admission.offer_ownership()
     running.env["SAYSO_OWNERS"] = "chat:1"
     await running.restart()
     await running.chat.say(7, code)
     await running.chat.sees("Your id is `chat:7`")
     assert await count(running, "admissions") == 0
-    assert await running.rt.admission.offer_ownership() is None
+    assert await running.parts.admission.offer_ownership() is None
 
 
 async def test_the_terminal_can_undo_a_wrong_claim_while_sayso_is_stopped(bot, capsys):
     running = await bot(env=NOBODY)
-    await running.chat.say(7, await running.rt.admission.offer_ownership())
+    await running.chat.say(7, await running.parts.admission.offer_ownership())
     assert "yourself" in await running.chat.command(7, "block chat:7")
     assert "owner already" in await running.chat.command(7, "allow chat:7")
     await running.crash()
@@ -95,7 +95,7 @@ async def test_the_terminal_can_undo_a_wrong_claim_while_sayso_is_stopped(bot, c
         assert re.search(r"chat:7\W+owner", capsys.readouterr().out)
         assert await terminal.command(running.home, "block chat:7", False) == 0
     await running.restart()
-    assert await running.rt.admission.offer_ownership()
+    assert await running.parts.admission.offer_ownership()
 
 
 async def test_a_stranger_is_told_once_and_one_press_updates_every_owners_card(bot):
@@ -168,7 +168,9 @@ async def test_a_stranger_whose_card_is_damaged_can_knock_again(bot):
     running = await bot(env={"SAYSO_OWNERS": "chat:1"})
     await running.chat.say(7, "hi")
     card = await running.chat.card("Admit")
-    await running.rt.store.transact(lambda tx: tx.run("UPDATE events SET facts = '{' WHERE kind = 'Opened'"))
+    await running.parts.store.transact(
+        lambda tx: tx.run("UPDATE events SET facts = '{' WHERE kind = 'Opened'")
+    )
     assert await running.chat.press(1, card, "Admit") == "There is no such card."
     await running.chat.say(7, "hello?")
     assert await running.chat.press(1, (await cards(running.chat, 2))[1], "Admit") == "chat:7 is admitted."
@@ -211,7 +213,7 @@ async def test_a_blocked_person_can_do_nothing_until_allowed(bot):
     await chat.say(4, "hi")
     await chat.say(4, "psst", chat=1, mention=False)
     assert [await count(running, table) for table in ("tasks", "overheard", KNOCKS)] == [2, 0, 0]
-    assert running.rt.people.expand(["chat:4", "chat:5"]) == {"chat:5"}
+    assert running.parts.people.expand(["chat:4", "chat:5"]) == {"chat:5"}
 
     await chat.command(1, "allow chat:4")
     assert await chat.press(4, card, "Approve") == "Approved."

@@ -34,7 +34,7 @@ async def test_the_judge_sends_a_poor_answer_back_with_its_reason_and_is_charged
     ending = await running.chat.ask(1, "How much?")
     assert (ending.text, ending.outcome) == ("It is 42.", "done")
     assert "There is no number." in said(running.model.requests[1])
-    cost = await running.rt.store.transact(lambda tx: budget.task_cost(tx, ending.task))
+    cost = await running.parts.store.transact(lambda tx: budget.task_cost(tx, ending.task))
     assert cost == pytest.approx(2 * (100 * 10 + 10 * 100) / 1e6)
 
 
@@ -84,7 +84,9 @@ async def test_a_child_is_not_checked_and_its_calls_count_for_its_parent(bot):
     running = await bot(script, tools=[verify], toml=CALLED + "[squad]\ndelegate = true")
     ending = await running.chat.ask(1, "Go")
     assert ending.outcome == "done"
-    assert [status for (status,) in await running.rt.store.read("SELECT status FROM tasks")] == ["done"] * 3
+    assert [status for (status,) in await running.parts.store.read("SELECT status FROM tasks")] == [
+        "done"
+    ] * 3
     assert not any(said(request).startswith("[Not accepted") for request in running.model.requests)
 
 
@@ -114,3 +116,9 @@ async def test_a_task_that_a_plugins_bound_stops_says_that_it_failed_its_check(b
     running = await bot(toml=f'plugins = ["bound.py"]\n{CALLED}', tools=[verify])
     ending = await running.chat.ask(1, "do list_files")
     assert ending.outcome == "limit" and "before this passed its check" in ending.text
+
+
+async def test_a_judge_that_is_down_is_named_before_many_answers_are_bought(bot):
+    running = await bot(lambda _: "A lot.", toml=RUBRIC, models={"judge": ScriptedModel(down, "the-judge")})
+    assert "the-judge, which checks my answers" in (await running.chat.ask(1, "How much?")).text
+    assert len(running.model.requests) == 4

@@ -304,7 +304,7 @@ async def test_a_past_task_becomes_a_case_while_the_bot_runs(desk, bot):
     await running.chat.press(1, await running.chat.card(), "Approve")
     task = (await asking).task
     suite = await desk.run("--from-task", task)
-    [(detail,)] = await running.rt.store.read("SELECT detail FROM audit WHERE action = 'eval'")
+    [(detail,)] = await running.parts.store.read("SELECT detail FROM audit WHERE action = 'eval'")
     assert task in detail and "eggs" not in detail
     assert tomllib.loads(suite)["cases"][0]["expect"]["called"] == ["note"]
 

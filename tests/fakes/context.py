@@ -59,5 +59,5 @@ async def call(tool, context, /, **args):
 
 async def twice(bot, task, name, **args):
     """Two tries of one call in a real bot's task, as after a crash. Returns their texts."""
-    task, tool = await bot.rt.store.transact(lambda tx: replay(tx, task)), bot.rt.tools[name]
-    return [(await bot.rt.contexts.run(task, f"{task.id}-9", tool, tool.check(args))).text for _ in "12"]
+    task, tool = await bot.parts.store.transact(lambda tx: replay(tx, task)), bot.parts.tools[name]
+    return [(await bot.parts.contexts.run(task, f"{task.id}-9", tool, tool.check(args))).text for _ in "12"]

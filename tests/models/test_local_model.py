@@ -11,6 +11,7 @@ import pytest
 
 from sayso.runner.contracts.errors import SetupError
 from sayso.runner.contracts.model import Call, CallResult, Image, ModelError, Reply, Request, Said
+from sayso.runner.core.prompt import INSTRUCTIONS
 from sayso.runner.models import open_model
 from sayso.tools.files.tools import file_tools
 

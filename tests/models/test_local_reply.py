@@ -105,6 +105,6 @@ async def test_a_slow_models_window_is_the_default_unless_one_is_set(bot, toml, 
 async def test_instructions_that_a_plugin_wrote_for_one_step_are_not_standing_ones(bot):
     bot = await bot()
     await bot.chat.ask(1, "hi")
-    bot.rt.hooks.prepare_step = lambda steps: StepPlan(instructions="Al is ill.")
+    bot.parts.hooks.prepare_step = lambda steps: StepPlan(instructions="Al is ill.")
     await bot.chat.ask(1, "hi")
     assert [request.standing for request in bot.model.requests] == [True, False]

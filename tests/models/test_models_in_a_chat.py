@@ -111,7 +111,7 @@ decision = "allow"
 """
     script = in_turn(Call("shop_find", {}), Call("shop_find", {"id": "3"}), "Found.")
     bot, provider = await served(script, "anthropic", toml=toml)
-    await until(lambda: "shop_find" in bot.rt.tools)
+    await until(lambda: "shop_find" in bot.parts.tools)
     assert (await bot.chat.ask(1, "find")).text == "Found."
     assert "shop_find" in provider.requests[0].tools and not provider.refusals
     assert "or arguments: 'row' is a required property" in provider.requests[1].turns[-1].text

@@ -69,7 +69,7 @@ async def test_stop_cancels_a_call_in_another_process(cluster):
     await chat.say(4, WAIT)
     await until(lambda: worker.shop.ran)
     await chat.command(4, "stop")
-    await until(lambda: not worker.rt.work, 5)
+    await until(lambda: not worker.parts.work, 5)
     assert (await chat.ask(4, "next")).text == "Heard: next"
 
 
@@ -112,9 +112,9 @@ async def test_a_worker_that_was_taken_for_dead_commits_nothing_more(cluster, ur
     await chat.say(4, 'do look {"item": "it", "wait": true}')
     await until(lambda: first.shop.ran)
     second = await cluster.add(gateway=False)
-    await second.rt.store.transact(
+    await second.parts.store.transact(
         lambda tx: (
-            tx.run("SELECT procrastinate_unregister_worker_v1($1)", first.rt.store.plain.process),
+            tx.run("SELECT procrastinate_unregister_worker_v1($1)", first.parts.store.plain.process),
             queue.hand_on(tx),
         )
     )
@@ -131,7 +131,7 @@ async def test_a_worker_that_is_stopped_finishes_its_call_and_hands_on_the_task(
     await until(lambda: first.shop.ran)
     second = await cluster.add(gateway=False)
     first.stopping.set()
-    await until(lambda: first.rt.work.closing)
+    await until(lambda: first.parts.work.closing)
     first.shop.release.set()
     await chat.sees("✓ look")
     assert second.model.requests and not second.shop.ran

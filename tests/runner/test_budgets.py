@@ -268,7 +268,7 @@ async def test_fifty_runaway_tasks_and_a_restart_stay_within_the_daily_cap(team,
         await bot.start()
         await until(lambda: len({post.task for post in bot.chat.endings()}) == 50, 90)
     # A call that a crash cut off is booked at the most that it can have cost.
-    unknown = await bot.rt.store.read("SELECT usd FROM charges WHERE status = 'unknown'")
+    unknown = await bot.parts.store.read("SELECT usd FROM charges WHERE status = 'unknown'")
     assert restart == "crash" or not unknown
     assert 0.90 - sum(usd for (usd,) in unknown) <= bill(provider.billed) <= 1.00
 

@@ -156,7 +156,7 @@ async def test_stop_works_in_the_middle_of_a_model_call_or_a_tool(team, shop, te
     await bot.chat.say(4, text)
     await until(lambda: shop.ran if "look" in text else bot.model.requests)
     assert "Stopped task" in await bot.chat.command(4, "stop")
-    await until(lambda: bot.chat.endings() and not bot.rt.work)
+    await until(lambda: bot.chat.endings() and not bot.parts.work)
     assert bot.chat.endings()[0].outcome == "stopped"
     assert (await bot.chat.ask(4, "hi")).text == "Heard: hi"
 

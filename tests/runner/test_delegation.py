@@ -59,8 +59,8 @@ async def test_children_stop_with_their_parent(team, shop):
     card = await bot.chat.card()
     await until(lambda: shop.ran)
     await bot.chat.command(1, "stop")
-    await until(lambda: bot.chat.endings() and not card.buttons and not bot.rt.work)
-    assert {status for (status,) in await bot.rt.store.read("SELECT status FROM tasks")} == {"stopped"}
+    await until(lambda: bot.chat.endings() and not card.buttons and not bot.parts.work)
+    assert {status for (status,) in await bot.parts.store.read("SELECT status FROM tasks")} == {"stopped"}
 
 
 def delegating(child):
@@ -85,7 +85,7 @@ async def test_children_share_their_parents_budget_and_its_one_card(team, label,
     bot = await team(delegating(endless), toml=f"{PRICES}[limits]\ntask_usd = 0.3\noutput_tokens = 4_096")
     await bot.chat.say(1, "go")
     card = await bot.chat.card("Extend")
-    while await bot.rt.store.read("SELECT 1 FROM tasks WHERE status != 'waiting'"):
+    while await bot.parts.store.read("SELECT 1 FROM tasks WHERE status != 'waiting'"):
         await asyncio.sleep(0.01)
     [row] = (await bot.chat.answer_to(1, "cost task")).data
     assert 0.2 < row["usd"] <= 0.3 and len(bot.chat.find("Spend more")) == 1
@@ -93,7 +93,7 @@ async def test_children_share_their_parents_budget_and_its_one_card(team, label,
     await bot.chat.press(1, card, label)
     assert [post.outcome for post in await until(bot.chat.endings)] == [outcome]
     assert len(bot.chat.find("Spend more")) == 1
-    assert not await bot.rt.store.read("SELECT 1 FROM tasks WHERE status = 'waiting'")
+    assert not await bot.parts.store.read("SELECT 1 FROM tasks WHERE status = 'waiting'")
 
 
 async def test_a_crash_during_a_delegation_books_little_for_the_calls_that_it_cut_off(team, monkeypatch):
@@ -161,7 +161,7 @@ async def test_width_bounds_all_the_delegations_of_one_step(team, shop):
     bot = await team(lambda r: many if said(r) == "go" else obey(r))
     await bot.chat.say(4, "go")
     await until(lambda: len(shop.ran) >= 5)
-    assert len(await bot.rt.store.read("SELECT 1 FROM tasks WHERE parent IS NOT NULL")) == 5
+    assert len(await bot.parts.store.read("SELECT 1 FROM tasks WHERE parent IS NOT NULL")) == 5
 
 
 async def test_stopping_a_delegating_task_leaves_open_cards_alone(team, shop):
@@ -171,4 +171,4 @@ async def test_stopping_a_delegating_task_leaves_open_cards_alone(team, shop):
     await bot.chat.say(1, "do delegate " + json.dumps({"tasks": ['do look {"wait": true}']}))
     await until(lambda: shop.ran)
     await bot.chat.command(1, "stop")
-    assert await bot.rt.store.read("SELECT 1 FROM cards WHERE verdict IS NULL")
+    assert await bot.parts.store.read("SELECT 1 FROM cards WHERE verdict IS NULL")

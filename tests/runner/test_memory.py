@@ -40,7 +40,9 @@ async def remember(chat, person, fact, where=None, **args):
 
 async def stock(b, person, facts):
     who = Person(b.chat.person(person))
-    await b.rt.store.transact(lambda tx: [b.rt.facts.save(tx, f"person {who.id}", who, f) for f in facts])
+    await b.parts.store.transact(
+        lambda tx: [b.parts.facts.save(tx, f"person {who.id}", who, f) for f in facts]
+    )
 
 
 async def fresh_prompt(b, person, text="hello", on=None, **where):
@@ -129,7 +131,7 @@ async def test_a_person_lists_corrects_and_deletes_what_is_held(bot):
 async def test_a_forgotten_fact_leaves_no_word_in_the_database(bot):
     b = await bot()
     await stock(b, 4, [*MANY, "The password is zanzibarqx"])
-    [(id,)] = await b.rt.store.read("SELECT id FROM facts WHERE text LIKE '%password%'")
+    [(id,)] = await b.parts.store.read("SELECT id FROM facts WHERE text LIKE '%password%'")
     assert "Forgotten" in await call(b.chat, 4, "forget", id=id)
     await b.stop()
     stored = b"".join(file.read_bytes() for file in b.home.glob("sayso.db*"))
@@ -143,7 +145,7 @@ async def test_a_fact_expires_and_is_then_deleted(bot):
     with time_machine.travel(time.time() + 3 * 86_400):
         await b.restart()
         async with asyncio.timeout(20):
-            while await b.rt.store.read("SELECT 1 FROM facts"):
+            while await b.parts.store.read("SELECT 1 FROM facts"):
                 await asyncio.sleep(0.005)
         assert "Away in" not in await fresh_prompt(b, 4, do("recall", query="Lisbon"))
 
@@ -209,10 +211,12 @@ async def test_earlier_conversation_is_found_until_its_words_are_erased(bot):
     told = await b.chat.ask(4, "Filler. " * 200 + "The boiler code is tangerine." + " Filler." * 200)
     await b.chat.command(4, "new")
     assert "tangerine" in await call(b.chat, 4, "recall", query="boiler")
-    await b.rt.store.transact(lambda tx: tx.run("UPDATE events SET words = '{}' WHERE task = $1", told.task))
+    await b.parts.store.transact(
+        lambda tx: tx.run("UPDATE events SET words = '{}' WHERE task = $1", told.task)
+    )
     assert "Nothing matches" in await call(b.chat, 4, "recall", query="boiler")
     await b.chat.command(1, "erase chat:4 confirm")
-    assert not await b.rt.store.read("SELECT 1 FROM passages WHERE task = $1", told.task)
+    assert not await b.parts.store.read("SELECT 1 FROM passages WHERE task = $1", told.task)
 
 
 async def test_erasing_a_person_takes_their_facts_everywhere_and_no_others(bot):
@@ -221,7 +225,7 @@ async def test_erasing_a_person_takes_their_facts_everywhere_and_no_others(bot):
     await remember(b.chat, 4, "Ours", {"chat": 1})
     await remember(b.chat, 5, "Theirs", {"chat": 1})
     await b.chat.command(1, "erase chat:4 confirm")
-    assert [text for (text,) in await b.rt.store.read("SELECT text FROM facts")] == ["Theirs"]
+    assert [text for (text,) in await b.parts.store.read("SELECT text FROM facts")] == ["Theirs"]
 
 
 async def test_a_repeated_call_saves_once_and_forgets_once(bot):
@@ -229,7 +233,7 @@ async def test_a_repeated_call_saves_once_and_forgets_once(bot):
     stale = await remember(b.chat, 4, "Old")
     task = (await b.chat.ask(4, "hi")).task
     first, second = await twice(b, task, "remember", fact="New", replaces=stale)
-    [(id,)] = await b.rt.store.read("SELECT id FROM facts")
+    [(id,)] = await b.parts.store.read("SELECT id FROM facts")
     assert first == second == f"Saved as fact {id}."
     assert await twice(b, task, "forget", id=id) == ["Forgotten."] * 2
 
@@ -272,7 +276,7 @@ async def test_a_code_links_two_accounts_once_and_can_be_undone(bot):
     assert "wrong, used or out of date" in await there.command(6, f"link {given}")
     assert "kiwi" in await fresh_prompt(b, 5, on=there)
     assert "kiwi" not in await fresh_prompt(b, 5, on=there, chat=1)
-    assert b.rt.people.human("other:5") != b.rt.people.human("chat:4")
+    assert b.parts.people.human("other:5") != b.parts.people.human("chat:4")
     await here.command(4, "link remove")
     assert "kiwi" not in await fresh_prompt(b, 5, do("recall", query="locker"), on=there)
 

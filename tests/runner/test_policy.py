@@ -74,7 +74,7 @@ async def test_a_policy_that_cannot_mean_what_it_says_stops_the_start(bot, toml,
 
 async def test_no_rule_allows_a_critical_tool_that_appears_after_the_start(bot, shop):
     bot = await bot(toml=rule("allow", tool='"ref*"'))
-    bot.rt.tools |= {tool.name: tool for tool in shop.tools}  # as an MCP server's may
+    bot.parts.tools |= {tool.name: tool for tool in shop.tools}  # as an MCP server's may
     assert await fate(bot, 'refund {"cents": 1}') == "ask"
 
 

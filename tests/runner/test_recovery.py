@@ -118,7 +118,7 @@ async def test_a_shutdown_lets_a_running_call_finish_for_a_bounded_time(team, sh
     await until(lambda: shop.ran)
     stopping = asyncio.create_task(bot.stop())
     if grace:
-        await until(lambda: bot.rt.work.closing)
+        await until(lambda: bot.parts.work.closing)
         shop.release.set()
     await stopping
     await bot.start()
@@ -137,18 +137,18 @@ async def test_a_home_has_one_owner_at_a_time(team):
 @pytest.mark.sqlite
 async def test_a_full_disk_refuses_new_work_unacknowledged_and_recovers(team):
     bot = await team()
-    await bot.rt.store.transact(lambda tx: tx.run("PRAGMA max_page_count = 1"))
+    await bot.parts.store.transact(lambda tx: tx.run("PRAGMA max_page_count = 1"))
     with pytest.raises(StoreError, match="full"):
         await bot.chat.say(4, "x" * 90_000, id="again")
     assert not bot.chat.signs_of_life
-    await bot.rt.store.transact(lambda tx: tx.run("PRAGMA max_page_count = 1000000"))
+    await bot.parts.store.transact(lambda tx: tx.run("PRAGMA max_page_count = 1000000"))
     await bot.chat.say(4, "redelivered", id="again")
     await bot.chat.sees("Heard: redelivered")
 
 
 @pytest.mark.sqlite
 async def test_one_failing_transaction_does_not_undo_those_committed_with_it(team):
-    store = (await team()).rt.store
+    store = (await team()).parts.store
 
     def write(key):
         return lambda tx: (
@@ -381,7 +381,7 @@ async def test_a_wake_is_not_lost_to_a_timer_that_rings_in_the_same_instant(monk
 
 @pytest.mark.sqlite
 async def test_a_write_that_fails_leaves_the_others_of_its_commit(bot):
-    store = (await bot()).rt.store
+    store = (await bot()).parts.store
     released = threading.Event()
     writes = [
         lambda tx: released.wait(),  # so that the rest queue up behind it

@@ -69,15 +69,15 @@ async def make(b, person, text, when, chat=None, **more):
 
 async def ring(b):
     """Ring every schedule at once, due or not, instead of waiting for the engine to see the clock jump."""
-    for (id,) in await b.rt.store.read("SELECT id FROM schedules"):
-        await b.rt.hooks.jobs["schedule"](f"schedule:{id}")
+    for (id,) in await b.parts.store.read("SELECT id FROM schedules"):
+        await b.parts.jobs["schedule"](f"schedule:{id}")
 
 
 async def settle(b):
     busy = "SELECT 1 FROM tasks WHERE status IN ('queued', 'working')"
     busy += " UNION SELECT 1 FROM outbox WHERE refusal IS NULL"
     async with asyncio.timeout(20):
-        while b.rt.work or await b.rt.store.read(busy):
+        while b.parts.work or await b.parts.store.read(busy):
             await asyncio.sleep(0.002)
 
 
@@ -147,7 +147,7 @@ async def test_a_reminder_rings_by_itself_once_and_is_then_gone(bot):
     await make(b, 4, "Tea", "in 1s")
     await b.chat.sees("Reminder: Tea", b.chat.dm(4))
     assert "Nothing is scheduled" in await b.chat.command(4, "schedules")
-    assert len(b.model.requests) == 2 and not await b.rt.store.read(TIMERS)
+    assert len(b.model.requests) == 2 and not await b.parts.store.read(TIMERS)
 
 
 async def test_reminders_never_call_the_model_however_many_there_are(bot, clock):
@@ -202,7 +202,7 @@ async def test_a_job_asks_before_a_gated_call_and_does_not_overlap_itself(bot, c
     await b.chat.press(1, card, "Approve")
     await b.chat.sees("Result: deployed")
     await until(lambda: len(runs(b)) == 2)
-    assert {person for (person,) in await b.rt.store.read("SELECT person FROM charges")} == {"chat:4"}
+    assert {person for (person,) in await b.parts.store.read("SELECT person FROM charges")} == {"chat:4"}
 
 
 async def test_a_job_reads_the_web_and_delegates_a_gated_call_across_a_restart(bot, clock):
@@ -308,7 +308,7 @@ async def test_schedules_are_listed_paused_and_deleted_by_their_creator_or_an_ow
     assert "made no schedule" in (await b.chat.ask(5, cancel, chat=1)).text
     assert "Cancelled" in (await b.chat.ask(4, cancel, chat=1)).text
     await later(b, clock, HOUR)
-    assert not b.chat.find("Reminder:") and not await b.rt.store.read(TIMERS)
+    assert not b.chat.find("Reminder:") and not await b.parts.store.read(TIMERS)
 
 
 async def test_cron_schedules_follow_a_new_time_zone_unless_they_name_one(bot, clock):
@@ -346,7 +346,7 @@ async def test_a_repeated_call_schedules_once_and_erasing_removes_it(bot):
     assert first == second
     assert len((await b.chat.answer_to(4, "schedules")).data) == 1
     await b.chat.command(1, "erase chat:4 confirm")
-    assert not await b.rt.store.read(TIMERS)
+    assert not await b.parts.store.read(TIMERS)
 
 
 @pytest.mark.parametrize("job", [False, True])

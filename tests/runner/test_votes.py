@@ -62,7 +62,7 @@ async def test_not_requester_rules_out_each_account_that_could_be_theirs(two_pla
     card = await chat.card()
     assert "This account could be theirs." in await approve(other, 1, card)
     with pytest.raises(CannotDo, match="could be theirs"):
-        await bot.rt.decisions.decide(Person(TERMINAL), chat.posts[card.id].card, "approve")
+        await bot.parts.decisions.decide(Person(TERMINAL), chat.posts[card.id].card, "approve")
     assert await approve(chat, 2, card) == "Approved."
 
 
@@ -71,7 +71,7 @@ async def test_the_terminal_is_no_second_vote(team):
     await bot.chat.say(1, "do ship", chat=7)
     await approve(bot.chat, 1, card := await bot.chat.card())
     with pytest.raises(CannotDo, match="the terminal could be any of them"):
-        await bot.rt.decisions.decide(Person(TERMINAL), bot.chat.posts[card.id].card, "approve")
+        await bot.parts.decisions.decide(Person(TERMINAL), bot.chat.posts[card.id].card, "approve")
 
 
 @pytest.mark.parametrize("owners", ["chat:1", "chat:1,other:1"])

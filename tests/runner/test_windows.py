@@ -18,7 +18,7 @@ def summariser():
 async def chat_on(bot, turns, text="turn"):
     for n in range(turns):
         await bot.chat.ask(1, f"{text} {n}")
-        await until(lambda: not bot.rt.work)
+        await until(lambda: not bot.parts.work)
 
 
 def prompt(bot):
@@ -61,7 +61,7 @@ async def test_a_summary_is_made_off_the_replys_path_and_new_overrules_it(team):
     assert len(summary.requests) == 1
     await bot.chat.command(1, "new")
     finish.set()
-    await until(lambda: not bot.rt.work)
+    await until(lambda: not bot.parts.work)
     await bot.chat.ask(1, "hi")
     assert len(bot.model.requests[-1].turns) == 1
 
@@ -146,5 +146,5 @@ async def test_the_sources_of_outside_text_do_not_pile_up(team):
     bot = await team(script, tools=[page], toml="[window]\ntasks = 4")
     for turn in range(12):
         await bot.chat.ask(4, "do " + "; ".join(f'page {{"n": {turn * 5 + n}}}' for n in range(5)))
-    state = await bot.rt.store.transact(lambda tx: Journal(tx, str(bot.chat.dm(4))).state)
+    state = await bot.parts.store.transact(lambda tx: Journal(tx, str(bot.chat.dm(4))).state)
     assert state.compacted and "site59.example" in state.outside and len(state.outside) <= 20

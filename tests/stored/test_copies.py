@@ -67,7 +67,7 @@ def prompt(bot):
 
 
 async def rows(bot, sql, *values):
-    return [tuple(row) for row in await bot.rt.store.read(sql, *values)]
+    return [tuple(row) for row in await bot.parts.store.read(sql, *values)]
 
 
 async def at_rest(bot):
@@ -75,7 +75,7 @@ async def at_rest(bot):
         "SELECT 1 FROM outbox WHERE refusal IS NULL"
         " UNION SELECT 1 FROM tasks WHERE status IN ('queued', 'working')"
     )
-    while bot.rt.work or await rows(bot, busy):
+    while bot.parts.work or await rows(bot, busy):
         await asyncio.sleep(0.005)
 
 
@@ -329,7 +329,7 @@ async def garble(bot, answer):
     """The model's reply in that task is damaged, and set aside."""
     await at_rest(bot)
     harm = "UPDATE events SET facts = '{' WHERE kind = 'Replied' AND task = $1"
-    await bot.rt.store.transact(lambda tx: tx.run(harm, answer.task))
+    await bot.parts.store.transact(lambda tx: tx.run(harm, answer.task))
     assert len((await bot.chat.answer_to(1, "damage")).data) == 1
 
 
@@ -360,7 +360,7 @@ async def test_a_damaged_post_of_the_web_chat_is_erased_and_holds_nothing_up(bot
     bot = await bot(parrot)
     await bot.chat.ask(4, "topic zebra")
     row = {"message": "m", "conversation": "web:1", "person": "chat:1", "at": 0, "task": "", "card": ""}
-    await bot.rt.store.transact(lambda tx: tx.insert("web_posts", post=post, **row))
+    await bot.parts.store.transact(lambda tx: tx.insert("web_posts", post=post, **row))
     await erase(bot)
     assert await holding(bot, "zebra") == []
 
@@ -472,7 +472,7 @@ async def test_what_was_recalled_before_sources_were_kept_goes(bot):
         for statement in filter(str.strip, SOURCES.read_text().split(";")):
             tx.run(statement)
 
-    await bot.rt.store.transact(downgrade)
+    await bot.parts.store.transact(downgrade)
     await erase(bot)
     assert await holding(bot, "zebra") == []
     assert await rows(bot, "SELECT 1 FROM events WHERE kind = 'Ended' AND words LIKE '%I saw otter%'")
@@ -508,7 +508,7 @@ async def test_a_fact_that_goes_leaves_the_prompt_at_once_and_is_never_recalled(
             await fact(bot, 4, "The pet is a cat", replaces=id)
         case "expire":
             with time_machine.travel(time.time() + 3 * DAY):
-                await bot.rt.hooks.jobs["facts"]("facts:expiry")
+                await bot.parts.jobs["facts"]("facts:expiry")
 
     for where in ({"place": aside}, {}):
         await chat.ask(4, "and the pet?", **where)
@@ -567,7 +567,7 @@ async def test_retention_follows_an_old_exchange_into_the_newer_task_that_recall
     await bot.chat.ask(5, "hello", chat=7)
     assert "zebra" in (await bot.chat.ask(5, do("recall", query="topic"), place=THREAD)).text
     await at_rest(bot)
-    await Retention(bot.rt.store, bot.rt.home, RetentionSettings(days=30)).sweep(time.time())
+    await Retention(bot.parts.store, bot.parts.home, RetentionSettings(days=30)).sweep(time.time())
     # A chat that is in use keeps its files.
     assert all(str(place).startswith(("workspaces", "sidecars")) for place in await holding(bot, "zebra"))
     await bot.chat.ask(5, "again", chat=7)
@@ -579,7 +579,7 @@ async def test_retention_follows_an_old_exchange_into_the_newer_task_that_recall
 async def test_erasing_takes_work_in_proportion_to_the_data(bot):
     """Work is counted in steps of SQLite's machine, which no load changes."""
     bot = await bot()
-    store = bot.rt.store.plain
+    store = bot.parts.store.plain
 
     def fill(tx, person, turns):
         place = Place("chat", f"group{person}")

@@ -129,7 +129,7 @@ async def test_an_approved_call_that_was_cut_off_does_not_run_again_through_a_ga
     assert len(shop.ran) == 1 and await run(running, "SELECT verdict FROM cards") == [
         ("Approved by Person 1",)
     ]
-    actions = {entry.action for entry in await audit.entries(running.rt.store)}
+    actions = {entry.action for entry in await audit.entries(running.parts.store)}
     assert actions == ({"set aside"} if kind == "Decided" else {"set aside", "approve"})
 
 
@@ -197,7 +197,9 @@ async def test_an_unreadable_rows_words_are_exported_and_can_be_erased(bot, caps
     if by == "erase":
         assert "Erased the words" in await chat.command(1, "erase chat:4 confirm")
     else:
-        job = retention.Retention(running.rt.store, running.rt.home, retention.RetentionSettings(days=1))
+        job = retention.Retention(
+            running.parts.store, running.parts.home, retention.RetentionSettings(days=1)
+        )
         await job.sweep(time.time() + 2 * retention.DAY)
     assert on_disk(running, "zebra") == []
     assert await chat.command(1, "damage clear") == "Deleted 1 damaged record."
@@ -212,7 +214,7 @@ async def test_the_audit_log_opens_with_a_damaged_decision_in_it(bot):
         await chat.press(1, await chat.card(), label)
         await until(lambda cents=cents: len(chat.endings()) == cents)
     await harm(running, "Decided")
-    assert [entry.action for entry in await audit.entries(running.rt.store)] == ["set aside", "deny"]
+    assert [entry.action for entry in await audit.entries(running.parts.store)] == ["set aside", "deny"]
 
 
 async def test_an_unreadable_post_holds_up_no_other_and_is_made_again_from_the_journal(bot):
@@ -222,7 +224,7 @@ async def test_an_unreadable_post_holds_up_no_other_and_is_made_again_from_the_j
     await chat.say(1, "hello")
     await chat.answer_to(1, "help", discreet=False)
     await chat.say(2, 'do refund {"cents": 5}')
-    while len(await running.rt.store.read("SELECT 1 FROM outbox WHERE parts NOT LIKE '%Working%'")) < 3:
+    while len(await running.parts.store.read("SELECT 1 FROM outbox WHERE parts NOT LIKE '%Working%'")) < 3:
         await asyncio.sleep(0.005)
     await running.crash()
     await run(running, "UPDATE outbox SET parts = '[{'")
@@ -269,7 +271,7 @@ async def test_any_rows_of_the_sample_can_be_lost(bot, monkeypatch, capsys, lost
     monkeypatch.setattr(shutil, "copytree", copy_and_harm)
     old = await reopen(bot, 1)
     chat = old.chat
-    assert await exported(capsys) and await audit.entries(old.rt.store)
+    assert await exported(capsys) and await audit.entries(old.parts.store)
     for card in (await chat.answer_to(1, "pending")).data:
         assert card["id"] in await chat.command(1, f"pending {card['id']}")
     for where in ({}, {"chat": 6}, {"chat": 7}, {"chat": 8}, {"chat": 9}):

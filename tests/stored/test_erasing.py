@@ -33,7 +33,7 @@ def on_disk(bot, text):
 
 
 async def rows(bot, sql):
-    return [tuple(row) for row in await bot.rt.store.read(sql)]
+    return [tuple(row) for row in await bot.parts.store.read(sql)]
 
 
 async def record(bot):
@@ -62,7 +62,9 @@ async def erase(bot, person):
 
 
 async def sweep(bot, later, **settings):
-    await Retention(bot.rt.store, bot.rt.home, RetentionSettings(**settings)).sweep(time.time() + later * DAY)
+    await Retention(bot.parts.store, bot.parts.home, RetentionSettings(**settings)).sweep(
+        time.time() + later * DAY
+    )
 
 
 @pytest.mark.sqlite
@@ -82,12 +84,12 @@ async def test_erasing_takes_a_persons_words_off_the_disk_and_keeps_the_record(b
     await erase(bot, 4)
 
     assert on_disk(bot, "zebra") == on_disk(bot, "Person 4") == []
-    assert not bot.workspace(chat.dm(4)).exists() and not bot.rt.home.hidden(chat.dm(4)).exists()
+    assert not bot.workspace(chat.dm(4)).exists() and not bot.parts.home.hidden(chat.dm(4)).exists()
     assert await record(bot) == before
     assert await rows(bot, "SELECT verdict FROM cards") == [("Approved by Person 1",)] * 2
 
     for (id,) in await rows(bot, "SELECT id FROM tasks WHERE person = 'chat:4'"):
-        task = await bot.rt.store.transact(lambda tx, id=id: journal.replay(tx, id))
+        task = await bot.parts.store.transact(lambda tx, id=id: journal.replay(tx, id))
         assert task.status == "done" and all((a.call.name, a.status) == ("pay", "done") for a in task.actions)
         assert id in await chat.command(1, f"trace {id}")
     assert (await chat.ask(4, "back again")).text == "Heard: back again"
@@ -216,12 +218,12 @@ async def test_a_summary_that_drew_on_them_goes_even_one_still_being_written(bot
     await until(lambda: summariser.requests)
     if finished:
         go_on.set()
-        await until(lambda: not bot.rt.work)
+        await until(lambda: not bot.parts.work)
         assert await rows(bot, "SELECT 1 FROM events WHERE kind = 'Shelved' AND words LIKE '%zebra%'")
 
     await erase(bot, 4)
     go_on.set()
-    await until(lambda: not bot.rt.work)
+    await until(lambda: not bot.parts.work)
     assert on_disk(bot, "zebra") == []
 
 
@@ -273,7 +275,7 @@ async def test_no_copy_is_left_where_pages_were_split_and_merged(bot):
                 person, ("zebra " if person == 4 else "otter ") * chance.choice((1, 9, 90, 900)), chat=chat
             )
 
-    bot.rt.models["summary"] = ScriptedModel(lambda request: "A summary.")
+    bot.parts.models["summary"] = ScriptedModel(lambda request: "A summary.")
     await asyncio.gather(*map(talk, range(15)))
     await settled(bot)
     await erase(bot, 4)

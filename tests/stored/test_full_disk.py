@@ -99,7 +99,7 @@ async def test_a_paid_reply_and_a_finished_call_are_held_until_they_can_be_writt
     await chat.say(5, 'do ship {"wait": true}')
     await chat.say(6, 'do look {"item": "a", "wait": true}; look {"item": "b", "wait": true}')
     await until(lambda: len(shop.ran) == len(running.model.requests) == 3)
-    running.rt.store.listen("no room", failed.append)
+    running.parts.store.listen("no room", failed.append)
     with full():
         answer.set()
         shop.release.set()
@@ -109,10 +109,10 @@ async def test_a_paid_reply_and_a_finished_call_are_held_until_they_can_be_writt
         room = time.time()
     for text in ("Heard: slowly", "✓ ship", "✓ look ×2"):
         await chat.sees(text)
-    finished = await running.rt.store.read("SELECT facts FROM events WHERE kind = 'Finished'")
+    finished = await running.parts.store.read("SELECT facts FROM events WHERE kind = 'Finished'")
     assert all(json.loads(facts)["at"] < room for (facts,) in finished)  # the wait is not the task's time
     assert len(shop.ran) == 3 and len(running.model.requests) == 5
-    assert [tuple(row) for row in await running.rt.store.read("SELECT DISTINCT status FROM charges")] == [
+    assert [tuple(row) for row in await running.parts.store.read("SELECT DISTINCT status FROM charges")] == [
         ("settled",)
     ]
 

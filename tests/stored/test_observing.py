@@ -123,7 +123,7 @@ async def test_metrics_parse_and_count_what_happened(bot):
     await pay_zebra(bot)
     await bot.chat.card(place=await bot.chat.say(5, 'do pay {"who": "otter"}', chat=8))
     await bot.chat.say(6, "outage")
-    while not await bot.rt.store.read("SELECT 1 FROM events WHERE kind = 'ModelFailed'"):
+    while not await bot.parts.store.read("SELECT 1 FROM events WHERE kind = 'ModelFailed'"):
         pass
     await bot.chat.cut()
 
@@ -290,7 +290,7 @@ async def test_a_collector_that_refuses_costs_no_answer(bot, collector, caplog):
 async def test_logging_and_tracing_cost_no_write_transaction(bot, collector, logged, monkeypatch):
     written = logged("text")
     bot = await bot(toml=collector.toml + 'otlp_headers = { Authorization = "Bearer for-the-collector" }')
-    store, writers = type(bot.rt.store), set()
+    store, writers = type(bot.parts.store), set()
     transact = store.transact
 
     def watched(self, body):

@@ -314,7 +314,7 @@ async def test_erasing_a_person_signs_them_out_though_their_page_is_open(bot, si
     group = {"place": Place("chat", "group1")}
     for person, where in ((4, {}), (4, group), (5, group)):
         await visit(person, login, **where)
-    (bot.rt.home.hidden(group["place"]) / "browser.json").write_text("u=ada, from format 1")
+    (bot.parts.home.hidden(group["place"]) / "browser.json").write_text("u=ada, from format 1")
     await bot.chat.command(1, f"erase {bot.chat.person(4)} confirm")
 
     assert len(list(bot.home.rglob("browser.*"))) == 1

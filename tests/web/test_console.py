@@ -152,7 +152,7 @@ async def test_a_reminder_set_in_the_web_chat_is_in_the_browsers_time_zone(serve
     await sign_in(page, bot, "chat")
     await say(page, 'do schedule {"text": "Tea", "when": "2099-01-05 17:00"}')
     await sees(page, "Scheduled as")
-    [(due,)] = await bot.rt.store.read("SELECT due FROM schedules")
+    [(due,)] = await bot.parts.store.read("SELECT due FROM schedules")
     assert datetime.fromtimestamp(due, UTC) == datetime(2099, 1, 5, 22, tzinfo=UTC)
     await say(page, "/timezone")
     await sees(page, re.compile("Your time is .*America/New_York"))

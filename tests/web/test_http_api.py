@@ -28,7 +28,7 @@ async def test_an_idempotency_key_starts_one_task_for_each_person(served):
     assert len({task["id"] for task in same}) == 1
     assert (await bot.submit("hello", five, "k"))["id"] != same[0]["id"]
     assert "different request" in (await bot.submit("other", four, "k", status=409))["error"]
-    assert len(await bot.rt.store.read("SELECT 1 FROM tasks")) == 2
+    assert len(await bot.parts.store.read("SELECT 1 FROM tasks")) == 2
 
 
 async def test_only_tasks_in_one_conversation_share_history(served):
@@ -180,7 +180,7 @@ async def test_bad_input_gets_a_reason_and_starts_nothing(served):
         (b" " * 1_000_001, 413, "1,000,000 bytes"),
     ]:
         assert reason in (await bot.post("/api/tasks", data=body, status=status))["error"]
-    assert await bot.rt.store.read("SELECT 1 FROM tasks") == []
+    assert await bot.parts.store.read("SELECT 1 FROM tasks") == []
     await bot.submit("one")
     async with bot.request("POST", "/api/tasks", json={"text": "two"}) as response:
         assert (response.status, response.headers["Retry-After"]) == (429, "60")

@@ -29,7 +29,7 @@ async def test_cards_closest_to_expiry_come_first_and_all_can_be_reached(served,
     for number in range(count):
         await chat.say(4, f'do refund {{"cents": {number}}}', chat=number)
     await until(lambda: sum("Approve" in shown.buttons for shown in chat.shown) == count, 200)
-    soonest = [id for (id,) in await served.rt.store.read("SELECT id FROM cards ORDER BY created")]
+    soonest = [id for (id,) in await served.parts.store.read("SELECT id FROM cards ORDER BY created")]
     first = await chat.command(1, "pending")
     assert first.startswith(soonest[0])
     assert first.endswith(f"Showing 1 to 50 of {count:,}. More: /pending page 2")
@@ -71,7 +71,7 @@ async def test_every_other_long_list_states_its_total_and_has_a_last_page(served
             timing = {"timing": "every 2h", "timezone": "UTC", "since": 1, "kind": "job", "outside": "[]"}
             tx.insert("schedules", id=id, name="", guest=0, private=1, text=id, **timing, **mine)
 
-    await served.rt.store.transact(fill)
+    await served.parts.store.transact(fill)
     for name in ("grants", "undelivered", "schedules"):
         assert f"of 260. More: /{name} page 2" in await served.chat.command(1, name)
         assert len((await served.chat.answer_to(1, name)).data) == 260
@@ -83,7 +83,7 @@ async def test_every_other_long_list_states_its_total_and_has_a_last_page(served
 async def test_a_damaged_message_leaves_the_rest_of_the_web_chat_readable(served):
     await served.reaches("done", await served.say("hello"))
     await served.delivered()
-    await served.rt.store.transact(
+    await served.parts.store.transact(
         lambda tx: tx.run("UPDATE web_posts SET post = '{' WHERE post LIKE '%mine%'")
     )
     damaged, answer = await served.get("/console/messages")

@@ -54,7 +54,7 @@ async def test_erasing_a_person_takes_their_web_messages_and_leaves_the_trace(se
     task = await bot.reaches("done", await bot.say("my doctor", token), token)
     await bot.delivered()
     await bot.post("/api/commands", {"text": "erase chat:4 confirm"})
-    assert "doctor" not in repr([tuple(row) for row in await bot.rt.store.read("SELECT * FROM web_posts")])
+    assert "doctor" not in repr([tuple(row) for row in await bot.parts.store.read("SELECT * FROM web_posts")])
     trace = await bot.chat.command(1, f"trace {task['id']} content")
     assert "doctor" not in trace and "erased" in trace
 
@@ -79,7 +79,7 @@ async def test_text_stays_text_in_the_export(served):
     bot = await served()
     risky, plain = ["=1+1", "+1", "-1", "@A1", "\t=1", " =1", "＝1", "007", "1-2"], ['a,"b"\n=1', "é"]
     for detail in risky + plain:
-        await bot.rt.store.transact(lambda tx, detail=detail: audit.record(tx, "chat:1", "allow", detail))
+        await bot.parts.store.transact(lambda tx, detail=detail: audit.record(tx, "chat:1", "allow", detail))
     rows = await bot.audit()
     assert sorted(row["detail"] for row in rows) == sorted([f"'{text}" for text in risky] + plain)
 

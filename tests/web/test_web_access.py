@@ -45,7 +45,7 @@ async def test_every_route_refuses_a_caller_without_the_right_token(served):
                 route.method, url, headers=offered, params={"token": bot.console}, json={"text": "hi"}
             ) as response:
                 assert (response.status, list(await response.json())) == (401, ["error"]), route.path
-    assert await bot.rt.store.read("SELECT 1 FROM tasks") == []
+    assert await bot.parts.store.read("SELECT 1 FROM tasks") == []
 
 
 async def test_a_token_carries_only_its_persons_rights(served):

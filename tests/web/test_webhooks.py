@@ -39,7 +39,7 @@ async def test_the_signature_in_githubs_manual_is_accepted(served):
 async def test_githubs_ping_starts_nothing_and_its_form_is_unwrapped(served):
     bot = await served(toml=hook())
     await bot.post("/hooks/bugs", {"hook_id": 1}, SECRET, 204, headers={"X-GitHub-Event": "ping"})
-    assert await bot.rt.store.read("SELECT 1 FROM tasks") == []
+    assert await bot.parts.store.read("SELECT 1 FROM tasks") == []
 
     body = urlencode({"payload": '{"issues": [{"title": "Café & co"}]}'}).encode()
     headers = {
@@ -89,7 +89,7 @@ async def test_a_delivery_that_cannot_be_used_is_refused(served):
         assert "issues.0.title" in refusal["error"]
     await bot.post("/api/commands", {"text": "block chat:4"})
     await bot.post("/hooks/bugs", {"issues": [{"title": "a"}]}, SECRET, 403)
-    assert await bot.rt.store.read("SELECT 1 FROM tasks") == []
+    assert await bot.parts.store.read("SELECT 1 FROM tasks") == []
 
 
 async def test_a_short_secret_is_refused_at_the_start(served):
