@@ -26,7 +26,7 @@ def parts_of(runner):
         people=runner._decisions.people,
         home=runner._home,
         intake=runner._intake,
-        facts=runner.memory.facts,
+        facts=runner.memory._facts,
         contexts=runner.evaluation.contexts,
         tools=runner.tools,
         models=runner.models,

@@ -96,7 +96,10 @@ def test_every_export_can_be_imported():
 
 
 def test_sql_is_written_only_in_the_store():
-    root, statement = Path(__file__).parents[1], re.compile(r"""["']\s*(SELECT|INSERT INTO|UPDATE \w+ SET|DELETE FROM) """)
+    root, statement = (
+        Path(__file__).parents[1],
+        re.compile(r"""["']\s*(SELECT|INSERT INTO|UPDATE \w+ SET|DELETE FROM) """),
+    )
     files = [file for room in ("adapters", "bot", "runner", "tools") for file in (root / room).rglob("*.py")]
     with_sql = {file.relative_to(root).parts[:2] for file in files if statement.search(file.read_text())}
     assert with_sql == {("runner", "store")}

@@ -111,4 +111,7 @@ def test_released_migrations_and_the_fields_of_stored_events():
         for number, script in enumerate(migrations.scripts(database), 1)
     ]
     holds("format", digests)
-    holds("event", [f"{kind}.{field}" for kind, event in KINDS.items() for field in event.model_fields])
+    holds(
+        "event",
+        [f"{kind}.{field.alias}" for kind, event in KINDS.items() for field in event.model_fields.values()],
+    )

@@ -1,12 +1,12 @@
 """Python for calculation, in an interpreter that has no files, network or environment."""
 
 import asyncio
+from importlib import import_module
 from importlib.util import find_spec
 
 from pydantic import Field
 
 from ..runner.contracts.config import Table
-from ..runner.contracts.errors import import_extra
 from ..runner.contracts.tool import Tool, ToolError, tool
 
 MAX_PRINTED_BYTES = 500_000
@@ -30,7 +30,7 @@ def python_tools(settings: PythonSettings) -> list[Tool]:
     @tool(risk="read", timeout=settings.seconds + 10, service=None)
     async def python(code: str) -> str:
         """Calculate in a Python subset: no files, network or packages. Returns prints and the last value."""
-        monty = await asyncio.to_thread(import_extra, "pydantic_monty", "python")
+        monty = await asyncio.to_thread(import_module, "pydantic_monty")
         printed = monty.CollectString(MAX_PRINTED_BYTES)
         try:
             async with monty.AsyncMonty(max_processes=1) as pool, pool.checkout(limits=limits) as session:

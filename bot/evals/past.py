@@ -44,7 +44,7 @@ def _script(past: PastTask, ran: list[Action]) -> list[dict[str, Any]]:
         cue["result" if result.status == "done" else "error"] = whole
         if action is not last[action.call.name]:
             cue["times"] = 1
-        if result.outside:
+        if result.untrusted_from:
             cue["untrusted"] = True
         cues.append(cue)
     return cues

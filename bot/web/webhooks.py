@@ -87,7 +87,7 @@ async def call_webhook(visit: WebRequest) -> Accepted | web.Response:
     message = Message(place, secrets.token_hex(8), visit.person, text, private)
     key = request.headers.get("Idempotency-Key") or request.headers.get("X-GitHub-Delivery")
     once = Idempotency(source, key, body)
-    id, _ = await visit.runner.web.start(message, once, alone=True, unattended=True, outside=(source,))
+    id, _ = await visit.runner.web.start(message, once, alone=True, unattended=True, untrusted_from=(source,))
     return Accepted(id=id)
 
 

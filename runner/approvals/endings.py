@@ -97,8 +97,15 @@ def _report(j: Journal, task: Task, parent: str, outcome: Ending, text: str) -> 
     theirs = journal_of(j.tx, parent)
     if not theirs.state.tasks[parent].over:
         text = f"{text}\n[Receipt: {' · '.join(receipts.entries(j.tx, task)) or 'no tool ran'}]"
-        role, outside = task.asked.role, tuple(j.state.outside)
+        role, untrusted_from = task.asked.role, tuple(j.state.untrusted_from)
         theirs.append(
-            Reported(task=parent, child=task.id, role=role, outcome=outcome, outside=outside, text=text)
+            Reported(
+                task=parent,
+                child=task.id,
+                role=role,
+                outcome=outcome,
+                untrusted_from=untrusted_from,
+                text=text,
+            )
         )
         j.tx.wake(theirs.state.conversation)

@@ -38,7 +38,7 @@ class Gate:
         asked = task.asked
         caution = tool.caution and tool.caution(args, self.context_of(j.state, task, action.id, tool.name))
         leak = self.leaks.of(j, task, tool, args)
-        circumstances = asked.person, asked.place, asked.private, asked.unattended, task.outside
+        circumstances = asked.person, asked.place, asked.private, asked.unattended, task.untrusted_from
         verdict = self.policy.decide(Proposal(tool, args, *circumstances, caution, leak))
         if verdict.decision == "deny":
             return verdict

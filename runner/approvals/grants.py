@@ -22,12 +22,12 @@ def give(j: Journal, task: Task, tool: str, span: str, by: Person) -> None:
         task=task.id if span == "task" else None,
         expires=time.time() + HOUR if span == "hour" else None,
         given_by=by.id,
-        after_outside=int(bool(task.outside)),
+        after_outside=int(bool(task.untrusted_from)),
     )
 
 
 def covering(j: Journal, people: People, task: Task, tool: str, terms: Terms) -> str | None:
     """A grant that covers this call, from someone who could still approve it."""
     whose = j.state.conversation, task.person.id
-    rows = j.tx.run(sql.COVERING, *whose, tool, task.id, time.time(), int(bool(task.outside)))
+    rows = j.tx.run(sql.COVERING, *whose, tool, task.id, time.time(), int(bool(task.untrusted_from)))
     return next((id for id, giver in rows if giver in people.expand(terms.approvers)), None)

@@ -115,11 +115,11 @@ class Guard:
             why.append("It may or may not have had its effect. Check before you choose.")
         if any(a.status == "done" and (a.call.name, a.args) == (tool.name, args) for a in task.actions):
             why.append("This task has already done exactly this.")
-        if task.outside and task.asked.private and not self.cards.requester_alone(task, verdict.terms):
+        if task.untrusted_from and task.asked.private and not self.cards.requester_alone(task, verdict.terms):
             why.append("The model has read outside text.")  # its sources are part of the DM
-        elif task.outside:
-            why.append(f"The model has read outside text from {', '.join(task.outside[-3:])}.")
-        spans = ("task",) if task.outside or task.asked.parent else ("task", "hour")
+        elif task.untrusted_from:
+            why.append(f"The model has read outside text from {', '.join(task.untrusted_from[-3:])}.")
+        spans = ("task",) if task.untrusted_from or task.asked.parent else ("task", "hour")
         self.cards.open_card(
             j,
             task,

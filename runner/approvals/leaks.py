@@ -55,7 +55,7 @@ class Leaks:
     tools: Mapping[str, Tool]
 
     def of(self, j: Journal, task: Task, tool: Tool, args: Args) -> Leak | None:
-        if not task.outside or tool.service is None or tool.own_space:
+        if not task.untrusted_from or tool.service is None or tool.own_space:
             return None
         reads = tool.risk == "read"
         destinations = named_by(args, sends=not reads)
@@ -114,7 +114,7 @@ class Leaks:
             not result
             or result.status != "done"
             or action.children
-            or (result.reveals and not result.outside)
+            or (result.reveals and not result.untrusted_from)
         ):
             return  # an error, the children's reports, which count by their own calls, or a list of tools
         if result.tool == "read_result" and (first := actions.get(args.get("handle", ""))) and first.result:
@@ -122,7 +122,7 @@ class Leaks:
         assert action.result
         tool = self.tools.get(action.result.tool)
         seen.hits += action.result.hits
-        if not (action.outside or result.outside):
+        if not (action.untrusted_from or result.untrusted_from):
             seen.vouched.append(result.text)
         if action.result.public:
             (seen.sendable if action.result.hits else seen.pages).append(result.text)
@@ -166,12 +166,12 @@ def _words(texts: Iterable[str]) -> set[str]:
 def _add_words_of_people(seen: _Seen, task: Task, sendable: bool) -> None:
     asked = task.asked
     if not asked.parent:
-        seen.vouched += [] if asked.outside else [asked.text]
-        (seen.sendable if sendable and not asked.outside else seen.chat).append(asked.text)
+        seen.vouched += [] if asked.untrusted_from else [asked.text]
+        (seen.sendable if sendable and not asked.untrusted_from else seen.chat).append(asked.text)
         seen.sendable.append(asked.clock)
     answers = [card.decided.text for card in task.cards if card.decided and card.decided.by]
     seen.vouched += answers
     (seen.sendable if sendable else seen.chat).extend(answers)
     for note in task.noted:
-        seen.vouched += [] if note.outside or note.about == "sent_back" else [note.text]
+        seen.vouched += [] if note.untrusted_from or note.about == "sent_back" else [note.text]
         (seen.records if note.about == "attachment" else seen.chat).append(note.text)

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from ..contracts.channel import Person, Place
 from ..contracts.config import OWNERS, Config, Rule
-from ..contracts.errors import SetupError, import_extra
+from ..contracts.errors import SetupError, needs_extra
 from ..contracts.schemas import argument_names
 from ..contracts.text import like
 from ..contracts.tool import Args, Tool
@@ -48,7 +48,7 @@ class Proposal:
     place: Place
     private: bool = False
     unattended: bool = False
-    outside: tuple[str, ...] = ()
+    untrusted_from: tuple[str, ...] = ()
     caution: str | None = None  # the tool's own reason to ask about a read
     leak: Leak | None = None
 
@@ -122,7 +122,7 @@ class Policy:
             terms = Terms(approvers=rule.approvers, quorum=rule.quorum, not_requester=rule.not_requester)
             return Verdict("ask", rule.reason or f"{name} asks for approval", terms)
         default = self._by_default(proposal)
-        if proposal.tool.risk == "critical" or (proposal.outside and not rule.despite_outside_text):
+        if proposal.tool.risk == "critical" or (proposal.untrusted_from and not rule.despite_outside_text):
             return default
         if proposal.leak and not proposal.leak.destinations <= rule.args.keys():
             return default  # only a rule about that argument can say where a call may go
@@ -144,7 +144,7 @@ class Policy:
             if proposal.caution:
                 return Verdict("ask", proposal.caution, own, grantable=True)
             return Verdict("allow", "it only reads")
-        if tool.own_space == "run" and not proposal.outside:
+        if tool.own_space == "run" and not proposal.untrusted_from:
             return Verdict("allow", "it is the requester's own", terms)
         return Verdict("ask", "it changes something", terms, grantable=True)
 
@@ -206,7 +206,9 @@ class _Rego:
     ENTRY = "sayso/decision"
 
     def __init__(self, path: Path) -> None:
-        self._regopy = import_extra("regopy", "rego")
+        with needs_extra("rego"):
+            import regopy
+        self._regopy = regopy
         self._interpreter = self._regopy.Interpreter()
         self._interpreter.log_level = self._regopy.LogLevel.NONE
         try:
@@ -225,7 +227,7 @@ class _Rego:
             "conversation": str(proposal.place),
             "private": proposal.private,
             "unattended": proposal.unattended,
-            "outside": proposal.outside,
+            "outside": proposal.untrusted_from,
         }
         try:
             self._interpreter.set_input_term(json.dumps(facts, ensure_ascii=False))

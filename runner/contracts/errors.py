@@ -1,9 +1,7 @@
 """Faults that a person can put right."""
 
-import importlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from types import ModuleType
 
 
 class SetupError(Exception):
@@ -16,11 +14,6 @@ class NotDownloaded(SetupError):
 
 class CannotDo(Exception):
     """Nothing was changed. The message says why, to the person who tried."""
-
-
-def import_extra(module: str, extra: str) -> ModuleType:
-    with needs_extra(extra):
-        return importlib.import_module(module)
 
 
 @contextmanager

@@ -36,7 +36,7 @@ class Result:
     """For a tool with more to return than text."""
 
     text: str
-    outside: tuple[str, ...] = ()  # where the text came from, if others could have written it
+    untrusted_from: tuple[str, ...] = ()  # where the text came from, if others could have written it
     images: tuple[Image, ...] = ()
     reveals: tuple[str, ...] = ()  # deferred tools to offer from now on
     public: bool = False  # anyone could read it, so its words may be sent out and its links followed
@@ -128,7 +128,7 @@ class Context:
     state: dict[str, Any]  # shared by the task's calls
     workspace_mb: int  # the most that the workspace may hold
     hidden_folder: Path  # belongs with the workspace, but is out of the model's reach; may not exist yet
-    outside: Sequence[str]  # the sources of the outside text now in the prompt
+    untrusted_from: Sequence[str]  # the sources of the outside text now in the prompt
     # These act with the requester's rights, and do a thing once for a call however often it is retried.
     chat: Chat = field(repr=False)
     memory: Memory = field(repr=False)

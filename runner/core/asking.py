@@ -81,7 +81,7 @@ class Asker:
                 prefix=prefix,
                 only=None if plan.tools is None else tuple(plan.tools),
                 others_seconds=others_seconds,
-                outside=tuple(j.state.outside),
+                untrusted_from=tuple(j.state.untrusted_from),
             )
         )
         return partial(self._ask, task, model, replace(request, max_tokens=reserved.output), reserved)
@@ -159,7 +159,7 @@ class Asker:
                 usd=usd,
                 cut_off=reply.cut_off,
                 paused=reply.paused,
-                outside=reply.outside,
+                untrusted_from=reply.outside,
                 text=text,
                 calls=calls,
                 native=reply.native if self.redact(reply.native) == reply.native else "",

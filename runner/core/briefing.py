@@ -54,17 +54,23 @@ class Briefing:
             fault = f"I could not read {name} ({type(error).__name__})."
 
         def record(j: Journal, task: Task) -> None:
-            outside = result.outside or (f"attachment {name}",)
+            untrusted_from = result.untrusted_from or (f"attachment {name}",)
             if fault:
-                text, outside = self.redact(fault), ()
+                text, untrusted_from = self.redact(fault), ()
                 outbox.send(j.tx, task.place, Post(text, plain=True, answers=tuple(task.messages)))
                 text = f"[{text}]"
             else:
                 handle = f"{task.id}-file{j.state.seq}"
-                shown = self.results.shown(j.tx, task, handle, Result(result.text, outside))
+                shown = self.results.shown(j.tx, task, handle, Result(result.text, untrusted_from))
                 text = f"[Attached: {name}]\n{shown}"
             j.append(
-                Noted(task=task.id, about="attachment", text=text, images=result.images, outside=outside)
+                Noted(
+                    task=task.id,
+                    about="attachment",
+                    text=text,
+                    images=result.images,
+                    untrusted_from=untrusted_from,
+                )
             )
 
         return record
@@ -90,7 +96,12 @@ class Briefing:
             if not sources.any_gone(j.tx, found.sources):
                 sources.keep(j.tx, task.id, found.sources)
                 j.append(
-                    Noted(task=task.id, about="recalled", text=self.redact(found.text), outside=found.outside)
+                    Noted(
+                        task=task.id,
+                        about="recalled",
+                        text=self.redact(found.text),
+                        untrusted_from=found.untrusted_from,
+                    )
                 )
 
         return record

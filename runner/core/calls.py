@@ -132,10 +132,13 @@ class Calls:
                 return self.delegator.start(j, task, action, value)
             if isinstance(value, Question):
                 return self._put(j, task, action, value)
-            result = replace(value, outside=value.outside or ((tool.name,) if tool.untrusted else ()))
+            result = replace(
+                value, untrusted_from=value.untrusted_from or ((tool.name,) if tool.untrusted else ())
+            )
             text = self.results.shown(j.tx, task, id, result, whole=tool.name == "read_result")
             facts = {
-                name: getattr(result, name) for name in ("outside", "images", "reveals", "public", "hits")
+                name: getattr(result, name)
+                for name in ("untrusted_from", "images", "reveals", "public", "hits")
             }
             endings.finish(j, task, action, status, text, at=at, state=kept, **facts)
 

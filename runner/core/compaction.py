@@ -69,7 +69,7 @@ class Compaction:
 
         def shelve(j: Journal) -> None:
             if j.state.compacted == state.compacted:  # else `new`, or another summary, came first
-                event = Compacted(summary=summary, record=record, outside=tuple(state.outside))
+                event = Compacted(summary=summary, record=record, untrusted_from=tuple(state.untrusted_from))
                 j.compact([task.id for task in old], event, state.seq)
 
         await self.journals.keep(conversation, shelve)

@@ -36,16 +36,16 @@ class Caller:
     call: str
     brings: tuple[str, ...] = ()  # the tool's name, if it handles outside text itself
     sources: set[str] = field(default_factory=set)
-    outside_read: tuple[str, ...] = ()
+    untrusted_read: tuple[str, ...] = ()
     counts: Counter[str] = field(default_factory=Counter)
 
     @property
-    def outside(self) -> list[str]:
-        return list(dict.fromkeys(self.task.outside + self.brings + self.outside_read))
+    def untrusted_from(self) -> list[str]:
+        return list(dict.fromkeys(self.task.untrusted_from + self.brings + self.untrusted_read))
 
-    def has_read(self, sources: Iterable[str], outside: Iterable[str]) -> None:
+    def has_read(self, sources: Iterable[str], untrusted_from: Iterable[str]) -> None:
         self.sources.update(sources)
-        self.outside_read += tuple(outside)
+        self.untrusted_read += tuple(untrusted_from)
 
     def next_key(self, deed: str) -> str:
         """Names the call's next deed of this kind. Another try of the call gets the same names."""
@@ -76,8 +76,10 @@ class Contexts:
         value = _as_result(await tool.run(args, context))
         if not isinstance(value, Result):
             return value
-        outside = tuple(dict.fromkeys((*(value.outside or caller.brings), *caller.outside_read)))
-        return replace(value, outside=outside, sources=(*value.sources, *caller.sources))
+        untrusted_from = tuple(
+            dict.fromkeys((*(value.untrusted_from or caller.brings), *caller.untrusted_read))
+        )
+        return replace(value, untrusted_from=untrusted_from, sources=(*value.sources, *caller.sources))
 
     def _context(self, caller: Caller, tool: str) -> Context:
         task = caller.task
@@ -92,7 +94,7 @@ class Contexts:
             state=task.state,
             workspace_mb=self.config.limits.workspace_mb,
             hidden_folder=self.home.hidden(task.place),
-            outside=task.outside,
+            untrusted_from=task.untrusted_from,
             chat=_Chat(self.store, self.redact, self.progress, caller),
             memory=self.memory_of(caller),
             schedules=self.schedules_of(caller),

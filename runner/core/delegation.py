@@ -43,25 +43,29 @@ class Delegator:
             tools = tuple(sorted(wanted | allowed & {"read_result"}))
             if not task.asked.quiet:
                 progress.show(j.tx, task, f"Working on {counted(len(delegation.tasks), 'part')} of this…")
-            return self._spawn(j, task, action, delegation.tasks, "worker", tools, task.outside)
+            return self._spawn(j, task, action, delegation.tasks, "worker", tools, task.untrusted_from)
         endings.finish(j, task, action, "failed", fault)
 
     def collect(self, j: Journal, task: Task, action: Action) -> None:
         """Every child has ended. In a squad the judge goes next; then the call gets its result."""
         reports = [report for report in action.children.values() if report]
-        outside = tuple(dict.fromkeys(source for report in reports for source in report.outside))
+        untrusted_from = tuple(
+            dict.fromkeys(source for report in reports for source in report.untrusted_from)
+        )
         names = ["The judge" if r.role == "judge" else f"Task {n}" for n, r in enumerate(reports, 1)]
         text = "\n\n".join(
             f"## {name} ({r.outcome})\n{r.text}" for name, r in zip(names, reports, strict=True)
         )
         if self.config.squad.enabled and not task.asked.parent and reports[-1].role != "judge":
             brief = f"{JUDGE}\n\n## The request\n{task.asked.text}\n\n{text}"
-            return self._spawn(j, task, action, (brief,), "judge", (), (*task.outside, *outside))
+            return self._spawn(
+                j, task, action, (brief,), "judge", (), (*task.untrusted_from, *untrusted_from)
+            )
         status: Status = (
             "done" if any(r.outcome == "done" and r.role != "judge" for r in reports) else "failed"
         )
-        shown = self.results.shown(j.tx, task, action.id, Result(text, outside))
-        endings.finish(j, task, action, status, shown, outside=outside)
+        shown = self.results.shown(j.tx, task, action.id, Result(text, untrusted_from))
+        endings.finish(j, task, action, status, shown, untrusted_from=untrusted_from)
 
     def _spawn(
         self,
@@ -71,7 +75,7 @@ class Delegator:
         briefs: tuple[str, ...],
         role: str,
         tools: tuple[str, ...],
-        outside: tuple[str, ...],
+        untrusted_from: tuple[str, ...],
     ) -> None:
         children = []
         for brief in briefs:
@@ -88,7 +92,7 @@ class Delegator:
                 lineage=lineage,
                 role=role,
                 only=tools,
-                outside=outside,
+                untrusted_from=untrusted_from,
                 state=task.state,
                 **inherited,
             )

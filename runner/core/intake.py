@@ -60,7 +60,9 @@ class Intake:
             ):
                 outbox.send(tx, place, Post(str(refusal), answers=(message.id,), outcome="limit"))
         else:
-            task = self.submit(tx, message, outside=("a forwarded message",) if message.forwarded else ())
+            task = self.submit(
+                tx, message, untrusted_from=("a forwarded message",) if message.forwarded else ()
+            )
             _pass_on_thread_root(tx, message, task)
             _pass_on_overheard(tx, message, task)
             if (since := tx.note("paused")) and tx.first_time(f"paused {since} {place} {time.time() // 60}"):
@@ -145,7 +147,11 @@ def _pass_on_thread_root(tx: Tx, message: Message, task: str) -> None:
         text = f"{THREAD_ROOT} {earlier.ended.text}"
         sources.keep(tx, task, [sources.of_task(root)])
         noted = Noted(
-            task=task, about="overheard", speaker=earlier.person.id, text=text, outside=earlier.outside
+            task=task,
+            about="overheard",
+            speaker=earlier.person.id,
+            text=text,
+            untrusted_from=earlier.untrusted_from,
         )
         record(tx, str(place), noted)
 
@@ -159,6 +165,8 @@ def _pass_on_overheard(tx: Tx, message: Message, task: str) -> None:
     rows = tx.run(queries.TAKE_OVERHEARD, str(source))
     for row in sorted(rows, key=lambda row: row["id"]):
         text = f"[Overheard] {row['name']}: {json.dumps(row['text'], ensure_ascii=False)}"
-        outside = () if row["admitted"] else (f"a message by {row['person']}",)
-        noted = Noted(task=task, about="overheard", speaker=row["person"], text=text, outside=outside)
+        untrusted_from = () if row["admitted"] else (f"a message by {row['person']}",)
+        noted = Noted(
+            task=task, about="overheard", speaker=row["person"], text=text, untrusted_from=untrusted_from
+        )
         record(tx, str(place), noted)

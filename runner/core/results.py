@@ -34,13 +34,12 @@ class Results:
         if len(result.text) > limit:
             text = f"{text[:limit]}\n[Cut at the limit of {limit:,} characters.]"
         if len(text) > SHRINK_ABOVE:
-            outside = json.dumps(result.outside)
             tx.insert(
                 "results",
                 handle=handle,
                 conversation=str(task.place),
                 task=task.id,
-                outside=outside,
+                outside=json.dumps(result.untrusted_from),
                 text=text,
             )
         if not whole:
@@ -77,8 +76,8 @@ def reader(store: Store) -> Tool:
         rows = await store.read(STORED_RESULT, handle, ctx.conversation)
         if not rows:
             raise ToolError(f"No stored result has the handle {handle!r}.")
-        text, outside = rows[0]["text"], tuple(json.loads(rows[0]["outside"]))
-        part = partial(Result, outside=outside, sources=(sources.of_task(rows[0]["task"]),))
+        text, untrusted_from = rows[0]["text"], tuple(json.loads(rows[0]["outside"]))
+        part = partial(Result, untrusted_from=untrusted_from, sources=(sources.of_task(rows[0]["task"]),))
         if find:
             return part(_matches(text, find, 5 * PIECE, 0, len(text)) or "Nothing matches.")
         start = max(start, 0)

@@ -111,7 +111,7 @@ def _sort_words(tx: Tx, copies: Removal, tasks: Sequence[Row], attached: default
         fetched = old and any(holder not in copies.going for (holder,) in holders)
         for event in history(tx, task["id"]):
             if old and isinstance(event, Noted) and event.about == "attachment":
-                attached[task["conversation"]].update(event.outside)
+                attached[task["conversation"]].update(event.untrusted_from)
             if fetched and isinstance(event, Asked | Ended):
                 copies.telltales.add(event.text)
             elif not old and isinstance(event, Asked) and is_typed(event):

@@ -81,7 +81,7 @@ def unname(tx: Tx, conversation: str, names: Collection[str]) -> None:
     """Later tasks list an attachment by name among what their model had seen."""
     listed: defaultdict[str, set[str]] = defaultdict(set)  # by task
     for seq, event in numbered(tx, sql.EVENTS_NAMING_ATTACHMENTS, conversation):
-        listed[event.task].update(name for name in getattr(event, "outside", ()) if name in names)
+        listed[event.task].update(name for name in getattr(event, "untrusted_from", ()) if name in names)
         if (bare := without_names(event, listed[event.task])) != event:
             rewrite(tx, conversation, seq, bare)
 
@@ -96,8 +96,8 @@ def _task(tx: Tx, conversation: str, id: str) -> None:
 def _bare(event: Event) -> Event:
     """The event without its words, and without the facts that may quote them."""
     fields = {name: value for name, value in event if name not in event.WORDS | QUOTING}
-    if getattr(event, "outside", ()):
-        fields["outside"] = (ERASED_SOURCE,)
+    if getattr(event, "untrusted_from", ()):
+        fields["untrusted_from"] = (ERASED_SOURCE,)
     if isinstance(event, Asked):
         fields["person"] = replace(event.person, name="", timezone="")
     elif isinstance(event, Replied):

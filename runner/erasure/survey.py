@@ -106,7 +106,7 @@ class Survey:
             last = math.inf if task["status"] in OPEN else events[-1].at
             for event in events:
                 if own and isinstance(event, Finished | Noted):
-                    self.removal.telltales.names.update(event.outside)
+                    self.removal.telltales.names.update(event.untrusted_from)
                 if isinstance(event, Started):
                     span = event.at, ends.get(event.call, last)
                     writes = event.risk != "read"

@@ -34,11 +34,20 @@ Choice = Literal[
 WAITING = "waiting"  # a kind of `ModelFailed`
 KNOCK = "knock"  # the role of a stranger's request to be admitted
 
-QUOTING = {"outside", "why"}  # facts that may hold a file's name or a page's address
+_STORED_AS = {"untrusted_from": "outside"}
+QUOTING = {"untrusted_from", "why"}  # facts that may hold a file's name or a page's address
 
 
 class Event(BaseModel):
-    model_config = ConfigDict(frozen=True, ser_json_bytes="base64", val_json_bytes="base64", defer_build=True)
+    model_config = ConfigDict(
+        frozen=True,
+        ser_json_bytes="base64",
+        val_json_bytes="base64",
+        defer_build=True,
+        alias_generator=lambda name: _STORED_AS.get(name, name),
+        validate_by_name=True,
+        serialize_by_alias=True,
+    )
     WORDS: ClassVar[set[str]] = set()
 
     task: str = ""  # empty for what happens to the conversation as a whole
@@ -56,7 +65,7 @@ class Asked(Event):
     clock: str  # the time where that person is
     unattended: bool = False
     alone: bool = False  # it never joins a running task
-    outside: tuple[str, ...] = ()
+    untrusted_from: tuple[str, ...] = ()
     text: str = ""
     attachments: tuple[Attachment, ...] = ()
     state: dict[str, Any] = Field(default_factory=dict)
@@ -100,7 +109,7 @@ class Noted(Event):
     WORDS = {"text", "images"}
     about: Literal["overheard", "attachment", "recalled", "sent_back"]
     speaker: str = ""
-    outside: tuple[str, ...] = ()
+    untrusted_from: tuple[str, ...] = ()
     text: str = ""
     images: tuple[Image, ...] = ()
 
@@ -114,7 +123,7 @@ class Prompted(Event):
     prefix: str  # a digest of the model, instructions and tools
     only: tuple[str, ...] | None = None  # the tools, where the step has fewer than all
     others_seconds: float = 0  # used by the tasks that share its limits
-    outside: tuple[str, ...] = ()
+    untrusted_from: tuple[str, ...] = ()
 
 
 class Replied(Event):
@@ -123,7 +132,7 @@ class Replied(Event):
     usd: float
     cut_off: bool = False
     paused: bool = False
-    outside: tuple[str, ...] = ()
+    untrusted_from: tuple[str, ...] = ()
     text: str = ""
     calls: tuple[Call, ...] = ()
     native: str = ""
@@ -217,7 +226,7 @@ class Finished(Event):
     call: str
     tool: str
     status: Status
-    outside: tuple[str, ...] = ()
+    untrusted_from: tuple[str, ...] = ()
     reveals: tuple[str, ...] = ()
     public: bool = False
     hits: tuple[str, ...] = ()
@@ -238,7 +247,7 @@ class Reported(Event):
     child: str
     role: str
     outcome: Ending
-    outside: tuple[str, ...] = ()
+    untrusted_from: tuple[str, ...] = ()
     text: str = ""
 
 
@@ -258,13 +267,13 @@ class Compacted(Event):
 
     WORDS = {"summary", "record"}
     afresh: bool = False  # by `new`: nothing that was over is carried on
-    outside: tuple[str, ...] = ()
+    untrusted_from: tuple[str, ...] = ()
     summary: str = ""
     record: tuple[str, ...] = ()  # what they did or were denied, from the journal
 
     def repeated(self) -> "Compacted":
         """The same summary as a new event. It must not count as a second `new`, where erasure stops."""
-        return Compacted(summary=self.summary, record=self.record, outside=self.outside)
+        return Compacted(summary=self.summary, record=self.record, untrusted_from=self.untrusted_from)
 
 
 TAGS = {kind: kind.__name__ for kind in Event.__subclasses__()} | {Compacted: "Shelved"}  # as stored

@@ -15,7 +15,7 @@ class State:
         self.tasks: dict[str, Task] = {}  # those in the window, oldest first
         self.current: Task | None = None  # the last to do anything
         self.transcript = Transcript()
-        self.outside: dict[str, None] = {}  # sources of outside text, as an ordered set
+        self.untrusted_from: dict[str, None] = {}  # sources of outside text, as an ordered set
         self.revealed: set[str] = set()
         self.measured: tuple[events.Prompted, int] | None = None  # the last prompt, and its tokens
         self.compacted: events.Compacted | None = None
@@ -26,9 +26,9 @@ class State:
         return [task for task in self.tasks.values() if not task.over]
 
     def apply(self, event: Event) -> None:
-        if sources := getattr(event, "outside", ()):
-            earlier = [source for source in self.outside if source not in sources]
-            self.outside = dict.fromkeys([*earlier, *sources][-MOST_SOURCES:])
+        if sources := getattr(event, "untrusted_from", ()):
+            earlier = [source for source in self.untrusted_from if source not in sources]
+            self.untrusted_from = dict.fromkeys([*earlier, *sources][-MOST_SOURCES:])
         match event:
             case events.Asked():
                 behind = set() if event.alone else {t.id for t in self.open_tasks if t.prompted}
@@ -66,8 +66,11 @@ class State:
                 self.current, task.prompted, task.awaiting_reply = task, event, True
                 self.transcript.prompted(task.id)
             case events.Replied():
-                outside, numbered = task.seen_with(event), enumerate(event.calls, len(task.actions) + 1)
-                actions = [Action(f"{task.id}-{n}", call, call.args, outside) for n, call in numbered]
+                untrusted_from, numbered = (
+                    task.seen_with(event),
+                    enumerate(event.calls, len(task.actions) + 1),
+                )
+                actions = [Action(f"{task.id}-{n}", call, call.args, untrusted_from) for n, call in numbered]
                 task.steps.append((event, actions))
                 task.sent_back = False
                 task.awaiting_reply, task.failures, task.crashes = False, [], 0

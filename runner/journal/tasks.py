@@ -48,7 +48,7 @@ class Action:
     id: str
     call: Call  # as the model proposed it
     args: dict[str, Any] | str  # as it stands: checked, and perhaps edited
-    outside: tuple[str, ...]  # the sources of the outside text that the model had seen by then
+    untrusted_from: tuple[str, ...]  # the sources of the outside text that the model had seen by then
     card: Card | None = None  # the latest about it, until a run uses it up
     edited: Card | None = None
     basis: str = ""  # what let it start
@@ -136,13 +136,13 @@ class Task:
         return [card for card in self.cards if not card.decided]
 
     @property
-    def outside(self) -> tuple[str, ...]:
+    def untrusted_from(self) -> tuple[str, ...]:
         """The sources of the outside text that the model had seen when it last replied."""
         return self.seen_with(self.steps[-1][0] if self.steps else None)
 
     def seen_with(self, reply: Replied | None) -> tuple[str, ...]:
-        seen = self.prompted.outside if self.prompted else self.asked.outside
-        return tuple(dict.fromkeys(seen + (reply.outside if reply else ())))
+        seen = self.prompted.untrusted_from if self.prompted else self.asked.untrusted_from
+        return tuple(dict.fromkeys(seen + (reply.untrusted_from if reply else ())))
 
     @property
     def over(self) -> bool:

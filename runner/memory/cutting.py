@@ -91,8 +91,8 @@ def without_names(event: Event, names: Collection[str]) -> Event:
             listed = rf"(?<= ){re.escape(name)}(?=, |\.$)"
             why = tuple(re.sub(listed, ERASED_SOURCE, each) for each in why)
         return event.model_copy(update={"why": why})
-    if outside := getattr(event, "outside", ()):
-        return event.model_copy(update={"outside": unnamed(outside, names.__contains__)})
+    if untrusted_from := getattr(event, "untrusted_from", ()):
+        return event.model_copy(update={"untrusted_from": unnamed(untrusted_from, names.__contains__)})
     return event
 
 
@@ -146,10 +146,10 @@ class Cutter:
 
 def results(tx: Tx, task: str, prose: Test, named: Test) -> None:
     """Those that were too long for their events. An attachment is as its sender gave it."""
-    for handle, text, outside in tx.run(sql.RESULTS_OF, task):
+    for handle, text, untrusted_from in tx.run(sql.RESULTS_OF, task):
         if not handle.startswith(f"{task}-file"):
-            after = cut(text, prose), unnamed_json(outside, named)
-            if after != (text, outside):
+            after = cut(text, prose), unnamed_json(untrusted_from, named)
+            if after != (text, untrusted_from):
                 tx.run(sql.REWRITE_RESULT, handle, *after)
 
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..contracts.errors import import_extra
+from ..contracts.errors import needs_extra
 from ..store import Row, Store, Tx
 from ..store.queries import memory as sql
 from .search import LONGEST_QUERY
@@ -23,7 +23,8 @@ MOST_EMBEDDED = 64  # in one search; the rest follow in later ones
 class Embeddings:
     def __init__(self, store: Store, name: str, least_similarity: float, cache: Path) -> None:
         if not importlib.util.find_spec("fastembed"):
-            import_extra("fastembed", "embeddings")
+            with needs_extra("embeddings"):
+                import fastembed  # noqa: F401
         self._store, self._name, self._least, self._cache = store, name, least_similarity, cache
         self._model: asyncio.Future[Any] | None = None
 

@@ -58,7 +58,7 @@ class Facts:
         text: str,
         *,
         replacing: Sequence[Row] = (),
-        outside: Sequence[str] = (),
+        untrusted_from: Sequence[str] = (),
         expires: float | None = None,
         task: str = "",
         call_id: str | None = None,
@@ -72,7 +72,7 @@ class Facts:
             person=by.id,
             name=" ".join(self.redact(by.name).split()),
             text=text,
-            outside=json.dumps(list(outside)),
+            outside=json.dumps(list(untrusted_from)),
             created=time.time(),
             expires=expires,
             task=task,
@@ -136,7 +136,7 @@ class Facts:
         if not (some := await self.store.read(sql.ANY_FACTS, json.dumps(readable), count + 1)):
             return None
         # A fact that was saved after outside text makes writes ask, so it comes only when it matches.
-        facts = [] if len(some) > count else [fact for fact in current(some) if not outside([fact])]
+        facts = [] if len(some) > count else [fact for fact in current(some) if not untrusted_from([fact])]
         if len(facts) < len(some):
             facts = merged(await self.find(readable, text, count, 0), facts)
         if not facts:
@@ -146,7 +146,7 @@ class Facts:
         new = [fact for fact in facts if fact["id"] not in known]
         text = "\n".join(["[From memory]", *(f"- {as_fact(fact)}" for fact in new)])
         shown = tuple(sources.of_fact(fact["id"]) for fact in new)
-        return Result(text, outside(new), sources=shown) if new else None
+        return Result(text, untrusted_from(new), sources=shown) if new else None
 
 
 def delete(tx: Tx, ids: Collection[str]) -> None:
@@ -171,7 +171,7 @@ def current(facts: Sequence[Row]) -> list[Row]:
     return [fact for fact in facts if not fact["expires"] or fact["expires"] > time.time()]
 
 
-def outside(facts: Sequence[Row]) -> tuple[str, ...]:
+def untrusted_from(facts: Sequence[Row]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(source for fact in facts for source in json.loads(fact["outside"])))
 
 

@@ -10,7 +10,7 @@ from ..journal import sources
 from ..store import Row, Tx
 from ..store.queries import memory as sql
 from . import passages, search
-from .facts import LONGEST_FACT, Facts, as_fact, current, merged, outside
+from .facts import LONGEST_FACT, Facts, as_fact, current, merged, untrusted_from
 from .scopes import EVERYONE, Scope
 
 FACTS, EXCHANGES, SIMILAR = 10, 4, 3  # the most that are returned
@@ -46,7 +46,11 @@ class CallersMemory:
         def save(tx: Tx) -> str:
             expires = time.time() + days * DAY if days else None
             new = partial(
-                facts.save, expires=expires, outside=caller.outside, task=caller.task.id, call_id=key
+                facts.save,
+                expires=expires,
+                untrusted_from=caller.untrusted_from,
+                task=caller.task.id,
+                call_id=key,
             )
             return tx.value(sql.FACT_OF_CALL, key) or new(
                 tx, where, scope.person, text, replacing=superseded(tx)
@@ -58,7 +62,7 @@ class CallersMemory:
             return Saved(await facts.forget(stale, save, instead=text), [])
         id = await facts.store.transact(save)
         found = await search.find(facts.store, "facts", [where] if everyone else scope.own, text, SIMILAR + 1)
-        similar = [row for row in current(found) if row["id"] != id and not outside([row])]
+        similar = [row for row in current(found) if row["id"] != id and not untrusted_from([row])]
         return Saved(id, self._handed_over(similar[:SIMILAR]))
 
     async def facts(self, query: str) -> list[Fact]:
@@ -69,7 +73,7 @@ class CallersMemory:
         scope, conversation = await self._scope(), str(self._caller.task.place)
         found = await passages.find(self._facts.store, scope, conversation, query, EXCHANGES)
         for each in found:
-            self._caller.has_read(each.sources, each.outside)
+            self._caller.has_read(each.sources, each.untrusted_from)
         return [each.text for each in found]
 
     async def forget(self, id: str) -> None:
@@ -93,7 +97,7 @@ class CallersMemory:
         return await self._facts.scope(asked.person, asked.place, asked.private)
 
     def _handed_over(self, rows: list[Row]) -> list[Fact]:
-        self._caller.has_read((sources.of_fact(row["id"]) for row in rows), outside(rows))
+        self._caller.has_read((sources.of_fact(row["id"]) for row in rows), untrusted_from(rows))
         return list(map(as_fact, rows))
 
 

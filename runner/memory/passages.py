@@ -68,15 +68,15 @@ def _index(tx: Tx, tasks: list[tuple[str, str]]) -> None:
 
 def _retold(tx: Tx, task: str, query: str) -> Result:
     """From the journal itself, so that what was erased there is gone here."""
-    lines, outside = [], dict[str, None]()
+    lines, untrusted_from = [], dict[str, None]()
     for event in history(tx, task):
-        outside |= dict.fromkeys(getattr(event, "outside", ()))
+        untrusted_from |= dict.fromkeys(getattr(event, "untrusted_from", ()))
         if isinstance(event, Asked) and event.text:
             day = datetime.fromtimestamp(event.at, UTC).date()
             lines.append(f"{day} {event.person.name or event.person.id}: {_excerpt(event.text, query)}")
         elif isinstance(event, Ended) and event.text:
             lines.append(f"  You: {_excerpt(event.text, query)}")
-    return Result("\n".join(lines), tuple(outside), sources=(sources.of_task(task),))
+    return Result("\n".join(lines), tuple(untrusted_from), sources=(sources.of_task(task),))
 
 
 def _excerpt(text: str, query: str) -> str:

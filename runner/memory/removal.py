@@ -128,7 +128,9 @@ class Removal:
                 repeats, prose, calls, id in self.origins and not is_open, cutting.answered(events)
             )
             named = self.telltales.name_test(row["room"])
-            names = set(filter(named, {name for event in events for name in getattr(event, "outside", ())}))
+            names = set(
+                filter(named, {name for event in events for name in getattr(event, "untrusted_from", ())})
+            )
             cuts = {
                 seq: after
                 for seq, event in numbered
@@ -148,7 +150,7 @@ class Removal:
             named, since = self.telltales.name_test(task["room"]), self._wiped_since.get(conversation)
             for seq, event in cutting.numbered(tx, sql.SUMMARIES, conversation):
                 assert isinstance(event, Compacted)
-                bare = cutting.without_names(event, set(filter(named, event.outside)))
+                bare = cutting.without_names(event, set(filter(named, event.untrusted_from)))
                 after = Cutter(repeats, repeats, repeats)(bare)
                 if since and event.at >= since:
                     after = Compacted(at=event.at, afresh=event.afresh)

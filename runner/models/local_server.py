@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..contracts.errors import NotDownloaded, SetupError, import_extra
+from ..contracts.errors import NotDownloaded, SetupError, needs_extra
 
 QUIET = 1  # llama.cpp's level for errors alone
 CONTAINER_MEMORY = Path("/sys/fs/cgroup/memory.max")
@@ -45,11 +45,11 @@ def _end_with_parent() -> None:
 
 
 def _serve(source: str, key: str, threads: int) -> tuple[Any, dict[str, object]]:
-    llama = import_extra("xllamacpp", "local")
-    for module in ("gguf", "huggingface_hub"):
-        import_extra(module, "local")
-    from .download import ASSETS, say
-    from .weights import GB, find_weights
+    with needs_extra("local"):
+        import xllamacpp as llama
+
+        from .download import ASSETS, say
+        from .weights import GB, find_weights
 
     memory = next(device["memory_total"] for device in llama.get_device_info() if device["name"] == "CPU")
     with suppress(OSError, ValueError):

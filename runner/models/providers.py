@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic_ai.settings import ModelSettings
 
-from ..contracts.errors import import_extra
+from ..contracts.errors import needs_extra
 from ..contracts.model import Model
 from .api import ApiModel
 from .endpoint import PROVIDERS, Endpoint
@@ -54,7 +54,8 @@ async def _openai(endpoint: Endpoint) -> AsyncIterator[Model]:
 
 @asynccontextmanager
 async def _google(endpoint: Endpoint) -> AsyncIterator[Model]:
-    import_extra("google.genai", "google")
+    with needs_extra("google"):
+        import google.genai  # noqa: F401
     import httpx2
     from pydantic_ai.models.google import GoogleModel
     from pydantic_ai.providers.google import GoogleProvider

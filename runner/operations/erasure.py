@@ -169,9 +169,9 @@ def _erase_copies(survey: Survey, tx: Tx) -> None:
     for id in survey.schedules:
         schedules.delete(tx, id)
     for read, change in sql.OUTSIDE_SOURCES:
-        for id, maker, outside in tx.run(read):
+        for id, maker, untrusted_from in tx.run(read):
             if task := reached.get(maker.partition("-")[0]):
-                tx.run(change, id, unnamed_json(outside, removal.telltales.name_test(task["room"])))
+                tx.run(change, id, unnamed_json(untrusted_from, removal.telltales.name_test(task["room"])))
     _erase_posts(survey, tx)
 
 

@@ -53,7 +53,7 @@ class PolicyOperations:
             clock="",
             private="private" in flags,
             unattended="unattended" in flags,
-            outside=("outside text",) if "outside" in flags else (),
+            untrusted_from=("outside text",) if "outside" in flags else (),
         )
         state = State("")
         state.apply(asked)
@@ -63,7 +63,7 @@ class PolicyOperations:
         except (ValueError, RecursionError, ToolError) as error:
             hint = ". Use straight quotes." if "“" in arguments else ""
             raise CannotDo(f"{name} would be refused before the policy is asked. {error}{hint}") from None
-        action = Action("check", Call(name, args), args, asked.outside)
+        action = Action("check", Call(name, args), args, asked.untrusted_from)
         verdict = await self.store.transact(
             lambda tx: gate.verdict(Journal(tx, state), task, action, tool, args, None)
         )
@@ -83,7 +83,9 @@ class PolicyOperations:
                     # A read that asked its requester did so by its tool's own caution.
                     cautious = any(card.terms.personal for card in _cards(task, action))
                     caution = "the tool asks" if cautious else None
-                    verdict = policy.decide(Proposal(tool, action.args, *facts, action.outside, caution))
+                    verdict = policy.decide(
+                        Proposal(tool, action.args, *facts, action.untrusted_from, caution)
+                    )
                     now, why = _in_words(verdict), verdict.why
                     rows.append({"id": action.id, "tool": tool.name, "was": was, "now": now, "why": why})
         return rows

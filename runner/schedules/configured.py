@@ -89,6 +89,14 @@ def _configure(tx: Tx, id: str, settings: ScheduleSettings, zone: str, platforms
     stored.delete(tx, id)
     kept = {key: before and before[key] for key in ("running", "paused", "paused_by")}
     tx.insert(
-        "schedules", id=id, name="Schedule", guest=0, outside="[]", configured=1, since=now, **wanted, **kept
+        "schedules",
+        id=id,
+        name="Schedule",
+        guest=0,
+        outside="[]",
+        configured=1,
+        since=now,
+        **wanted,
+        **kept,
     )
     stored.set_due(tx, id, due)

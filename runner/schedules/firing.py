@@ -95,7 +95,7 @@ class Firing:
     def _fire(self, tx: Tx, row: Row, person: Person, place: Place, now: float) -> None:
         id, when = row["id"], timing(row)
         late = f", late: it was due {shown(row['due'], when.zone)}" if now - row["due"] > LATE_AFTER else ""
-        details = {"outside": tuple(json.loads(row["outside"])), "footnote": f"schedule {id}{late}"}
+        details = {"untrusted_from": tuple(json.loads(row["outside"])), "footnote": f"schedule {id}{late}"}
 
         def message(text: str) -> Message:
             return Message(place, f"{timer(id)} {row['due']}", person, text, bool(row["private"]))

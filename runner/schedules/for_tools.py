@@ -96,7 +96,7 @@ class CallersSchedules:
             private=int(asked.private),
             kind=kind,
             text=text,
-            outside=json.dumps(self._caller.outside),
+            outside=json.dumps(self._caller.untrusted_from),
             timing=when,
             timezone=zone.key,
             since=now,

@@ -27,7 +27,7 @@ class RecordingChat:
         return await self.approve(action, text) if callable(self.approve) else self.approve
 
 
-def make_context(folder, *, outside=(), approve=True, **fields):
+def make_context(folder, *, untrusted_from=(), approve=True, **fields):
     """A context whose workspace is under `folder`. Memory and schedules need a real runner."""
     workspace, chat = Path(folder) / "workspace", RecordingChat(approve)
     workspace.mkdir(parents=True, exist_ok=True)
@@ -42,7 +42,7 @@ def make_context(folder, *, outside=(), approve=True, **fields):
         "state": {},
         "workspace_mb": 2_000,
         "hidden_folder": Path(folder) / "hidden_folder",
-        "outside": list(outside),
+        "untrusted_from": list(untrusted_from),
         "chat": chat,
         "memory": None,
         "schedules": None,

@@ -138,7 +138,7 @@ async def test_the_sources_of_outside_text_do_not_pile_up(team):
     @tool(risk="read")
     async def page(n: int) -> Result:
         """A page."""
-        return Result("text", outside=(f"site{n}.example",))
+        return Result("text", untrusted_from=(f"site{n}.example",))
 
     def script(request):
         return obey(request) if request.tools else "A summary."
@@ -147,4 +147,4 @@ async def test_the_sources_of_outside_text_do_not_pile_up(team):
     for turn in range(12):
         await bot.chat.ask(4, "do " + "; ".join(f'page {{"n": {turn * 5 + n}}}' for n in range(5)))
     state = await bot.parts.store.transact(lambda tx: Journal(tx, str(bot.chat.dm(4))).state)
-    assert state.compacted and "site59.example" in state.outside and len(state.outside) <= 20
+    assert state.compacted and "site59.example" in state.untrusted_from and len(state.untrusted_from) <= 20

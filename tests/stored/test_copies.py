@@ -276,7 +276,7 @@ async def test_the_pages_that_they_read_lose_their_names_and_still_count_as_outs
     @tool(risk="read")
     async def page() -> Result:
         """A page."""
-        return Result("text", outside=("zebra.example",))
+        return Result("text", untrusted_from=("zebra.example",))
 
     bot = await bot(tools=[page, pay])
     await bot.chat.ask(4, "do page", chat=7)
@@ -590,9 +590,9 @@ async def test_erasing_takes_work_in_proportion_to_the_data(bot):
                 events.Asked(
                     task=id, person=who, place=place, message=id, private=False, clock="", text=words
                 ),
-                events.Noted(task=id, about="attachment", text=words, outside=name),
+                events.Noted(task=id, about="attachment", text=words, untrusted_from=name),
                 events.Noted(task=id, about="overheard", speaker=f"chat:{person}", text=words),
-                events.Prompted(task=id, charge=0, model="", size=0, prefix="", outside=name),
+                events.Prompted(task=id, charge=0, model="", size=0, prefix="", untrusted_from=name),
                 events.Ended(task=id, outcome="done", text=f"I saw zebra{n - 1}"),
                 events.Compacted(summary=words),
             ):

@@ -44,7 +44,7 @@ async def test_an_attachment_is_saved_and_stays_outside_text(ctx, attach):
     assert result.text == "[saved as attachments/notes.txt]\n[line 1] one\n[line 3] two"
     later = await call(read_file, ctx, path="attachments/notes.txt")
     assert later.text == "one\n\ntwo"
-    assert result.outside == later.outside == ("attachment notes.txt",)
+    assert result.untrusted_from == later.untrusted_from == ("attachment notes.txt",)
 
 
 @pytest.mark.parametrize(

@@ -96,7 +96,7 @@ async def test_without_chromium_no_tool_is_offered(monkeypatch, tmp_path):
 @slow
 async def test_a_form_is_read_filled_and_sent_as_its_cards_say(site, browser):
     opened = await browser.result("open", url=site.url("/form"))
-    assert opened.outside == ("127.0.0.1",)
+    assert opened.untrusted_from == ("127.0.0.1",)
     assert set(opened.reveals) == {tool.name for tool in browser.tools.values() if tool.deferred}
     assert [name for name, tool in browser.tools.items() if tool.risk == "write"] == ["click", "type"]
 
@@ -228,15 +228,15 @@ async def test_a_trusted_page_is_outside_text_once_it_shows_another_site(site, o
     async with start(AddressRules(private=[site.address, other.address], trusted=[site.address])) as browser:
         await browser("open", url=site.page("/a", f'<iframe src="{other.url()}"></iframe>'))
         await browser.read_until("Corner shop")
-        assert (await browser.result("read")).outside == ("127.0.0.1",)
+        assert (await browser.result("read")).untrusted_from == ("127.0.0.1",)
 
         linked = await browser.result(
             "open", url=site.page("/b", f'<a target=_blank href="{other.url()}">Go</a>')
         )
-        assert linked.outside == ()
+        assert linked.untrusted_from == ()
         await browser("click", page=page_id(linked.text), ref=ref(linked.text, "link", "Go"))
         await browser.read_until(f"Source: {other.url()}")
-        assert (await browser.result("read")).outside == ("127.0.0.1",)
+        assert (await browser.result("read")).untrusted_from == ("127.0.0.1",)
 
 
 @slow

@@ -123,11 +123,11 @@ async def test_a_failed_write_leaves_the_old_file_and_no_mark(ctx, use, monkeypa
         real(source, target, **folders)
 
     monkeypatch.setattr(os, "replace", full)
-    ctx.outside[:] = ["web"]
+    ctx.untrusted_from[:] = ["web"]
     with pytest.raises(ToolError, match="No space left"):
         await use("write_file", path="a", text="new")
     result = await use("read_file", path="a")
-    assert (result.text, result.outside, os.listdir(ctx.workspace)) == ("old", (), ["a"])
+    assert (result.text, result.untrusted_from, os.listdir(ctx.workspace)) == ("old", (), ["a"])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
@@ -183,20 +183,20 @@ def test_a_preview_shows_only_the_changed_lines(ctx):
 
 async def test_outside_text_stays_marked_until_it_is_overwritten(ctx, use):
     await use("write_file", path="own", text="mine")
-    ctx.outside[:] = ["example.com"]
+    ctx.untrusted_from[:] = ["example.com"]
     await use("write_file", path="./copied", text="planted")
-    ctx.outside[:] = []
+    ctx.untrusted_from[:] = []
     await use("edit_file", path="copied", old="ed", new="ing")
     for name, args in [
         ("read_file", {"path": "copied"}),
         ("search_files", {"text": "plant"}),
         ("list_files", {}),
     ]:
-        assert (await use(name, **args)).outside == ("example.com",)
-    assert (await use("read_file", path="own")).outside == ()
-    assert (await use("search_files", text="mine")).outside == ()
+        assert (await use(name, **args)).untrusted_from == ("example.com",)
+    assert (await use("read_file", path="own")).untrusted_from == ()
+    assert (await use("search_files", text="mine")).untrusted_from == ()
     await use("write_file", path="copied", text="fresh")
-    assert (await use("read_file", path="copied")).outside == ()
+    assert (await use("read_file", path="copied")).untrusted_from == ()
 
 
 async def test_documents_are_read_as_text_and_a_search_says_it_skipped_them(ctx, use):

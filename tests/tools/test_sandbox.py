@@ -112,7 +112,7 @@ async def test_the_shell_sends_no_packet_unless_its_network_is_on(kind, ctx):
                 : > /dev/tcp/127.0.0.1/{tcp.getsockname()[1]}"""
             result = await call(shell_tools(ShellSettings(network=network))[0], ctx, command=command)
             assert result.text.startswith("[Exit code 0]") == network
-            assert result.outside == (("the shell's network",) if network else ())
+            assert result.untrusted_from == (("the shell's network",) if network else ())
         assert udp.recv(9) == b"True\n"
 
 

@@ -94,28 +94,28 @@ async def test_limits_end_a_command(make, ctx, settings, command, said):
 
 async def test_stopping_ends_every_process_and_marks_what_was_written(make, ctx):
     sleep, running = sleeper()
-    ctx.outside[:] = ["web"]
+    ctx.untrusted_from[:] = ["web"]
     task = asyncio.create_task(call(make(), ctx, command=f"echo x > a; ({sleep} &); {sleep} & {sleep}"))
     await until(lambda: running() == 3)
-    assert "web" in (await call(read_file, ctx, path="a")).outside
+    assert "web" in (await call(read_file, ctx, path="a")).untrusted_from
     task.cancel()
     with pytest.raises(asyncio.CancelledError):
         await task
     await until(lambda: not running())
-    assert "web" in (await call(read_file, ctx, path="a")).outside
+    assert "web" in (await call(read_file, ctx, path="a")).untrusted_from
 
 
 async def test_the_mark_follows_text_that_a_command_moves_or_copies(make, ctx):
     await call(write_file, ctx, path="own", text="mine")
-    ctx.outside[:] = ["web"]
+    ctx.untrusted_from[:] = ["web"]
     await call(write_file, ctx, path="d/page", text="planted")
-    ctx.outside[:] = []
+    ctx.untrusted_from[:] = []
     result = await call(make(), ctx, command="cat d/page; cp -p d/page copy; mv d e")
-    assert "web" in result.outside
+    assert "web" in result.untrusted_from
     for path, marked in {"copy": True, "e/page": True, "own": False}.items():
-        assert ("web" in (await call(read_file, ctx, path=path)).outside) == marked
+        assert ("web" in (await call(read_file, ctx, path=path)).untrusted_from) == marked
     await call(make(), ctx, command="rm -r copy e")
-    assert "web" not in (await call(make(), ctx, command="ls")).outside
+    assert "web" not in (await call(make(), ctx, command="ls")).untrusted_from
 
 
 async def test_what_a_command_wrote_before_a_crash_is_marked(ctx, tmp_path, time_machine):
@@ -125,7 +125,7 @@ sys.path[:] = {sys.path!r}
 from fakes.context import call, make_context
 from sayso.tools.shell.settings import ShellSettings
 from sayso.tools.shell.tools import shell_tools
-ctx = make_context({str(tmp_path)!r}, outside=["web"])
+ctx = make_context({str(tmp_path)!r}, untrusted_from=["web"])
 [shell] = shell_tools(ShellSettings(sandbox=False))
 asyncio.run(call(shell, ctx, command="echo x > a; while echo; do sleep 0.05; done"))
 """
@@ -133,11 +133,11 @@ asyncio.run(call(shell, ctx, command="echo x > a; while echo; do sleep 0.05; don
     await until((ctx.workspace / "a").exists, 100)
     bot.kill()
     await bot.wait()
-    assert "web" in (await call(read_file, ctx, path="a")).outside
+    assert "web" in (await call(read_file, ctx, path="a")).untrusted_from
     time_machine.move_to(time.time() + 3_600)
     await call(write_file, ctx, path="later", text="mine")
-    assert "web" in (await call(read_file, ctx, path="a")).outside
-    assert (await call(read_file, ctx, path="later")).outside == ()
+    assert "web" in (await call(read_file, ctx, path="a")).untrusted_from
+    assert (await call(read_file, ctx, path="later")).untrusted_from == ()
 
 
 @sandboxed
@@ -151,7 +151,7 @@ async def test_only_the_workspace_is_in_view_and_writable(ctx, tmp_path, monkeyp
     """
     result = await call(in_sandbox(), ctx, command=command.replace("SHOP_KEY", "SHOP_KE[Y]"))
     assert result.text == "[Exit code 0]\nwrites /workspace\nwrites /tmp\nCapEff:\t0000000000000000"
-    assert result.outside == ()
+    assert result.untrusted_from == ()
 
 
 @sandboxed

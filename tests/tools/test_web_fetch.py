@@ -36,7 +36,7 @@ async def test_a_page_comes_back_as_clean_text_with_its_source(site, fetch):
     )
     result = await fetch(url)
     assert result.text == (f"Source: {url}\n\nTitle: Prices\n\n# Tea & cake\n\n[More]({site.url('/docs/b')})")
-    assert result.outside == ("127.0.0.1",)
+    assert result.untrusted_from == ("127.0.0.1",)
 
 
 @pytest.mark.parametrize(
@@ -112,17 +112,17 @@ async def test_a_name_that_changes_its_address_is_reached_where_it_was_checked(s
 
 async def test_text_is_trusted_only_if_every_hop_is(site, other, fetch):
     settings = {"private": [site.address, other.address], "trusted": [site.address]}
-    assert (await fetch(site.url(), **settings)).outside == ()
-    assert (await fetch(redirect(other, site.url()), **settings)).outside == ("127.0.0.1",)
+    assert (await fetch(site.url(), **settings)).untrusted_from == ()
+    assert (await fetch(redirect(other, site.url()), **settings)).untrusted_from == ("127.0.0.1",)
     left = await fetch(redirect(site, other.url()), **settings)
-    assert left.outside == ("127.0.0.1",)
+    assert left.untrusted_from == ("127.0.0.1",)
     assert left.text.startswith(f"Source: {other.url()}\n")
 
 
 async def test_after_outside_text_a_listed_domain_cannot_redirect_off_the_list(site, other, fetch, tmp_path):
     settings = {"private": [site.address, other.address], "domains": [site.address]}
     url = redirect(site, other.url("/?notes=secret"))
-    stopped = await fetch(url, make_context(tmp_path, outside=["a"]), **settings)
+    stopped = await fetch(url, make_context(tmp_path, untrusted_from=["a"]), **settings)
     assert stopped.text == f"Not followed: this redirects to {other.url('/?notes=secret')}"
     assert other.connections == 0 and not stopped.public
     await fetch(url, make_context(tmp_path), **settings)

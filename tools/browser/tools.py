@@ -52,7 +52,7 @@ def _tools(tabs: Tabs, rules: AddressRules, timeout: float) -> list[Tool]:
             return Result(f"{done}{error}")  # not an error: the action must not be tried again
         refused = "Requests to private addresses were refused.\n" if tab.proxy.refusals else ""
         text = f"{done}Page: {view.id}\nSource: {view.url}\n{refused}\n{view.text}"
-        return Result(text, rules.outside(tab.sources), reveals=_REVEALED)
+        return Result(text, rules.untrusted_from(tab.sources), reveals=_REVEALED)
 
     def card(describe: Callable[[View, Args], Iterable[str]]) -> Callable[[Args, Context], str]:
         def preview(args: Args, ctx: Context) -> str:

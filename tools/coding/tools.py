@@ -4,13 +4,14 @@ import asyncio
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
 
-from ...runner.contracts.errors import SetupError, import_extra
+from ...runner.contracts.errors import SetupError, needs_extra
 from ...runner.contracts.tool import Context, Tool, ToolError, tool
 from ..sandbox import Premises
 from .settings import CodingAgent
@@ -19,7 +20,8 @@ from .settings import CodingAgent
 def coding_tools(agents: Mapping[str, CodingAgent], premises: Premises | None = None) -> list[Tool]:
     """One tool, `code_NAME`, for each `[coding.NAME]`."""
     if agents and not find_spec("acp"):  # importing would slow every start
-        import_extra("acp", "coding")
+        with needs_extra("coding"):
+            import acp  # noqa: F401
     busy: set[Path] = set()
     return [_coding_tool(name, settings, premises or Premises(), busy) for name, settings in agents.items()]
 
@@ -37,7 +39,7 @@ def _coding_tool(name: str, settings: CodingAgent, premises: Premises, busy: set
             )
         busy.add(launch.folder)
         try:
-            await asyncio.to_thread(import_extra, "acp", "coding")  # slow enough to stall every chat
+            await asyncio.to_thread(import_module, "acp")  # slow enough to stall every chat
             from .session import AgentRun
 
             return await AgentRun(f"code_{name}", launch, premises, ctx).run(task)

@@ -50,7 +50,7 @@ def attachment_reader(settings: AttachmentSettings) -> Reader:
                 result = await convert(name, data, numbered=True, source=False)
         except ToolError as error:
             raise ToolError(f"{error} It is saved as {path}.") from None
-        return replace(result, text=f"[saved as {path}]\n{result.text}", outside=(source,))
+        return replace(result, text=f"[saved as {path}]\n{result.text}", untrusted_from=(source,))
 
     return read
 

@@ -33,8 +33,8 @@ async def read_file(path: str, ctx: Context, source: bool = False) -> Result:
         with workspace.marks() as marks:
             return workspace.read(path), marks.sources([relative(path)])
 
-    data, outside = await asyncio.to_thread(read)
-    return replace(await convert(path, data, source=source), outside=outside)
+    data, untrusted_from = await asyncio.to_thread(read)
+    return replace(await convert(path, data, source=source), untrusted_from=untrusted_from)
 
 
 def _preview_write(args: Args, ctx: Context) -> str:
@@ -46,7 +46,7 @@ def write_file(path: str, text: str, ctx: Context) -> str:
     """Create or overwrite a workspace text file. Returns the size written."""
     workspace, data = Workspace(ctx), text.encode()
     with workspace.marks() as marks:
-        workspace.store(marks, path, data, ctx.outside)
+        workspace.store(marks, path, data, ctx.untrusted_from)
     return f"Wrote {len(data):,} bytes to {relative(path)}."
 
 
@@ -122,7 +122,7 @@ def edit_file(path: str, old: str, new: str, ctx: Context) -> str:
             raise ToolError(
                 f"{path} is damaged: it is not valid {encoding.upper()}. Write a new file."
             ) from None
-        sources = [*marks.sources([relative(path)]), *ctx.outside]
+        sources = [*marks.sources([relative(path)]), *ctx.untrusted_from]
         workspace.store(marks, path, after, sources)
     return f"Edited {relative(path)}."
 

@@ -40,7 +40,7 @@ def shell_tools(settings: ShellSettings, private: Sequence[Path] = ()) -> list[T
             raise ToolError(refusal)
         if "\0" in command or len(command.encode()) > MAX_COMMAND_BYTES:
             raise ToolError(f"A command has no NUL and at most {MAX_COMMAND_BYTES:,} bytes. Use a file.")
-        given = [*ctx.outside, *(["the shell's network"] if online else [])]
+        given = [*ctx.untrusted_from, *(["the shell's network"] if online else [])]
         async with _marking(Workspace(ctx), given, settings.seconds + SPARE_SECONDS) as sources:
             quota, hidden = await asyncio.to_thread(Quota, ctx), [*private, ctx.hidden_folder]
             text = await run(command, settings, ctx.workspace.absolute(), by, hidden, quota)

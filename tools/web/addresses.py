@@ -125,7 +125,7 @@ class AddressRules(Table):
         """Whether its pages may be the team's own, and not for everyone to read."""
         return _listed(self.private + self.trusted, url.raw_host, url.port)
 
-    def outside(self, urls: Iterable[URL]) -> tuple[str, ...]:
+    def untrusted_from(self, urls: Iterable[URL]) -> tuple[str, ...]:
         """The hosts to name as the source of text from these URLs."""
         strange = (url for url in urls if not _listed(self.trusted, url.raw_host, url.port))
         return tuple(dict.fromkeys(url.raw_host or "the web" for url in strange))

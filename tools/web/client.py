@@ -36,11 +36,11 @@ async def fetch(url: URL, settings: WebSettings, confined: bool) -> Result:
                 if response.status not in _REDIRECTS or "Location" not in response.headers:
                     text = await _text(response, settings)
                     public = not any(map(settings.is_own, hops))
-                    return Result(f"Source: {url}\n\n{text}", settings.outside(hops), public=public)
+                    return Result(f"Source: {url}\n\n{text}", settings.untrusted_from(hops), public=public)
                 url = _redirected(url, response.headers["Location"])
             hops.append(url)
             if confined and not settings.on_domain_list(url):
-                return Result(f"Not followed: this redirects to {url}", settings.outside(hops))
+                return Result(f"Not followed: this redirects to {url}", settings.untrusted_from(hops))
     raise ToolError(f"The page redirects more than {settings.redirects} times.")
 
 

@@ -19,7 +19,7 @@ def web_tools(settings: WebSettings) -> list[Tool]:
 
         target = parse_url(url)
         # An open redirect on a listed domain must not be a way to reach any other unasked.
-        confined = bool(ctx.outside) and settings.on_domain_list(target)
+        confined = bool(ctx.untrusted_from) and settings.on_domain_list(target)
         return await fetch(target, settings, confined)
 
     @tool(risk="read", timeout=timeout, cost_usd=settings.search_usd)
