@@ -35,7 +35,8 @@ WAITING = "waiting"  # a kind of `ModelFailed`
 KNOCK = "knock"  # the role of a stranger's request to be admitted
 
 _STORED_AS = {"untrusted_from": "outside"}
-QUOTING = {"untrusted_from", "why"}  # facts that may hold a file's name or a page's address
+# Facts that may hold a file's name or a page's address, as fields and as stored.
+QUOTING = {"untrusted_from", "outside", "why"}
 
 
 class Event(BaseModel):
