@@ -57,7 +57,7 @@ def script(request):
 async def play(trace):
     async with FakeSlack(rate_limits=False) as slack, FakeProvider(script) as provider:
         bot = await Bot(None, tools=[refund], toml=PRICED, env=provider.env, platforms=[slack]).start()
-        trace.count(bot.parts.store)
+        trace.count(bot.parts.store.plain)
         for round in (1, 2):
             trace.on = round == 2
             await slack.say(1, "refund it")

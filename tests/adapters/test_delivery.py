@@ -242,6 +242,7 @@ async def upgrade_outbox(bot):
 
     def run(tx):
         tx.run("UPDATE outbox SET slot = '', mode = 'last', taken = 1 WHERE refusal IS NOT NULL")
+        tx.run("CREATE TEMP TABLE admit_cards (id TEXT, verdict TEXT)")
         for statement in filter(str.strip, script.split(";")):
             tx.run(statement)
 

@@ -2,8 +2,9 @@
 
 import pytest
 
+from fakes.chat import ScriptedModel
 from fakes.llama import FakeLlama, chatml
-from sayso import StepPlan
+from sayso import Agent, StepPlan
 from sayso.runner.contracts.errors import SetupError
 from sayso.runner.contracts.model import Call, CallResult, Reply, Request, Said, ToolSpec
 from sayso.runner.models import local_reply
@@ -102,9 +103,8 @@ async def test_a_slow_models_window_is_the_default_unless_one_is_set(bot, toml, 
     assert any(not request.tools for request in bot.model.requests) == summarised
 
 
-async def test_instructions_that_a_plugin_wrote_for_one_step_are_not_standing_ones(bot):
-    bot = await bot()
-    await bot.chat.ask(1, "hi")
-    bot.parts.hooks.prepare_step = lambda steps: StepPlan(instructions="Al is ill.")
-    await bot.chat.ask(1, "hi")
-    assert [request.standing for request in bot.model.requests] == [True, False]
+async def test_instructions_that_a_plugin_wrote_for_one_step_are_not_standing_ones():
+    model = ScriptedModel(lambda request: "Hello.")
+    await Agent(model).run("hi")
+    await Agent(model, prepare_step=lambda steps: StepPlan(instructions="Al is ill.")).run("hi")
+    assert [request.standing for request in model.requests] == [True, False]

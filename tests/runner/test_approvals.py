@@ -315,7 +315,7 @@ async def test_a_press_days_and_restarts_later_works_until_the_card_expires(team
 async def test_a_press_is_one_transaction(team, monkeypatch):
     bot = await team()
     card = await raised(bot)
-    store, presser, bodies = bot.parts.store, asyncio.current_task(), []
+    store, presser, bodies = bot.parts.store.plain, asyncio.current_task(), []
 
     def counting(body, transact=store.transact):
         bodies.extend([body] if asyncio.current_task() is presser else [])
