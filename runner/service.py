@@ -209,12 +209,12 @@ async def build(
         # Who may do what, and spend how much
         ledger, cards = Ledger(config, store, people, prices), Cards(config, people)
         holds, meter = Holds(config, ledger, cards), Meter(store, prices, ledger)
-        confirmations = Confirmations(journals, redact, cards)
-        store.listen("event", confirmations.notice)
-        contexts = Contexts(config, home, store, redact, progress, ledger, confirmations, *for_tools)
+        contexts = Contexts(config, home, store, redact, progress, ledger, *for_tools)
         leaks = Leaks(config, hooks.lists_site, tools)
         gate = Gate(config, policy, contexts.of, tools, leaks)
         guard = Guard(config, people, redact, ledger, cards, holds, gate)
+        confirmations = Confirmations(journals, redact, cards, gate)
+        store.listen("event", confirmations.notice)
         admission = Admission(store, people, redact, cards)
         decisions = Decisions(config, store, people, redact, tools, ledger, cards, gate, admission)
         desk = CardDesk(store, people, decisions, models)
@@ -225,12 +225,25 @@ async def build(
             hooks = replace(hooks, check=Check(check, journals, people, models, judge).objection)
         delegator = Delegator(config, tools, results)
         outages, prompts = Outages(config, people, models), Prompts(config, tools)
+        calls = Calls(
+            config,
+            redact,
+            journals,
+            work,
+            contexts,
+            confirmations,
+            progress,
+            guard,
+            cards,
+            delegator,
+            results,
+        )
         loop = Loop(
             *(config, hooks, journals, engine, work, people, redact, progress, cards, holds),
             Briefing(config, redact, hooks, contexts, by_name, results),
             Compaction(config, redact, journals, work, tools, models, meter),
             Asker(config, redact, hooks, progress, models, ledger, holds, outages, prompts, meter),
-            Calls(config, redact, journals, work, contexts, progress, guard, cards, delegator, results),
+            calls,
             delegator,
         )
 

@@ -122,10 +122,13 @@ class Decisions:
 
     def authority(self, j: Journal, task: Task, card: Card, person: Person) -> tuple[Terms, bool]:
         """Who must agree under the policy as it is now, and whether this person is among them."""
-        terms = card.opened.terms
-        if KINDS[card.opened.kind].shows_args and (tool := self.tools.get(card.opened.tool)):
-            action = task.action(card.opened.call)
-            verdict = self.gate.verdict(j, task, action, tool, card.opened.args, action.edited)
+        opened, terms = card.opened, card.opened.terms
+        action = task.action(opened.call) if opened.call else None
+        tool = self.tools.get(action.call.name) if action else None
+        if action and tool and opened.kind == "step":
+            terms = self.gate.step_terms(j, task, action, tool)
+        elif action and tool and KINDS[opened.kind].shows_args:
+            verdict = self.gate.verdict(j, task, action, tool, opened.args, action.edited)
             terms = verdict.terms if verdict.decision == "ask" else terms  # if it now denies, the guard will
         return terms, person.id in self.cards.approvers(task, terms, card.escalated)
 

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
-from ..contracts.config import Config
+from ..contracts.config import OWNERS, Config
 from ..contracts.schemas import converted
 from ..contracts.tool import Args, Context, Tool, ToolError
 from ..journal import Journal, all_actions, replay
+from ..journal.events import Terms
 from ..journal.state import State
 from ..journal.tasks import Action, Card, Task
 from .leaks import Leaks
@@ -35,14 +36,34 @@ class Gate:
     def verdict(
         self, j: Journal, task: Task, action: Action, tool: Tool, args: Args, edited: Card | None
     ) -> Verdict:
+        verdict = self._by_policy(j, task, action, tool, args, edited)
+        if verdict.decision == "deny":
+            return verdict
+        if action.in_doubt:
+            return replace(verdict, decision="ask", why="sayso stopped while this ran", grantable=False)
+        if not tool.repeatable and _follows_unknown(j, task, tool, args):
+            why = "an earlier try was cut off and may have had its effect"
+            return replace(verdict, decision="ask", why=why, grantable=False)
+        return verdict
+
+    def step_terms(self, j: Journal, task: Task, action: Action, tool: Tool) -> Terms:
+        """Who decides a started call's steps: whoever must approve it now, or had to, or else the owners."""
+        assert isinstance(action.args, dict)
+        verdict = self._by_policy(j, task, action, tool, action.args, action.edited)
+        if verdict.decision == "ask":
+            return verdict.terms
+        earlier = [card.opened.terms for card in task.cards if card.opened.call == action.id]
+        return earlier[-1] if earlier else Terms(approvers=(OWNERS,))
+
+    def _by_policy(
+        self, j: Journal, task: Task, action: Action, tool: Tool, args: Args, edited: Card | None
+    ) -> Verdict:
         asked = task.asked
         caution = tool.caution and tool.caution(args, self.context_of(j.state, task, action.id, tool.name))
         leak = self.leaks.of(j, task, tool, args)
         circumstances = asked.person, asked.place, asked.private, asked.unattended, task.untrusted_from
         verdict = self.policy.decide(Proposal(tool, args, *circumstances, caution, leak))
-        if verdict.decision == "deny":
-            return verdict
-        if edited:
+        if edited and verdict.decision != "deny":
             before = edited.opened.terms
             now = verdict.terms if verdict.decision == "ask" else before
             floor = {
@@ -50,11 +71,6 @@ class Gate:
                 "not_requester": before.not_requester or now.not_requester,
             }
             verdict = Verdict("ask", "its arguments were edited", now.model_copy(update=floor))
-        if action.in_doubt:
-            return replace(verdict, decision="ask", why="sayso stopped while this ran", grantable=False)
-        if not tool.repeatable and _follows_unknown(j, task, tool, args):
-            why = "an earlier try was cut off and may have had its effect"
-            return replace(verdict, decision="ask", why=why, grantable=False)
         return verdict
 
 

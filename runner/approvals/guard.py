@@ -113,6 +113,8 @@ class Guard:
         why = [f"{verdict.why.rstrip('.')}."]
         if action.in_doubt:
             why.append("It may or may not have had its effect. Check before you choose.")
+        elif action.cut_off:
+            why.append("An earlier run of it stopped part of the way. This may repeat what that did.")
         if any(a.status == "done" and (a.call.name, a.args) == (tool.name, args) for a in task.actions):
             why.append("This task has already done exactly this.")
         if task.untrusted_from and task.asked.private and not self.cards.requester_alone(task, verdict.terms):

@@ -20,7 +20,7 @@ from ..journal.events import Status, Terms
 from ..journal.state import State
 from ..journal.storage import Journals, TaskOver
 from ..journal.tasks import Action, Task
-from .confirming import Unwound, until_unwound
+from .confirming import Confirmations, Unwound
 from .contexts import Contexts, Returned
 from .delegation import Delegator
 from .limits import seconds_left
@@ -44,6 +44,7 @@ class Calls:
     journals: Journals
     work: Work
     contexts: Contexts
+    confirmations: Confirmations
     progress: Progress
     guard: Guard
     cards: Cards
@@ -108,9 +109,10 @@ class Calls:
     async def _call(self, state: State, task: Task, ruling: Ruling) -> Record:
         id, tool = ruling.action.id, ruling.tool
         run = partial(self.contexts.run, state, task, id, tool, ruling.args)
+        run_once = partial(self.confirmations.during, state.conversation, task, id, tool, run)
         seconds = tool.timeout or self.config.limits.tool_seconds
         seconds = seconds if tool.background else min(seconds, seconds_left(self.config.limits, task))
-        status, value = await _attempt(task, tool, run, seconds)
+        status, value = await _attempt(task, tool, run_once, seconds)
         at = time.time()  # a wait for room on the disk is not the task's time
 
         try:
@@ -162,14 +164,12 @@ class Calls:
 
 
 async def _attempt(
-    task: Task, tool: Tool, run: Callable[[], Awaitable[Returned]], seconds: float
-) -> tuple[Status, Returned]:
+    task: Task, tool: Tool, run: Callable[[], Awaitable[Returned | Unwound]], seconds: float
+) -> tuple[Status, Returned | Unwound]:
     tries = READ_TRIES if tool.risk == "read" else 1
     try:
         async with asyncio.timeout(seconds) as deadline:
-            return "done", await retried(
-                lambda: until_unwound(run()), BROKE_OFF, first=FIRST_RETRY, tries=tries
-            )
+            return "done", await retried(run, BROKE_OFF, first=FIRST_RETRY, tries=tries)
     except TaskOver:
         raise
     except ToolError as error:

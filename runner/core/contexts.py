@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -21,10 +21,16 @@ from ..journal.state import State
 from ..journal.tasks import Task
 from ..store import Store, Tx
 from ..store.home import Home
-from .confirming import Confirmations
 from .progress import Progress
 
 Returned = Result | Question | Delegation
+Confirm = Callable[[str, str], Awaitable[bool]]
+
+NOT_RUNNING = "A tool can ask about a step only while it runs."
+
+
+async def _cannot_confirm(action: str, text: str) -> bool:
+    raise ToolError(NOT_RUNNING)
 
 
 @dataclass
@@ -61,17 +67,18 @@ class Contexts:
     redact: Redactor
     progress: Progress
     ledger: Ledger
-    confirmations: Confirmations
     memory_of: Callable[[Caller], Memory]
     schedules_of: Callable[[Caller], Schedules]
 
     def of(self, state: State, task: Task, call: str = "", tool: str = "") -> Context:
-        return self._context(Caller(state.conversation, task, call), tool)
+        return self._context(Caller(state.conversation, task, call), tool, _cannot_confirm)
 
-    async def run(self, state: State, task: Task, call: str, tool: Tool, args: Args) -> Returned:
+    async def run(
+        self, state: State, task: Task, call: str, tool: Tool, args: Args, confirm: Confirm = _cannot_confirm
+    ) -> Returned:
         """Try a call once. Its result may repeat whatever it read, and is marked so."""
         caller = Caller(state.conversation, task, call, brings=(tool.name,) if tool.untrusted else ())
-        context = self._context(caller, tool.name)
+        context = self._context(caller, tool.name, confirm)
         context.workspace.mkdir(parents=True, exist_ok=True)
         value = _as_result(await tool.run(args, context))
         if not isinstance(value, Result):
@@ -81,7 +88,7 @@ class Contexts:
         )
         return replace(value, untrusted_from=untrusted_from, sources=(*value.sources, *caller.sources))
 
-    def _context(self, caller: Caller, tool: str) -> Context:
+    def _context(self, caller: Caller, tool: str, confirm: Confirm) -> Context:
         task = caller.task
         return Context(
             call_id=caller.call,
@@ -99,7 +106,7 @@ class Contexts:
             memory=self.memory_of(caller),
             schedules=self.schedules_of(caller),
             spending=partial(self._spending, task),
-            confirm=self.confirmations.of(caller.conversation, task, caller.call),
+            confirm=confirm,
         )
 
     @asynccontextmanager

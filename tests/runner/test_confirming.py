@@ -6,6 +6,7 @@ import time
 import pytest
 import time_machine
 
+from fakes.platform import until
 from sayso import Context, tool
 
 
@@ -103,3 +104,74 @@ async def test_a_changed_step_is_asked_about_anew_even_from_a_task_group(bot):
     await chat.press(1, await chat.sees("v1"), "Approve")
     await chat.press(1, await chat.sees("v2"), "Deny")
     await chat.sees("agreed: False")
+
+
+async def test_a_tool_that_collects_errors_cannot_take_one_for_a_yes(bot):
+    @tool(risk="read")
+    async def release(ctx: Context) -> str:
+        asking = (ctx.confirm(step, "v2") for step in ("a push", "a tag"))
+        return f"agreed: {all(await asyncio.gather(*asking, return_exceptions=True))}"
+
+    chat = (await bot(tools=[release])).chat
+    await chat.say(1, "do release")
+    await until(lambda: chat.find("Allow a push?") or chat.find("agreed"))
+    assert not chat.find("agreed")
+    await chat.press(1, await chat.sees("Allow a push?"), "Approve")
+    await chat.press(1, await chat.sees("Allow a tag?"), "Deny")
+    await chat.sees("agreed: False")
+
+
+async def test_work_beside_the_question_stops_with_the_tool(bot):
+    ended = []
+
+    async def upload():
+        try:
+            await asyncio.Future()
+        finally:
+            ended.append("upload")
+
+    @tool(risk="read")
+    async def release(ctx: Context) -> None:
+        await asyncio.gather(upload(), ctx.confirm("a push", "v2"))
+
+    chat = (await bot(tools=[release])).chat
+    await chat.say(1, "do release")
+    await chat.sees("Allow a push?")
+    assert ended == ["upload"]
+
+
+def decided_by(approver):
+    return f'[[rules]]\ntool = "release"\ndecision = "ask"\napprovers = "chat:{approver}"'
+
+
+async def test_a_step_is_decided_by_the_calls_approvers_as_they_are_now(bot):
+    running, card = await asking(bot, toml=decided_by(1))
+    running.toml = decided_by(2)
+    await running.restart()
+    assert "You cannot decide this card" in await running.chat.press(1, card, "Approve")
+    assert await running.chat.press(2, card, "Approve") == "Approved."
+    await running.chat.sees("Approved by Person 2")
+    anew = await running.chat.card()  # the call's own approval has lapsed
+    assert "An earlier run of it stopped part of the way" in anew.text
+    await running.chat.press(2, anew, "Approve")
+    await running.chat.sees("agreed: [True]")
+
+
+async def test_an_answer_does_not_carry_over_to_edited_arguments(bot):
+    @tool
+    async def release(to: str, ctx: Context) -> str:
+        return f"agreed for {to}: {await ctx.confirm('a push', 'v2')}"
+
+    running = await bot(tools=[release])
+    chat = running.chat
+    await chat.say(1, 'do release {"to": "test"}')
+    await chat.press(2, await chat.card(), "Approve")
+    step = await chat.sees("Allow a push?")
+    running.env["SAYSO_OWNERS"] = "chat:1"
+    await running.restart()
+    await chat.press(1, step, "Approve")
+    await chat.sees("Approved by Person 1")
+    await chat.press(1, await chat.card(), "Edit", typed='{"to": "production"}')
+    await chat.press(1, await chat.sees("its arguments were edited"), "Approve")
+    await until(lambda: len(chat.find("Allow a push?")) == 2 or chat.find("agreed"))
+    assert not chat.find("agreed")
