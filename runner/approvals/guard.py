@@ -1,6 +1,6 @@
 """Every call passes here: it is checked, and then refused, put to a person, or recorded and run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..contracts.config import Config
 from ..contracts.redact import Redactor
@@ -87,16 +87,26 @@ class Guard:
             args = card.opened.args  # checking them again may reorder them, as with a set
         verdict = self.gate.verdict(j, task, action, tool, args, action.edited)
         basis = None
-        if verdict.decision == "allow":
-            basis = verdict.why
-        elif verdict.decision == "deny":
+        if verdict.decision == "deny":
             pass
+        elif self._rerun_lapsed(j, task, action, tool):
+            why = "whoever allowed it to run again can no longer approve that"
+            verdict = replace(verdict, decision="ask", why=why, grantable=False)
+        elif verdict.decision == "allow":
+            basis = verdict.why
         elif card and card.choice in ("approve", "again"):
             if self.cards.has_quorum(task, card, verdict.terms):
                 basis = f"card {card.id}"
         elif verdict.grantable and (grant := grants.covering(j, self.people, task, tool.name, verdict.terms)):
             basis = f"grant {grant}"
         return Ruling(action, tool, args, verdict, basis)
+
+    def _rerun_lapsed(self, j: Journal, task: Task, action: Action, tool: Tool) -> bool:
+        """Approving a step lets its call run again, so that approval is checked like any other."""
+        latest = next((card for card in reversed(task.cards) if card.opened.call == action.id), None)
+        if tool.repeatable or not (latest and latest.opened.unwound):
+            return False
+        return not self.cards.has_quorum(task, latest, self.gate.step_terms(j, task, action, tool))
 
     def ask(self, j: Journal, task: Task, ruling: Ruling, preview: str) -> None:
         action, tool, args, verdict = ruling.action, ruling.tool, ruling.args, ruling.verdict

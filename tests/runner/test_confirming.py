@@ -175,3 +175,20 @@ async def test_an_answer_does_not_carry_over_to_edited_arguments(bot):
     await chat.press(1, await chat.sees("its arguments were edited"), "Approve")
     await until(lambda: len(chat.find("Allow a push?")) == 2 or chat.find("agreed"))
     assert not chat.find("agreed")
+
+
+async def test_leave_to_run_again_lapses_with_its_givers_authority(bot):
+    running, card = await asking(bot)
+    chat = running.chat
+    await chat.command(1, "pause")
+    await chat.press(2, card, "Approve")
+    await chat.sees("Approved by Person 2")
+    running.env["SAYSO_OWNERS"] = "chat:1"
+    await running.restart()
+    await chat.command(1, "resume")
+    anew = await chat.card()
+    assert running.did == ["run"] and "An earlier run of it stopped" in anew.text
+    await chat.press(1, anew, "Approve")
+    await until(lambda: len(chat.find("Allow a push?")) == 2)
+    await chat.press(1, await chat.card(), "Approve")
+    await chat.sees("agreed: [True]")
