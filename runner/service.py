@@ -39,13 +39,13 @@ from .core.listener import Listener
 from .core.loop import Loop
 from .core.metering import Meter
 from .core.outages import Outages
-from .core.progress import Progress
 from .core.prompt import Prompts
 from .core.results import Results, reader
 from .core.work import Work
 from .damage import Mender
 from .damage import describe as describe_damage
 from .delivery.courier import Courier
+from .delivery.progress import Progress
 from .erasure.retention import RetentionSettings
 from .journal.events import WAITING, Ending
 from .journal.storage import Journals

@@ -16,7 +16,6 @@ from ..journal.tasks import Task
 from ..models.prices import Prices
 from ..store import Row, Store, Tx
 from ..store.queries import money as sql
-from . import notices
 from .people import People
 
 Cap = Literal["task_usd", "person_daily_usd", "daily_usd", "task_tokens"]
@@ -213,8 +212,8 @@ class Ledger:
             if used >= WARN_AT * limit and tx.first_time(f"warned {day} {person} {limit}"):
                 reached = f"has reached {dollars(used)} of the {dollars(limit)} limit."
                 if person != EVERYONE and not self.people.is_owner(Person(human)):
-                    notices.tell(self.people, tx, [human], f"Your spending today {reached}")
-                notices.tell(self.people, tx, [OWNERS], f"{_whose(person)} {reached} {how_to_raise(name)}")
+                    self.people.tell(tx, [human], f"Your spending today {reached}")
+                self.people.tell(tx, [OWNERS], f"{_whose(person)} {reached} {how_to_raise(name)}")
 
     def report_stop(self, tx: Tx, task: Task, shortfall: Shortfall) -> None:
         """Tell the owners, once, that a daily cap has begun to stop requests."""
@@ -222,7 +221,7 @@ class Ledger:
         if tx.first_time(f"stopped {self.today()} {person} {shortfall.limit}"):
             text = f"{_whose(person)} is at its limit of {dollars(shortfall.limit)}, so requests are on hold."
             asker = task.person.id if task.asked.private and not task.asked.quiet else ""
-            notices.tell(self.people, tx, [OWNERS], f"{text} {how_to_raise(shortfall.cap)}", but=asker)
+            self.people.tell(tx, [OWNERS], f"{text} {how_to_raise(shortfall.cap)}", but=asker)
 
 
 def spent_today(tx: Tx, day: str, person: str = EVERYONE) -> float:

@@ -8,7 +8,6 @@ from ..contracts.schemas import converted
 from ..contracts.tool import Args, Context, Tool, ToolError
 from ..journal import Journal, all_actions, replay
 from ..journal.events import Terms
-from ..journal.state import State
 from ..journal.tasks import Action, Card, Task
 from .leaks import Leaks
 from .policy import Policy, Proposal, Verdict
@@ -18,7 +17,7 @@ from .policy import Policy, Proposal, Verdict
 class Gate:
     config: Config
     policy: Policy
-    context_of: Callable[[State, Task, str, str], Context]
+    context_of: Callable[[Task, str, str], Context]
     tools: Mapping[str, Tool]
     leaks: Leaks
 
@@ -59,8 +58,8 @@ class Gate:
         self, j: Journal, task: Task, action: Action, tool: Tool, args: Args, edited: Card | None
     ) -> Verdict:
         asked = task.asked
-        caution = tool.caution and tool.caution(args, self.context_of(j.state, task, action.id, tool.name))
-        leak = self.leaks.of(j, task, tool, args)
+        caution = tool.caution and tool.caution(args, self.context_of(task, action.id, tool.name))
+        leak = self.leaks.of(j, task, tool, args) if task.untrusted_from else None
         circumstances = asked.person, asked.place, asked.private, asked.unattended, task.untrusted_from
         verdict = self.policy.decide(Proposal(tool, args, *circumstances, caution, leak))
         if edited and verdict.decision != "deny":

@@ -55,7 +55,8 @@ class Leaks:
     tools: Mapping[str, Tool]
 
     def of(self, j: Journal, task: Task, tool: Tool, args: Args) -> Leak | None:
-        if not task.untrusted_from or tool.service is None or tool.own_space:
+        """For a task that has read outside text."""
+        if tool.service is None or tool.own_space:
             return None
         reads = tool.risk == "read"
         destinations = named_by(args, sends=not reads)

@@ -7,8 +7,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
-from ..contracts.channel import Channel, Person
+from ..contracts.channel import Channel, Person, Post
 from ..contracts.config import OWNERS, Config
+from ..delivery import outbox
 from ..store import Store, Tx
 from ..store.queries import people as sql
 
@@ -161,6 +162,11 @@ class People:
     def with_dms(self, accounts: Iterable[str]) -> list[str]:
         """Those who can be sent a message: their platform is served here."""
         return sorted(a for a in accounts if a != TERMINAL and a.partition(":")[0] in self._channels)
+
+    def tell(self, tx: Tx, selectors: Iterable[str], text: str, but: str = "") -> None:
+        """In their DMs. `but` is an account that has been told already."""
+        for account in self.with_dms(self.expand(selectors) - {but}):
+            outbox.send(tx, outbox.direct(account), Post(text, plain=True))
 
     def named_on(self, platform: str) -> set[str]:
         named = {*self._owners, *self._users, *self._stored.get("owner", ())}

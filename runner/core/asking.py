@@ -16,6 +16,7 @@ from ..contracts.control import StepPlan
 from ..contracts.errors import SetupError
 from ..contracts.model import Call, Model, ModelError, Reply, Request
 from ..contracts.redact import Redactor
+from ..delivery.progress import Progress
 from ..journal import Journal, sources
 from ..journal.events import ModelFailed, Prompted, Replied
 from ..journal.tasks import Task, steps_of
@@ -24,7 +25,6 @@ from . import limits, outages, prompt
 from .hooks import Hooks
 from .metering import Meter
 from .outages import Outages
-from .progress import Progress
 from .prompt import Prompts
 from .steps import Effect, Record
 

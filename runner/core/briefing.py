@@ -15,7 +15,6 @@ from ..contracts.tool import Result, ToolError
 from ..delivery import outbox
 from ..journal import Journal, sources
 from ..journal.events import Fetching, Noted
-from ..journal.state import State
 from ..journal.tasks import Task
 from . import limits
 from .contexts import Contexts
@@ -37,14 +36,14 @@ class Briefing:
 
     def read_attachment(self, j: Journal, task: Task) -> Effect:
         j.append(Fetching(task=task.id))
-        return partial(self._attach, j.state, task, task.unread[0])
+        return partial(self._attach, task, task.unread[0])
 
-    async def _attach(self, state: State, task: Task, attachment: Attachment) -> Record:
+    async def _attach(self, task: Task, attachment: Attachment) -> Record:
         name = json.dumps(self.redact(attachment.name), ensure_ascii=False)
         fault, result = "", Result("")
         try:
             async with asyncio.timeout(limits.seconds_left(self.config.limits, task)):
-                result = await self._read(state, task, attachment)
+                result = await self._read(task, attachment)
         except ToolError as error:
             fault = str(error)
         except (PlatformRefused, NotSent) as error:
@@ -75,7 +74,7 @@ class Briefing:
 
         return record
 
-    async def _read(self, state: State, task: Task, attachment: Attachment) -> Result:
+    async def _read(self, task: Task, attachment: Attachment) -> Result:
         limit = self.config.limits.attachment_bytes
         if not self.hooks.read_attachment:
             raise ToolError("Attachments are not set up here.")
@@ -83,13 +82,13 @@ class Briefing:
             raise ToolError(f"{attachment.name} is over the limit of {limit / 1e6:g} MB.")
         download = partial(self.channels[task.place.platform].download, attachment, limit)
         data = await retried(download, NotSent, first=1, tries=6)  # after a start, it is still connecting
-        context = self.contexts.of(state, task)
+        context = self.contexts.of(task)
         context.workspace.mkdir(parents=True, exist_ok=True)
         return await self.hooks.read_attachment(attachment.name, attachment.media_type, data, context)
 
-    async def recall(self, state: State, task: Task) -> Record | None:
+    async def recall(self, task: Task) -> Record | None:
         assert self.hooks.recall
-        if not (found := await self.hooks.recall(task.asked.text, self.contexts.of(state, task))):
+        if not (found := await self.hooks.recall(task.asked.text, self.contexts.of(task))):
             return None
 
         def record(j: Journal, task: Task) -> None:

@@ -15,6 +15,7 @@ from ..contracts.config import OWNERS, Config
 from ..contracts.redact import Redactor
 from ..contracts.retrying import retried
 from ..contracts.tool import Delegation, OutcomeUnknown, Question, Result, Tool, ToolError
+from ..delivery.progress import Progress
 from ..journal import Journal
 from ..journal.events import Status, Terms
 from ..journal.state import State
@@ -24,7 +25,6 @@ from .confirming import Confirmations, Unwound
 from .contexts import Contexts, Returned
 from .delegation import Delegator
 from .limits import seconds_left
-from .progress import Progress
 from .results import Results
 from .steps import Effect, Record
 from .work import Work
@@ -67,7 +67,7 @@ class Calls:
     async def _preview(self, state: State, task: Task, ruling: Ruling) -> Record:
         assert ruling.tool.preview
         limits = self.config.limits
-        context = self.contexts.of(state, task, ruling.action.id, ruling.tool.name)
+        context = self.contexts.of(task, ruling.action.id, ruling.tool.name)
         try:
             async with asyncio.timeout(limits.tool_seconds):
                 preview = str(await asyncio.to_thread(ruling.tool.preview, ruling.args, context) or "")
@@ -108,7 +108,7 @@ class Calls:
 
     async def _call(self, state: State, task: Task, ruling: Ruling) -> Record:
         id, tool = ruling.action.id, ruling.tool
-        run = partial(self.contexts.run, state, task, id, tool, ruling.args)
+        run = partial(self.contexts.run, task, id, tool, ruling.args)
         run_once = partial(self.confirmations.during, state.conversation, task, id, tool, run)
         seconds = tool.timeout or self.config.limits.tool_seconds
         seconds = seconds if tool.background else min(seconds, seconds_left(self.config.limits, task))

@@ -17,11 +17,10 @@ from ..contracts.model import Usage
 from ..contracts.redact import Redactor
 from ..contracts.tool import Args, Context, Delegation, Memory, Question, Result, Schedules, Tool, ToolError
 from ..delivery import outbox
-from ..journal.state import State
+from ..delivery.progress import Progress
 from ..journal.tasks import Task
 from ..store import Store, Tx
 from ..store.home import Home
-from .progress import Progress
 
 Returned = Result | Question | Delegation
 Confirm = Callable[[str, str], Awaitable[bool]]
@@ -37,7 +36,6 @@ async def _cannot_confirm(action: str, text: str) -> bool:
 class Caller:
     """One try of one call: whose rights it has, and what it has read and done so far."""
 
-    conversation: str
     task: Task
     call: str
     brings: tuple[str, ...] = ()  # the tool's name, if it handles outside text itself
@@ -70,14 +68,14 @@ class Contexts:
     memory_of: Callable[[Caller], Memory]
     schedules_of: Callable[[Caller], Schedules]
 
-    def of(self, state: State, task: Task, call: str = "", tool: str = "") -> Context:
-        return self._context(Caller(state.conversation, task, call), tool, _cannot_confirm)
+    def of(self, task: Task, call: str = "", tool: str = "") -> Context:
+        return self._context(Caller(task, call), tool, _cannot_confirm)
 
     async def run(
-        self, state: State, task: Task, call: str, tool: Tool, args: Args, confirm: Confirm = _cannot_confirm
+        self, task: Task, call: str, tool: Tool, args: Args, confirm: Confirm = _cannot_confirm
     ) -> Returned:
         """Try a call once. Its result may repeat whatever it read, and is marked so."""
-        caller = Caller(state.conversation, task, call, brings=(tool.name,) if tool.untrusted else ())
+        caller = Caller(task, call, brings=(tool.name,) if tool.untrusted else ())
         context = self._context(caller, tool.name, confirm)
         context.workspace.mkdir(parents=True, exist_ok=True)
         value = _as_result(await tool.run(args, context))

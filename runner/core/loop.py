@@ -15,6 +15,7 @@ from ..contracts.config import Config
 from ..contracts.errors import SetupError
 from ..contracts.redact import Redactor
 from ..delivery import progress
+from ..delivery.progress import Progress
 from ..journal import Journal
 from ..journal.events import Crashed, Joined
 from ..journal.state import State
@@ -29,7 +30,6 @@ from .calls import Calls
 from .compaction import Compaction
 from .delegation import Delegator
 from .hooks import Hooks
-from .progress import Progress
 from .steps import Effect, Record
 from .work import Work
 
@@ -84,7 +84,7 @@ class Loop:
                 return self.calls.begin(j, task)
             case steps.Recall():
                 recalled.add(task.id)
-                return partial(self.briefing.recall, j.state, task)
+                return partial(self.briefing.recall, task)
             case steps.ReadAttachment():
                 return self.briefing.read_attachment(j, task)
             case steps.Compact():
@@ -131,7 +131,8 @@ class Loop:
                     _blaming(id, partial(record, j, task), recording=True)
             while True:
                 j = Journal(j.tx, j.state.conversation) if j.state.stale else j
-                timers = [self.holds.tend(j), self.cards.tend(j)]
+                held = any(each.held for each in j.state.open_tasks)
+                timers = [self.holds.tend(j) if held else None, self.cards.tend(j)]
                 step = steps.next_step(j.state, self._given(j, recalled))
                 if isinstance(step, steps.Rest):
                     task, effect, timers = None, None, [*timers, step.until]

@@ -7,7 +7,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
-from ..approvals import endings, notices
+from ..approvals import endings
 from ..approvals.people import People
 from ..contracts.channel import Post
 from ..contracts.config import OWNERS, Config
@@ -85,7 +85,7 @@ class Outages:
             for (conversation,) in tx.run(queries.CONVERSATIONS_WITH, "working"):
                 tx.wake(conversation)
             if outage.owners_told:
-                notices.tell(self.people, tx, [OWNERS], f"{model} is answering again.")
+                self.people.tell(tx, [OWNERS], f"{model} is answering again.")
 
     def _wait(self, j: Journal, task: Task, failure: ModelFailed, outage: _Outage, least: float = 0) -> None:
         alike = sum((earlier.kind == WAITING) == (failure.kind == WAITING) for earlier in task.failures)
@@ -108,7 +108,7 @@ class Outages:
             outage.owners_told = True
             meanwhile = "use the fallback model" if "fallback" in self.models else "wait until it is back"
             text = f"{failure.model} is not answering, so requests {meanwhile}. sayso doctor shows why."
-            notices.tell(self.people, tx, [OWNERS], text)
+            self.people.tell(tx, [OWNERS], text)
 
 
 def _tell_requester(tx: Tx, task: Task, reason: str) -> None:

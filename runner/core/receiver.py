@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
-from ..approvals import notices
 from ..approvals.admission import Admission
 from ..approvals.decisions import Decisions
 from ..approvals.people import People
@@ -154,7 +153,7 @@ class Receiver:
 
     async def warn(self, text: str) -> None:
         await self.people.refresh()
-        await self.store.transact(lambda tx: notices.tell(self.people, tx, [OWNERS], text))
+        await self.store.transact(lambda tx: self.people.tell(tx, [OWNERS], text))
 
     async def load(self) -> dict[str, str]:
         return dict(map(tuple, await self.store.read(queries.NOTES, self._topic)))

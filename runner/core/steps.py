@@ -11,11 +11,10 @@ from dataclasses import dataclass
 
 from ..contracts.channel import Person
 from ..contracts.config import Config, Window
-from ..contracts.control import tool_called
 from ..journal import Journal
 from ..journal.events import WAITING, Ending
 from ..journal.state import State
-from ..journal.tasks import Action, Task, steps_of
+from ..journal.tasks import Action, Task
 from . import limits
 from .outages import QUICK_TRIES
 from .prompt import fullness
@@ -148,7 +147,8 @@ def _at_a_bound(task: Task, given: Circumstances) -> Step | None:
         return End(task, "failed", f"I set this task aside: sayso stopped {task.crashes} times while on it.")
     if task.steps and task.steps[-1][1] and not (task.unfinished or task.sent_back):
         for_good = given.must_stop(task)
-        if for_good or tool_called(*given.config.loop.stop_after)(steps_of(task)):
+        done = {action.call.name for action in task.steps[-1][1] if action.status == "done"}
+        if for_good or not done.isdisjoint(given.config.loop.stop_after):
             return StopEarly(task, for_good)
     reason = limits.reached(given.config, task)
     return End(task, "limit", reason) if reason else None
@@ -171,7 +171,8 @@ def _towards_a_reply(state: State, task: Task, given: Circumstances) -> Step:
         return Join(task, followers)
     if task.unread:
         return ReadAttachment(task)
-    if not (task.prompted or task.briefed or task.asked.parent or task.id in given.recalled):
+    recalled = task.id in given.recalled or any(note.about == "recalled" for note in task.noted)
+    if not (task.prompted or task.asked.parent or recalled):
         return Recall(task)
     too_long = bool(task.failures) and task.failures[-1].kind == "too_long"
     since = task.failures[-1].at if too_long else task.steps[-1][0].at if task.steps else task.asked.at

@@ -14,7 +14,7 @@ from ..store import Store, Tx, Unreadable, patiently, read_patiently
 from ..store.engine import Lanes
 from ..store.queries import outbox as queries
 from . import outbox
-from .outgoing import Outgoing
+from .outbox import Outgoing
 
 log = logging.getLogger(__name__)
 

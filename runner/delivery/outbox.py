@@ -3,13 +3,14 @@
 import secrets
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import ConfigDict, TypeAdapter
 
 from ..contracts.channel import Channel, Place, Post
-from ..store import Tx, Unreadable
+from ..store import Store, Tx, Unreadable
 from ..store.queries import outbox as queries
 
 # A slot is a message that later posts replace. `update` keeps the slot and `last` gives it up; `anew` does
@@ -69,3 +70,49 @@ def decode(parts: str) -> list[Post]:
         return _codec().validate_json(parts)
     except ValueError:
         raise Unreadable("its content is garbled") from None
+
+
+@dataclass
+class Outgoing:
+    """A row of the outbox, and how far it has got. `parts` holds what is still to go."""
+
+    id: int
+    place: str
+    slot: str
+    mode: str
+    key: str
+    taken: int  # its post has been split into parts
+    sent: int
+    sending_since: float | None
+    doubts: int
+    parts: list[Post]
+    shown: str | None  # the slot's message
+    answer: tuple[str, str] | None = None  # a message just delivered, and the task that it ends
+
+    @classmethod
+    async def first(cls, store: Store, place: str) -> Self | None:
+        rows = await store.read(queries.NEXT, place)
+        return replace(cls(*rows[0]), parts=decode(rows[0]["parts"])) if rows else None
+
+    @property
+    def part_key(self) -> str:
+        return f"{self.key}{self.sent}"
+
+    def arrived(self, message: str) -> None:
+        last = self.parts[-1]
+        self.answer = (message, last.task) if last.task and last.outcome else None
+        self.parts, self.sent = self.parts[1:], self.sent + 1
+        self.sending_since, self.doubts = None, 0
+        self.shown = message if self.mode == "update" else None
+
+    def save(self, tx: Tx) -> None:
+        if self.answer:
+            tx.run(queries.NOTE_ANSWER, Place.parse(self.place).room, *self.answer)
+        if not self.parts and not (self.shown and self.mode != "update"):
+            tx.run(queries.DELETE, self.id)
+        else:
+            tx.run(queries.SAVE, encode(self.parts), self.sent, self.sending_since, self.doubts, self.id)
+        if self.slot and self.shown:
+            tx.run(queries.SHOW, self.slot, self.place, self.shown, time.time())
+        elif self.slot:
+            tx.run(queries.FREE_SLOT, self.slot, self.place)

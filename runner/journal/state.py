@@ -55,10 +55,8 @@ class State:
             case events.Fetching():
                 self.current, task.fetching = task, True
             case events.Noted():
-                task.notes += [event.text] if event.about in ("overheard", "attachment") else []
                 task.noted.append(event)
                 task.sent_back |= event.about == "sent_back"
-                task.briefed |= event.about == "recalled"
                 if event.about == "attachment":
                     task.unread, task.fetching, task.crashes = task.unread[1:], False, 0
                 self.transcript.noted(event)

@@ -79,10 +79,8 @@ class Task:
     messages: list[str]
     unread: list[Attachment]
     state: dict[str, Any]
-    notes: list[str] = field(default_factory=list)  # what was overheard or attached
     noted: list[Noted] = field(default_factory=list)
     sent_back: bool = False  # by the check, since the last reply
-    briefed: bool = False
     fetching: bool = False
     prompted: Prompted | None = None  # the latest
     awaiting_reply: bool = False
@@ -114,6 +112,10 @@ class Task:
     @property
     def place(self) -> Place:
         return self.asked.place
+
+    @property
+    def notes(self) -> list[str]:
+        return [note.text for note in self.noted if note.about in ("overheard", "attachment")]
 
     @property
     def actions(self) -> list[Action]:

@@ -135,8 +135,8 @@ async def test_a_read_is_retried_on_a_passing_fault(team, monkeypatch):
 
 
 async def test_a_slow_answer_streams_into_one_message_and_ends_whole(team, monkeypatch):
-    monkeypatch.setattr("sayso.runner.core.progress.FIRST_AFTER", 0)
-    monkeypatch.setattr("sayso.runner.core.progress.EVERY_IN_PRIVATE", 0.01)
+    monkeypatch.setattr("sayso.runner.delivery.progress.FIRST_AFTER", 0)
+    monkeypatch.setattr("sayso.runner.delivery.progress.EVERY_IN_PRIVATE", 0.01)
     pieces = [letter * 3_000 for letter in "abc"]
 
     async def stream(request):
@@ -162,7 +162,7 @@ async def test_stop_works_in_the_middle_of_a_model_call_or_a_tool(team, shop, te
 
 
 async def test_the_stop_button_is_for_the_requester_and_owners(team, monkeypatch):
-    monkeypatch.setattr("sayso.runner.core.progress.FIRST_AFTER", 0)
+    monkeypatch.setattr("sayso.runner.delivery.progress.FIRST_AFTER", 0)
     bot = await team()
     await bot.chat.say(4, 'do look {"wait": true}', chat=7)
     progress = await bot.chat.card("Stop")
