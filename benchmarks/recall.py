@@ -37,7 +37,7 @@ def save(parts, facts, tx):
 def context(parts, tx):
     task = parts.intake.submit(tx, Message(PLACE, "1", PERSON, "hi", private=True))
     state = Journal(tx, str(PLACE)).state
-    return parts.contexts.of(state, state.tasks[task])
+    return parts.contexts.of(state.tasks[task])
 
 
 def spread(seconds):

@@ -14,7 +14,6 @@ from ..contracts.tool import Context
 from ..core.completion import Judge
 from ..core.contexts import Contexts
 from ..journal import replay
-from ..journal.state import State
 from ..journal.tasks import Card, Task
 from ..models.prices import Prices
 from ..store import Store, Tx
@@ -72,4 +71,4 @@ class Evaluation:
 
     def context(self, task: Task, call: str, tool: str) -> Context:
         """For running a tool after the task, outside its journal."""
-        return self.contexts.of(State(str(task.place)), task, call, tool)
+        return self.contexts.of(task, call, tool)

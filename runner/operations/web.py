@@ -18,7 +18,7 @@ from ..contracts.channel import Channel, File, Message, Person, Place, Post
 from ..contracts.errors import CannotDo
 from ..contracts.redact import Redactor
 from ..core.intake import Intake
-from ..core.progress import LONGEST, Progress
+from ..delivery.progress import LONGEST, Progress
 from ..journal import audit, replay
 from ..journal.tasks import Task
 from ..store import Store, Tx

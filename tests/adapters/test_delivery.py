@@ -21,7 +21,7 @@ MISTYPED = '{"item": "all that I typed"'
 def impatient(monkeypatch):
     monkeypatch.setattr(courier, "FIRST_DELAY", 0.001)
     monkeypatch.setattr(
-        "sayso.runner.core.progress.FIRST_AFTER", 3_600
+        "sayso.runner.delivery.progress.FIRST_AFTER", 3_600
     )  # or a slow machine's progress post takes a fault
 
 
@@ -167,8 +167,8 @@ async def test_a_refused_streamed_reply_is_undelivered_once_and_retried_whole(bo
             yield word
             await until(lambda left=left: len(chat.faults) <= left - 2)
 
-    monkeypatch.setattr("sayso.runner.core.progress.FIRST_AFTER", 0)
-    monkeypatch.setattr("sayso.runner.core.progress.EVERY_IN_PRIVATE", 0.005)
+    monkeypatch.setattr("sayso.runner.delivery.progress.FIRST_AFTER", 0)
+    monkeypatch.setattr("sayso.runner.delivery.progress.EVERY_IN_PRIVATE", 0.005)
     running = await bot(stream, platforms=[chat])
     chat.faults = ["refuse"] * 99
     await chat.say(4, "count")

@@ -307,7 +307,7 @@ async def test_the_checkup_counts_the_mails_that_fail_and_gives_each_cause(mail)
 
 
 async def test_a_slow_answer_is_mailed_once_and_nobody_else_reaches_its_thread(mail, bot, monkeypatch):
-    monkeypatch.setattr("sayso.runner.core.progress.FIRST_AFTER", 0)
+    monkeypatch.setattr("sayso.runner.delivery.progress.FIRST_AFTER", 0)
 
     async def script(request):
         while not await running.parts.store.read("SELECT 1 FROM shown"):  # the progress post

@@ -7,7 +7,6 @@ from pathlib import Path
 from sayso.runner.contracts.channel import File, Person, Post
 from sayso.runner.contracts.tool import Context
 from sayso.runner.journal import replay
-from sayso.runner.journal.state import State
 
 
 @dataclass
@@ -61,5 +60,5 @@ async def call(tool, context, /, **args):
 async def twice(bot, task, name, **args):
     """Two tries of one call in a real bot's task, as after a crash. Returns their texts."""
     task, tool = await bot.parts.store.transact(lambda tx: replay(tx, task)), bot.parts.tools[name]
-    attempt = State(str(task.place)), task, f"{task.id}-9", tool, tool.check(args)
+    attempt = task, f"{task.id}-9", tool, tool.check(args)
     return [(await bot.parts.contexts.run(*attempt)).text for _ in "12"]
