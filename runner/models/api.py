@@ -55,28 +55,26 @@ class ApiModel:
         self.reasons = PROVIDERS[endpoint.provider].reasons  # or it has been seen to
         self._endpoint = endpoint
         self._client = client
-        self._stall_seconds = CPU_STALL_SECONDS if endpoint.provider in ("local", "ollama") else STALL_SECONDS
+        self._stall_seconds = CPU_STALL_SECONDS if endpoint.provider == "ollama" else STALL_SECONDS
         # Whether its last answer began inside a thought. Any server's first one may.
         self._opens_in_thought: bool | None = False if PROVIDERS[endpoint.provider].default_model else None
         self._most_output: int | None = None  # once it has refused more
 
-    async def ask(self, request: Request, on_text: Callable[[str], None], extra_body: object = None) -> Reply:
+    async def ask(self, request: Request, on_text: Callable[[str], None]) -> Reply:
         dialect = Dialect(request.tools, self._endpoint)
         request = dialect.request(request)
         request = replace(
             request, max_tokens=min(request.max_tokens, self._most_output or request.max_tokens)
         )
-        reply = await self._ask_until_taken(request, on_text, extra_body)
+        reply = await self._ask_until_taken(request, on_text)
         return replace(reply, calls=tuple(map(dialect.ours, reply.calls)))
 
-    async def _ask_until_taken(
-        self, request: Request, on_text: Callable[[str], None], extra: object
-    ) -> Reply:
+    async def _ask_until_taken(self, request: Request, on_text: Callable[[str], None]) -> Reply:
         had_room, has_past, capped, forms = self.reasons, len(request.turns) > 1, False, 0
         while True:
             attempt = _Attempt(request, StreamedText(on_text, self._opens_in_thought))
             try:
-                response = await self._stream(attempt, extra)
+                response = await self._stream(attempt)
             except TimeoutError:
                 silent = f"{self.name} sent nothing for {self._stall_seconds:g} seconds."
                 raise ModelError("lost", silent, usage=attempt.usage) from None
@@ -87,7 +85,7 @@ class ApiModel:
                 forms += 1
                 plainer = None if attempt.written.begun else remedies.plainer(request, error)
                 if not plainer or forms == MOST_FORMS:
-                    raise await self._fault(error, attempt, extra, has_past) from None  # it may quote the key
+                    raise await self._fault(error, attempt, has_past) from None  # it may quote the key
                 said = faults.detail(error, self._endpoint.key)
                 log.warning("%s turned a request away, so it is asked in a plainer form: %s", self.name, said)
                 request, capped = plainer, capped or faults.is_about_its_own_cap(error)
@@ -95,7 +93,7 @@ class ApiModel:
                 self._most_output = request.max_tokens if capped else self._most_output
                 return self._reply(response, attempt, had_room)
 
-    async def _fault(self, error: Exception, attempt: _Attempt, extra: object, has_past: bool) -> ModelError:
+    async def _fault(self, error: Exception, attempt: _Attempt, has_past: bool) -> ModelError:
         request = attempt.request
         fault = faults.explain(error, self._endpoint, attempt.usage, attempt.written.begun)
         unexplained = fault.kind == "refused" and not faults.is_about_the_output_limit(error)
@@ -105,7 +103,7 @@ class ApiModel:
         greeting = replace(request, turns=[Said("Hello")], max_tokens=min(request.max_tokens, 16))
         probe = _Attempt(greeting, StreamedText(lambda _: None, False))
         try:
-            await self._stream(probe, extra)
+            await self._stream(probe)
         except (AgentRunError, UserError, TimeoutError):
             return fault
         return ModelError("too_long", str(fault), usage=probe.usage)
@@ -145,12 +143,10 @@ class ApiModel:
             return replace(reply, mistake=OUT_OF_ROOM)
         return reply
 
-    async def _stream(self, attempt: _Attempt, extra_body: object) -> ModelResponse:
+    async def _stream(self, attempt: _Attempt) -> ModelResponse:
         request = attempt.request
         settings = ModelSettings(max_tokens=request.max_tokens, timeout=self._stall_seconds * 2)
         settings["framing_announcement"] = "never"  # it would grant authority to a tag that we never send
-        if extra_body:
-            settings["extra_body"] = extra_body
         if request.temperature is not None:
             settings["temperature"] = request.temperature
         now = asyncio.get_running_loop().time

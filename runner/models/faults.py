@@ -47,7 +47,7 @@ def explain(error: Exception, endpoint: Endpoint, spent: Usage, begun: bool) -> 
 
 def _sorted(error: Exception, endpoint: Endpoint, opened: bool, begun: bool) -> ModelError:
     name, provider = endpoint.name, PROVIDERS[endpoint.provider]
-    address = provider.url_setting or "the model's log"
+    address = provider.url_setting
     status = getattr(error, "status_code", 0)
     said = detail(error, endpoint.key)
     if isinstance(error, api.ModelQuotaExceededError) or NO_CREDIT.search(said):

@@ -9,19 +9,12 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_ai import messages as ai
 from pydantic_ai.models import ModelRequestParameters
-from pydantic_ai.native_tools import AbstractNativeTool, CodeExecutionTool, WebFetchTool, WebSearchTool
-from pydantic_ai.native_tools._tool_search import ToolSearchTool
+from pydantic_ai.native_tools import NATIVE_TOOL_TYPES
 from pydantic_ai.tools import ToolDefinition
 from pydantic_core import from_json
 
 from ..contracts.model import Call, CallResult, Reply, Request, Said, Usage
 
-PROVIDER_TOOLS: dict[str, AbstractNativeTool] = {
-    "web_search": WebSearchTool(),
-    "web_fetch": WebFetchTool(),
-    "code_execution": CodeExecutionTool(),
-    "tool_search": ToolSearchTool(),
-}
 PORTABLE_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")  # what every provider accepts
 GO_ON = "[Go on.]"
 
@@ -32,7 +25,7 @@ def to_parameters(request: Request, provider_tools: Sequence[str]) -> ModelReque
     searched = "tool_search" in provider_tools
     return ModelRequestParameters(
         instruction_parts=[ai.InstructionPart(request.instructions)] if request.instructions else [],
-        native_tools=[PROVIDER_TOOLS[name] for name in provider_tools],
+        native_tools=[NATIVE_TOOL_TYPES[name]() for name in provider_tools],
         function_tools=[
             ToolDefinition(
                 name=tool.name,

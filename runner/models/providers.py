@@ -4,12 +4,10 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import TYPE_CHECKING, Any
 
-from pydantic_ai.settings import ModelSettings
-
 from ..contracts.errors import needs_extra
 from ..contracts.model import Model
 from .api import ApiModel
-from .endpoint import PROVIDERS, Endpoint
+from .endpoint import Endpoint
 from .sending import announce
 
 if TYPE_CHECKING:
@@ -18,10 +16,8 @@ if TYPE_CHECKING:
 NO_KEY = "none"  # given none at all, the SDK would send OPENAI_API_KEY to somebody else's server
 
 
-@asynccontextmanager
-async def connect(endpoint: Endpoint) -> AsyncIterator[Model]:
-    async with OPENERS[endpoint.provider](endpoint) as model:
-        yield model
+def connect(endpoint: Endpoint) -> AbstractAsyncContextManager[Model]:
+    return OPENERS[endpoint.provider](endpoint)
 
 
 @asynccontextmanager
@@ -67,16 +63,10 @@ async def _google(endpoint: Endpoint) -> AsyncIterator[Model]:
 
 @asynccontextmanager
 async def _any_server(endpoint: Endpoint) -> AsyncIterator[Model]:
-    from .ollama import PerhapsOllama
+    from .compatible import CompatibleModel
 
     async with _openai_sdk(endpoint) as sdk:
-        yield PerhapsOllama(endpoint, _chat_completions(endpoint, sdk), sdk)
-
-
-@asynccontextmanager
-async def compatible(endpoint: Endpoint, settings: ModelSettings | None = None) -> AsyncIterator[ApiModel]:
-    async with _openai_sdk(endpoint) as sdk:
-        yield _chat_completions(endpoint, sdk, settings)
+        yield CompatibleModel(endpoint, sdk)
 
 
 def _hooks() -> dict[str, list[Callable[..., Any]]]:
@@ -86,37 +76,8 @@ def _hooks() -> dict[str, list[Callable[..., Any]]]:
 def _openai_sdk(endpoint: Endpoint) -> "AsyncOpenAI":
     from openai import AsyncOpenAI, DefaultAsyncHttpxClient
 
-    # No proxy can reach our child.
-    http = DefaultAsyncHttpxClient(trust_env=endpoint.provider != "local", event_hooks=_hooks())
+    http = DefaultAsyncHttpxClient(event_hooks=_hooks())
     return AsyncOpenAI(api_key=endpoint.key or NO_KEY, base_url=endpoint.url, max_retries=0, http_client=http)
-
-
-def _chat_completions(
-    endpoint: Endpoint, sdk: "AsyncOpenAI", settings: ModelSettings | None = None
-) -> ApiModel:
-    from pydantic_ai.profiles.openai import OpenAIModelProfile
-    from pydantic_ai.providers.ollama import OllamaProvider
-    from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
-
-    from .chunks import ChatModel
-
-    profile = OpenAIModelProfile(
-        # Otherwise a stream that ends early would pass for a whole answer.
-        openai_chat_streaming_requires_finish_reason=True,
-        # Some servers put a running total in every chunk, and some count reasoning in the total alone.
-        openai_chat_streaming_repeats_usage_totals=True,
-        openai_chat_completion_tokens_omit_reasoning=True,
-        # Many servers ignore that newer name, which would lift the cap on output.
-        openai_chat_supports_max_completion_tokens=endpoint.url.startswith(PROVIDERS["openai"].url),
-        openai_supports_strict_tool_definition=False,
-    )
-    provider = (
-        OllamaProvider(openai_client=sdk)
-        if endpoint.provider == "ollama"
-        else OpenAICompatibleProvider(endpoint.provider, openai_client=sdk)
-    )
-    client = ChatModel(endpoint.model, provider=provider, profile=profile, settings=settings)
-    return ApiModel(endpoint, client)
 
 
 OPENERS: dict[str, Callable[[Endpoint], AbstractAsyncContextManager[Model]]] = {
