@@ -21,6 +21,8 @@ from .drawing import draw, modal, split
 from .files import Files
 from .reading import command_text
 
+log = logging.getLogger(__name__)
+
 Work = Coroutine[None, None, None]
 
 PING_SECONDS = 10.0
@@ -155,6 +157,8 @@ class Listeners:
             await asyncio.wait([task], timeout=ACK_SECONDS)
             if task.done():
                 task.result()
+            else:  # Bolt will not hear how it ends
+                task.add_done_callback(_log_failure)
             if not ack.response:
                 await ack()
 
@@ -248,6 +252,11 @@ class Listeners:
         body = draw(replace(part, plain=True)) | {"response_type": "ephemeral", "replace_original": False}
         async with self._api.http.post(url, json=body, proxy=self._api.client.proxy) as response:
             return response.ok
+
+
+def _log_failure(task: asyncio.Task[None]) -> None:
+    if not task.cancelled() and (error := task.exception()):
+        log.error("Could not act on a command, press or form from Slack", exc_info=error)
 
 
 def _origin_of_press(body: Json) -> Origin:

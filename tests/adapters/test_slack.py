@@ -280,6 +280,19 @@ async def test_a_slow_command_is_acknowledged_in_time_and_answered_later(slack, 
     assert await slack.command(1, "help") == "At last"
 
 
+async def test_a_command_that_fails_after_its_acknowledgement_is_logged(slack, inbox, monkeypatch, caplog):
+    monkeypatch.setattr("sayso.adapters.slack.listeners.ACK_SECONDS", 0.01)
+
+    async def failing(command):
+        await settled(slack)
+        raise OSError("the disk is full")
+
+    inbox.command = failing
+    await slack.slash(slack.user(1), "D00000001", "help")
+    await until(lambda: "the disk is full" in caplog.text)
+    assert [record.name for record in caplog.records] == ["sayso.adapters.slack.listeners"]
+
+
 async def test_an_empty_form_is_answered_in_the_cards_thread(slack, inbox, thread):
     inbox.on_press = lambda press: Form("why:1", "Deny", "Why?") if press.text is None else "Denied"
     await deliver(inbox.channel, thread, CARD)
