@@ -6,6 +6,7 @@ import random
 import re
 import subprocess
 import wave
+import zipfile
 from email.message import EmailMessage
 
 import openpyxl
@@ -331,6 +332,26 @@ async def test_excel_keeps_a_power_and_a_struck_price(attach):
     book.active.append([CellRichText("10", TextBlock(InlineFont(vertAlign="superscript"), "6")), 5])
     book.active["B1"].font = openpyxl.styles.Font(strike=True)
     assert body(await attach("a.xlsx", documents.saved(book.save)))[1:] == ["A1: 10^6^ | B1: ~~5~~"]
+
+
+async def test_excel_keeps_marks_in_their_own_cells_among_gaps_charts_and_unnumbered_cells(attach):
+    book = openpyxl.Workbook()
+    book.create_chartsheet("Chart", 0).add_chart(openpyxl.chart.BarChart())
+    power = CellRichText("10", TextBlock(InlineFont(vertAlign="superscript"), "6"))
+    sparse, unnumbered = book.worksheets[0], book.create_sheet("Unnumbered")
+    sparse.row_dimensions[2].height = 30
+    sparse["B4"], sparse["D4"], sparse["C7"] = "106", power, power
+    unnumbered.append(["106", power])
+    saved = zipfile.ZipFile(io.BytesIO(documents.saved(book.save)))
+    parts = {name: saved.read(name) for name in saved.namelist()}
+    parts["xl/worksheets/sheet2.xml"] = re.sub(rb' r="\w+"', b"", parts["xl/worksheets/sheet2.xml"])
+    assert body(await attach("a.xlsx", documents.archive(parts))) == [
+        "[sheet Sheet]",
+        "B4: 106 | D4: 10^6^",
+        "C7: 10^6^",
+        "[sheet Unnumbered]",
+        "A1: 106 | B1: 10^6^",
+    ]
 
 
 async def test_excel_has_sheet_and_cell_references(attach):

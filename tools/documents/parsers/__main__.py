@@ -1,6 +1,7 @@
 """`python -m parsers SECONDS KIND [ARGS] < file > result`. It exits with 1 and a reason if it cannot."""
 
 import io
+import os
 import resource
 import signal
 import sys
@@ -124,7 +125,7 @@ PARSERS: dict[str, Callable[..., bytes]] = {
 def main(seconds: str, kind: str, *args: str) -> int:
     signal.setitimer(signal.ITIMER_REAL, float(seconds) + SPARE_SECONDS)  # ends it if the bot was killed
     if kind != "speech":  # whose memory depends on the owner's choice of model
-        sys.modules["numpy"] = None  # type: ignore[assignment]  # optional, and reserves memory per core
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"  # or numpy, where installed, reserves memory for each core
         with suppress(ValueError):  # macOS refuses
             resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
