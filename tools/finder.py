@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Annotated
+from unicodedata import combining, normalize
 
 from pydantic import Field
 
@@ -16,8 +17,8 @@ from ..runner.contracts.tool import Result, Tool, tool
 MATCHES = 5
 HINT_CHARACTERS = 180
 FAMILY = 3  # this many tools with one prefix are hinted at together
-# With the second letter of a pair before them, so that "running" is "run".
-ENDINGS = re.compile(r"(?<=\w{3})((?<=(\w))\2)?(ies|ings?|ions?|ed|es|[esy])?$")
+# Several may follow each other, as in "deploys". A doubled letter goes too, so that "running" is "run".
+ENDINGS = re.compile(r"(?<=\w{3})((?<=(\w))\2)?(ing|ion|(?<=\w{4})ment|ed|[eisy]){0,8}$")
 
 
 def finder_tools(toolbox: Mapping[str, Tool]) -> list[Tool]:
@@ -75,6 +76,7 @@ def _search(tools: list[Tool], query: str) -> tuple[str, ...]:
 
 def _stems(text: str) -> set[str]:
     """Splits snake_case, kebab-case and camelCase alike, and keeps "GitHub" whole as well."""
-    whole = re.findall(r"[^\W_]+", text)
+    unaccented = "".join(letter for letter in normalize("NFKD", text) if not combining(letter))
+    whole = re.findall(r"[^\W_]+", unaccented)
     parts = [part for word in whole for part in re.split(r"(?<=[a-z])(?=[A-Z])", word)]
     return {ENDINGS.sub("", word.casefold()) for word in whole + parts}

@@ -47,6 +47,25 @@ async def test_the_best_few_matches_are_revealed(query, best):
     assert "read_file" not in result.reveals
 
 
+@pytest.mark.parametrize(
+    "forms",
+    [
+        "deploy deploys deployed deploying deployments",
+        "survey surveys",
+        "cookie cookies",
+        "query queries queried",
+        "run runs running",
+        "address addresses",
+        "résumé resume",
+    ],
+)
+async def test_any_form_of_a_word_finds_any_other(forms):
+    words = forms.split()
+    (finder,) = finder_tools(toolbox_of({f"t{n}": word for n, word in enumerate(words)} | {"other": "Bake"}))
+    for word in words:
+        assert (await call(finder, None, query=word)).reveals == tuple(f"t{n}" for n in range(len(words)))
+
+
 async def test_exact_names_reveal_just_those_tools():
     result = await call(FINDER, None, query="send_file, github_list_7")
     assert result.reveals == ("github_list_7", "send_file")
