@@ -1,7 +1,7 @@
 """Turns a model's name into a `Model`. Only the provider in use is imported: each takes seconds."""
 
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 
 from ..contracts import proxies
 from ..contracts.model import Model
@@ -18,10 +18,10 @@ async def open_model(
     if endpoint.provider == "local":
         from .local import open_local
 
-        opening = open_local(endpoint, env)
+        opening: AbstractAsyncContextManager[Model] = open_local(endpoint, env)
     else:
-        from .providers import connect
+        from .providers import OPENERS
 
-        opening = connect(endpoint)
+        opening = OPENERS[endpoint.provider](endpoint)
     async with opening as model:
         yield model

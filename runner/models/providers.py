@@ -16,10 +16,6 @@ if TYPE_CHECKING:
 NO_KEY = "none"  # given none at all, the SDK would send OPENAI_API_KEY to somebody else's server
 
 
-def connect(endpoint: Endpoint) -> AbstractAsyncContextManager[Model]:
-    return OPENERS[endpoint.provider](endpoint)
-
-
 @asynccontextmanager
 async def _anthropic(endpoint: Endpoint) -> AsyncIterator[Model]:
     from anthropic import AsyncAnthropic, DefaultAsyncHttpxClient
