@@ -17,7 +17,7 @@ LONGEST_ID = 300
 async def allow(use: Invocation) -> Post | str:
     if not use.text:
         return await _everyone(use)
-    return await use.runner.people.allow(use.deed, *_target(use))
+    return await use.runner.people.allow(use.sender, *_target(use))
 
 
 async def block(use: Invocation) -> str:

@@ -37,12 +37,10 @@ async def pending(use: Invocation) -> Post:
 
 def _waiting(row: Fields) -> tuple[str, ...]:
     gist = json.dumps(row["args"], ensure_ascii=False) if row["args"] else row["text"]
-    return (
-        row["id"],
-        f"{row['tool'] or row['kind']} {clip(gist, 80)}",
-        f"for {row['name'] or row['person']}",
-        f"expires {clock(row['expires'])}",
-    )
+    what, who = f"{row['tool'] or row['kind']} {clip(gist, 80)}", f"for {row['name'] or row['person']}"
+    if row["kind"] == "admission":
+        what, who = f"admit {row['person']}", f"who gives the name {clip(gist, 80)}"
+    return row["id"], what, who, f"expires {clock(row['expires'])}"
 
 
 async def _decide(use: Invocation, id: str, action: str, text: str) -> str:

@@ -83,7 +83,7 @@ def _card(card: CardView) -> Json:
     """Whole, since a page has room that a platform's message lacks."""
     return {
         "id": card.opened.card,
-        "task": card.task,
+        "task": None if card.opened.kind == "admission" else card.task,  # a stranger has none to show
         "title": card.title,
         "body": card.body,
         "notes": card.notes,

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from ..approvals.admission import Admission
 from ..approvals.people import People
 from ..contracts.channel import Channel, Person
+from ..journal import audit
 from ..store import Store, Tx
 from ..store.queries import people as sql
-from .deed import Deed
 
 
 @dataclass(frozen=True)
@@ -24,12 +24,12 @@ class PeopleOperations:
     def admits(self, person: Person) -> bool:
         return self.people.admits(person)
 
-    async def allow(self, deed: Deed, id: str, is_channel: bool) -> str:
+    async def allow(self, by: Person, id: str, is_channel: bool) -> str:
         def run(tx: Tx) -> str:
             if not (is_channel or tx.one(sql.IS_CHANNEL, id)):
-                return self.admission.admit(tx, deed.by, id)
-            self.people.set_standing(tx, id, None, deed.by.id)
-            deed.record(tx)
+                return self.admission.admit(tx, by, id)
+            self.people.set_standing(tx, id, None, by.id)
+            audit.record(tx, by.id, "allow", id)
             return f"{id} is open to people who are admitted."
 
         answer = await self.store.transact(run)

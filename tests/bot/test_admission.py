@@ -138,6 +138,20 @@ async def test_a_strangers_card_is_pending_like_any_other_but_is_no_task(bot):
     assert (await chat.answer_to(1, "pending")).data == () and not running.model.requests
 
 
+async def test_pending_gives_a_strangers_id_since_anyone_can_choose_any_name(bot):
+    chat = (await bot()).chat
+    await chat.say(7, "hi")
+    assert " · admit chat:7 · who gives the name Person 7 · " in await chat.command(1, "pending")
+
+
+async def test_the_audit_log_names_the_channel_that_here_stood_for(bot):
+    running = await bot()
+    for command in ("block here", "allow here"):
+        await running.chat.command(1, command, chat=7)
+    logged = [(entry.action, entry.detail) for entry in await running.runner.monitoring.audit_log()]
+    assert logged == [("allow", "chat:group7"), ("block", "chat:group7")]
+
+
 async def test_a_strangers_card_nags_nobody_and_expires_unheard(bot):
     running = await bot(env={"SAYSO_OWNERS": "chat:1"}, toml='approvals.escalate_to = ["chat:6"]')
     chat = running.chat

@@ -78,6 +78,25 @@ async def test_a_card_raised_in_slack_is_approved_in_the_browser_and_updates_in_
         await bot.crash()
 
 
+async def test_a_stranger_is_admitted_from_the_inbox_where_only_a_task_has_a_timeline(served, page):
+    bot = await served()
+    await bot.chat.say(4, 'do pay {"who": "shop"}', chat=7)
+    await bot.chat.say(7, "hi")
+    await sign_in(page, bot)
+    await sees(page, "Run pay?")
+    await sees(page, "Admit chat:7?")
+    assert await page.get_by_role("link", name="Timeline").count() == 1
+    await button(page, "Admit").click()
+    await bot.chat.sees("an owner has admitted you")
+
+
+async def test_the_list_of_tasks_names_people_as_their_cards_do(served, page):
+    bot = await served()
+    await bot.chat.ask(4, "hello")
+    await sign_in(page, bot, "tasks")
+    assert (await page.locator("td[data-label=person]").inner_text()).split() == ["Person", "4", "chat:4"]
+
+
 async def test_editing_keeps_what_was_typed_and_a_double_click_decides_one_card(served, page):
     bot = await served()
     await bot.chat.say(4, f'do pay {{"who": "{MARKUP}"}}', chat=7)

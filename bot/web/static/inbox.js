@@ -9,7 +9,7 @@ export const inbox = async (visit, { cards, owner, total, pages }) => [
     ? h(
         "div.cards",
         {},
-        cards.map((each) => card(each, owner)),
+        cards.map((each) => card(each, owner && each.task !== null)),
       )
     : empty("done", "All clear", "When the agent wants to change something, it asks here."),
 ];
