@@ -162,16 +162,18 @@ class Agent:
                     while not (post := await posts.get()).outcome:
                         if post.is_open_card:
                             await self._decide(post.card, approve)
-                    return self._result(*await self._runner.records.with_cost(task))
+                    return await self._result(task)
                 except BaseException:
                     with suppress(CannotDo):
-                        await self._runner.stop(CALLER, task)
+                        await self._runner.tasks.stop(CALLER, message.place, task)
                     raise
                 finally:
                     self._outputs.pop(id, None)
 
     async def _decide(self, id: str, approve: Approver | None) -> None:
-        opened, agreed = (await self._runner.records.card(id)).opened, False
+        view = await self._runner.cards.one(CALLER, id)
+        assert view
+        opened, agreed = view.card.opened, False
         if opened.kind == "question":
             action, text = "answer", "Nobody is here to answer."
         else:
@@ -180,7 +182,7 @@ class Agent:
                 agreed = (await answer if inspect.isawaitable(answer) else answer) is True
             action, text = "approve" if agreed else "deny", ""
         with suppress(CannotDo):  # it expired meanwhile
-            await self._runner.decide(CALLER, id, action, text)
+            await self._runner.cards.decide(CALLER, id, action, text)
 
     async def _check(self, task: Task, answer: str) -> str | None:
         if not task.awaiting_reply:
@@ -196,11 +198,12 @@ class Agent:
             return answer
         return self._outputs[message].validate_json(answer.strip().strip("`").removeprefix("json"))
 
-    def _result(self, task: Task, usd: float) -> RunResult:
-        assert task.ended
-        text, outcome = task.ended.text, task.ended.outcome
+    async def _result(self, id: str) -> RunResult:
+        view = await self._runner.tasks.view(CALLER, id)
+        assert view and view.task.ended
+        task, text, outcome = view.task, view.task.ended.text, view.task.ended.outcome
         try:
             output = self._parse(task.asked.message, text)
         except ValidationError:
             output = None
-        return RunResult(text, output, outcome, task.id, usd, steps_of(task), task.state)
+        return RunResult(text, output, outcome, id, view.usd, steps_of(task), task.state)

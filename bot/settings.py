@@ -3,8 +3,10 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from pydantic import Field, field_validator
 
@@ -74,6 +76,10 @@ class Settings:
     @property
     def home(self) -> Path:
         return self.env.home
+
+    def when(self, at: float) -> str:
+        """In ISO 8601, in the bot's time zone."""
+        return datetime.fromtimestamp(at, ZoneInfo(self.toml.timezone)).isoformat(timespec="seconds")
 
 
 def load(toml: Path = Path("sayso.toml")) -> Settings:

@@ -34,7 +34,7 @@ async def new(use: Invocation) -> str:
 
 async def status(use: Invocation) -> Post:
     tasks, paused, undelivered, damaged, disk_trouble = await use.runner.tasks.status(use.sender, use.place)
-    model = use.runner.tasks.models.get("main")
+    model = use.runner.models.get("main")
     rows = {"sayso": "not running" if not model else "paused" if paused else f"running with {model.name}"}
     if disk_trouble:
         rows["disk"] = disk_trouble

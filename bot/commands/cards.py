@@ -13,25 +13,25 @@ async def pending(use: Invocation) -> Post:
     found = await use.runner.cards.pending(use.sender, id)
     rows: list[Fields] = [
         {
-            "id": card.opened.card,
-            "kind": card.opened.kind,
-            "tool": card.opened.tool,
-            "args": card.opened.args,
-            "text": card.opened.text,
-            "person": card.person.id,
-            "name": card.person.name,
-            "task": card.task,
-            "expires": use.when(card.opened.expires),
+            "id": each.card.id,
+            "kind": each.card.opened.kind,
+            "tool": each.card.opened.tool,
+            "args": each.card.opened.args,
+            "text": each.card.opened.text,
+            "person": each.task.person.id,
+            "name": each.task.person.name,
+            "task": each.task.root,
+            "expires": use.when(each.card.opened.expires),
         }
-        for card in found
+        for each in found
     ]
     if not id:
         return listing(rows, _waiting, "No card is waiting.")
     if not found:
         raise CannotDo("No such card is waiting for you.")
-    card = found[0]
+    post = found[0].post
     return Post(
-        card.title, plain=True, verbatim=card.body, notes=card.notes, task=card.task, data=tuple(rows)
+        post.title, plain=True, verbatim=post.verbatim, notes=post.notes, task=post.task, data=tuple(rows)
     )
 
 
@@ -46,7 +46,7 @@ def _waiting(row: Fields) -> tuple[str, ...]:
 async def _decide(use: Invocation, id: str, action: str, text: str) -> str:
     cards = use.runner.cards
     answer = str(await cards.decide(use.sender, id, action, text))
-    if cards.tasks_go_on or ((card := await cards.one(use.sender, id)) and card.opened.kind == "admission"):
+    if use.runner.models or ((view := await cards.one(use.sender, id)) and view.task.asked.is_knock):
         return answer
     return f"{answer} The task goes on when sayso next runs."
 

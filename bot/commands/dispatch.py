@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from difflib import get_close_matches
-from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -59,8 +58,8 @@ class Invocation:
         return CannotDo(f"Use it like this: {self.spelt(self.entry.synopsis)}")
 
     def when(self, at: float) -> str:
-        """In ISO 8601, for a row. `clock` shortens it for people."""
-        return datetime.fromtimestamp(at, ZoneInfo(self.settings.toml.timezone)).isoformat(timespec="seconds")
+        """For a row. `clock` shortens it for people."""
+        return self.settings.when(at)
 
 
 def spelt(runner: Service, place: Place, command: str) -> str:

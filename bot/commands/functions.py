@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 
 from ...runner.contracts.channel import Post
-from . import admission, basics, cards, damage, erase, memory, money, oversight, policy, schedules, trace
+from . import admission, basics, cards, erase, memory, money, oversight, policy, schedules, trace
 from .dispatch import Invocation
 
 FUNCTIONS: dict[str, Callable[[Invocation], Awaitable[Post | str]]] = {
@@ -14,7 +14,7 @@ FUNCTIONS: dict[str, Callable[[Invocation], Awaitable[Post | str]]] = {
         (cards.pending, cards.approve, cards.deny, cards.edit, cards.answer, cards.ran),
         (cards.grants, cards.revoke),
         (oversight.tasks, oversight.pause, oversight.resume, oversight.model, oversight.undelivered),
-        (damage.damage, trace.trace, money.cost, money.budget, policy.policy),
+        (oversight.damage, trace.trace, money.cost, money.budget, policy.policy),
         (admission.allow, admission.block, erase.erase),
     )
     for function in functions

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from ...runner.contracts.channel import Post
 from ...runner.contracts.errors import CannotDo
-from ...runner.service import dollars
+from ...runner.contracts.text import counted
+from ...runner.service import describe_damage, dollars
 from .dispatch import Invocation, clock, listing
 
 
@@ -39,7 +40,7 @@ async def resume(use: Invocation) -> str:
 
 async def model(use: Invocation) -> str:
     names = {"main": use.settings.env.sayso_model or "the default"} | use.settings.toml.models
-    names |= {role: model.name for role, model in use.runner.tasks.models.items()}
+    names |= {role: model.name for role, model in use.runner.models.items()}
     choices = ", ".join(f"{role} ({name})" for role, name in names.items())
     wanted = next(
         (role for role, name in names.items() if use.text.lower() in (role.lower(), name.lower())), None
@@ -65,3 +66,20 @@ async def undelivered(use: Invocation) -> Post | str:
         raise use.misuse()
     await use.runner.tasks.retry_or_drop(use.deed, int(id), retry=action == "retry")
     return "Trying again." if action == "retry" else "Dropped."
+
+
+async def damage(use: Invocation) -> Post | str:
+    if use.words == ["clear"]:
+        return f"Deleted {counted(await use.runner.damage.clear(use.sender), 'damaged record')}."
+    if use.text:
+        raise use.misuse()
+    return listing(
+        [row | {"at": use.when(row["at"])} for row in await use.runner.damage.records()],
+        lambda row: (
+            row["id"],
+            describe_damage(row["what"], row["conversation"], row["task"]),
+            row["why"],
+            clock(row["at"]),
+        ),
+        "Every stored record can be read.",
+    )

@@ -67,7 +67,7 @@ async def runs(trials: Sequence[Trial], repeat: int, judge: Model | None, purse:
 
 async def _scored(stage: Stage, number: int, judge: Model | None, purse: Purse) -> Run:
     evaluation, expect = stage.runner.evaluation, stage.case.expect
-    families = [await stage.runner.records.family(id) for id in stage.tasks]
+    families = [await evaluation.family(id) for id in stage.tasks]
     tasks = [task for family in families for task in family]
     asked = [family[0] for family in families if family[0].ended]
     last, charges = asked[-1], await evaluation.charges()

@@ -127,7 +127,7 @@ class Stage:
             action = "approve" if agreed and opened.kind != "budget" else "deny"
         try:
             approver = Person(min(yet_to_vote, default=OWNER), "an approver")
-            await self.runner.decide(approver, card.id, action, text)
+            await self.runner.cards.decide(approver, card.id, action, text)
         except CannotDo:
             await self._stop()
 

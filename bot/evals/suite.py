@@ -18,7 +18,7 @@ from ...runner.contracts.config import Named, OneOrMany, Table
 from ...runner.contracts.errors import SetupError
 from ...runner.contracts.text import like
 from ...runner.contracts.tool import Risk
-from ...runner.service import Ending
+from ...runner.service import KINDS, Ending
 from ..files import read_toml, validated
 
 STARTER = Path(__file__).with_name("starter.toml")
@@ -153,7 +153,7 @@ class Case(Table):
     samples: Paths = ()  # files beside the suite, copied into the workspace
     approve: Annotated[tuple[Calls, ...], OneOrMany] = ()
     answers: Texts = ()
-    unknown: Literal["skip", "ran", "again"] = "skip"
+    unknown: Literal[tuple(KINDS["unknown"].actions)] = "skip"  # type: ignore[valid-type]
     script: tuple[Cue, ...] = ()
     settings: dict[str, Any] = Field(default_factory=dict)
     expect: Expect

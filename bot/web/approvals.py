@@ -9,13 +9,13 @@ from .routes import HttpError, Route, WebRequest
 from .shapes import Approval, Approvals, Decision, moment
 
 
-def described(card: CardView) -> Approval:
-    opened = card.opened
+def described(view: CardView) -> Approval:
+    card, opened = view.card, view.card.opened
     return Approval(
-        id=opened.card,
+        id=card.id,
         kind=opened.kind,
-        task=card.task,
-        person=card.person.id,
+        task=view.task.root,
+        person=view.task.person.id,
         created=moment(opened.at),
         expires=moment(opened.expires),
         tool=opened.tool or None,
@@ -24,45 +24,45 @@ def described(card: CardView) -> Approval:
         choices=list(opened.choices),
         reasons=list(opened.why),
         quorum=opened.terms.quorum,
-        votes=card.votes,
-        actions=card.actions if card.theirs else [],
+        votes=[vote.id for vote in card.votes],
+        actions=view.actions if view.theirs else [],
         grants=list(opened.grants),
-        decision=card.decision,
+        decision=card.choice,
     )
 
 
 async def _find(visit: WebRequest, id: str) -> CardView:
-    if not (card := await visit.site.runner.cards.one(visit.person, id)):
+    if not (view := await visit.runner.cards.one(visit.person, id)):
         raise HttpError(404, "There is no such card.")
-    return card
+    return view
 
 
 async def decide(visit: WebRequest, id: str, action: str, text: str | None) -> str | Form:
     """With a status for each way of being declined."""
     try:
-        return await visit.site.runner.cards.decide(visit.person, id, action, text)
+        return await visit.runner.cards.decide(visit.person, id, action, text)
     except CannotDo as reason:
-        card = await _find(visit, id)
-        raise HttpError(409 if card.decision else 400 if card.theirs else 403, str(reason)) from None
+        view = await _find(visit, id)
+        raise HttpError(409 if view.card.decided else 400 if view.theirs else 403, str(reason)) from None
 
 
 async def list_approvals(visit: WebRequest) -> Approvals:
     """The open cards that the caller may see, those closest to expiry first. With `page`, 50 at a time."""
-    page, found = visit.page, await visit.site.runner.cards.pending(visit.person)
+    page, found = visit.page, await visit.runner.cards.pending(visit.person)
     shown = found[page.span] if page.number else found
     return Approvals(approvals=list(map(described, shown)), **page.among(len(found)))
 
 
 async def decide_approval(visit: WebRequest) -> Approval:
     """Decide a card."""
-    decision, card = await visit.body(Decision), await _find(visit, visit.id)
+    decision, view = await visit.body(Decision), await _find(visit, visit.id)
     # A typed `approve` also means "run it again" and "spend more". A program must say which it means.
-    if not card.decision and decision.action not in card.actions:
-        raise HttpError(400, f"This card offers {', '.join(card.actions)}.")
+    if not view.card.decided and decision.action not in view.actions:
+        raise HttpError(400, f"This card offers {', '.join(view.actions)}.")
     text = json.dumps(decision.args) if decision.action == "edit" else decision.text or ""
     said = await decide(visit, visit.id, decision.grant or decision.action, text)
     after = await _find(visit, visit.id)
-    if after.decision == "expired":
+    if after.card.choice == "expired":
         raise HttpError(409, str(said))
     return described(after)
 

@@ -79,17 +79,17 @@ def _drawn(post: Post) -> Json:
     return asdict(post) | {"html": "" if literal else _html(post.text), "file": post.file and post.file.name}
 
 
-def _card(card: CardView) -> Json:
-    """Whole, since a page has room that a platform's message lacks."""
+def _card(view: CardView) -> Json:
+    post, opened = view.post, view.card.opened
     return {
-        "id": card.opened.card,
-        "task": None if card.opened.kind == "admission" else card.task,  # a stranger has none to show
-        "title": card.title,
-        "body": card.body,
-        "notes": card.notes,
-        "created": moment(card.opened.at),
-        "expires": moment(card.opened.expires),
-        "buttons": card.buttons if card.theirs else (),
+        "id": post.card,
+        "task": None if view.task.asked.is_knock else post.task,  # a stranger has none to show
+        "title": post.title,
+        "body": post.verbatim,
+        "notes": post.notes,
+        "created": moment(opened.at),
+        "expires": moment(opened.expires),
+        "buttons": post.buttons if view.theirs else (),
     }
 
 
@@ -97,12 +97,11 @@ async def overview(visit: WebRequest) -> Json:
     """What every page shows."""
     person = visit.person
     waiting, task = await visit.runner.cards.pending(person), visit.request.query.get("task")
-    shown = [each for each in waiting if each.task == task] if task else waiting[visit.page.span]
-    rights = await visit.runner.web.rights(person)
+    shown = [each for each in waiting if each.task.root == task] if task else waiting[visit.page.span]
     return visit.page.among(len(waiting)) | {
         "person": person.id,
-        "owner": rights.owner,
-        "admitted": rights.admitted,
+        "owner": visit.runner.people.is_owner(person),
+        "admitted": visit.runner.people.admits(person),
         "paused": await visit.runner.monitoring.paused(),
         "attachment_bytes": visit.site.settings.toml.limits.attachment_bytes,
         "commands": list(TABLE),

@@ -3,8 +3,6 @@
 import asyncio
 import csv
 import io
-from datetime import datetime
-from zoneinfo import ZoneInfo
 
 from aiohttp import web
 
@@ -18,11 +16,8 @@ COLUMNS = ("time", "person", "action", "detail")
 
 async def audit_rows(visit: WebRequest, span: slice) -> tuple[list[tuple[str, ...]], int]:
     """Those in the span, newest first, and how many there are in all."""
-    entries, zone = await visit.runner.monitoring.audit_log(), ZoneInfo(visit.site.settings.toml.timezone)
-    rows = (
-        (datetime.fromtimestamp(at, zone).isoformat(timespec="seconds"), person, action, visible(detail))
-        for at, person, action, detail in entries[span]
-    )
+    entries, when = await visit.runner.monitoring.audit_log(), visit.site.settings.when
+    rows = ((when(at), person, action, visible(detail)) for at, person, action, detail in entries[span])
     return await asyncio.to_thread(list, rows), len(entries)
 
 

@@ -3,8 +3,6 @@
 import json
 import sys
 from argparse import ArgumentParser, Namespace
-from datetime import datetime
-from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -61,11 +59,7 @@ async def _new(settings: Settings, kept: Tokens, args: Namespace) -> int:
 
 
 async def _list(settings: Settings, kept: Tokens, args: Namespace) -> int:
-    zone = ZoneInfo(settings.toml.timezone)
-    rows = [
-        row | {"created": datetime.fromtimestamp(row["created"], zone).isoformat(timespec="seconds")}
-        for row in await kept.listed()
-    ]
+    rows = [row | {"created": settings.when(row["created"])} for row in await kept.listed()]
     lines = "\n".join("  ".join(row.values()).rstrip() for row in rows)
     print(json.dumps(rows, indent=2) if args.json else lines or "There are no API tokens.")
     return 0

@@ -80,12 +80,12 @@ class WebRequest:
         """Use the command table, as this person."""
         entry = TABLE.get(text.split()[0].lower().lstrip("/")) if text.strip() else None
         place = place_of(self.person.id, conversation)
-        commands = Commands(self.site.runner, self.site.settings)
+        commands = Commands(self.runner, self.site.settings)
         post, _ = await commands(Command(place, "", self.person, text, private=True, discreet=True))
         redact = self.runner.web.redact
         post = replace(post, text=redact(post.text), verbatim=redact(post.verbatim))
         if post.outcome == "failed":
-            forbidden = entry and not may_use(self.site.runner, self.person, entry)
+            forbidden = entry and not may_use(self.runner, self.person, entry)
             raise HttpError(403 if forbidden else 400, post.text)
         return post
 
@@ -111,15 +111,14 @@ async def anyone(site: Site, request: web.Request) -> Person:
     person = OWNER if same_secret(token, console) else await site.runner.web.tokens.holder(token)
     if not person:
         raise HttpError(401, "This needs a valid token, sent as Authorization: Bearer TOKEN.")
-    rights = await site.runner.web.rights(person)
-    if not (rights.admitted or rights.approver):
+    if not await site.runner.people.knows(person):
         raise HttpError(403, f"This token stands for {person.id}, who is not admitted.")
     return person
 
 
 async def owners(site: Site, request: web.Request) -> Person:
     person = await anyone(site, request)
-    if not (await site.runner.web.rights(person)).owner:
+    if not site.runner.people.is_owner(person):
         raise HttpError(403, "This is for owners alone.")
     return person
 

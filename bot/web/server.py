@@ -39,7 +39,7 @@ async def serving(runner: Service, settings: Settings) -> AsyncIterator[None]:
     from .routes import Site
 
     console, served = settings.toml.console, settings.home / tokens.CONSOLE_ADDRESS
-    channel = runner.web.channels[PLATFORM]
+    channel = runner.people.channels[PLATFORM]
     assert isinstance(channel, WebChannel)
     channel.attach(runner.web.board)
     if not console.enabled:

@@ -54,7 +54,7 @@ async def start_task(visit: WebRequest) -> Task:
 
 async def get_task(visit: WebRequest) -> Task:
     """A task as it stands, with its answer once it is over."""
-    return _described(await visit.runner.web.task(visit.person, visit.id))
+    return _described(await visit.runner.tasks.view(visit.person, visit.id))
 
 
 async def stop_task(visit: WebRequest) -> Task:

@@ -51,7 +51,7 @@ def filled(template: str, body: str) -> str:
 
 async def _destination(runner: Service, hook: WebhookSettings) -> tuple[Place, bool]:
     """Where the task runs, and whether that is the person's own DM."""
-    platform, channels = hook.person.partition(":")[0], runner.web.channels
+    platform, channels = hook.person.partition(":")[0], runner.people.channels
     named = Place.parse(hook.conversation) if hook.conversation else None
     if named and named.platform not in channels:
         raise HttpError(503, f"This webhook's conversation is on {named.platform}, which is not set up.")

@@ -1,8 +1,7 @@
 """Cards as plain data, deciding them, and the grants that they give."""
 
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -10,11 +9,9 @@ from ..approvals import drawing
 from ..approvals.decisions import Decisions
 from ..approvals.kinds import PLAIN_ACTIONS
 from ..approvals.people import People
-from ..contracts.channel import Button, Form, Person
+from ..contracts.channel import Form, Person, Post
 from ..contracts.errors import CannotDo
-from ..contracts.model import Model
 from ..journal import Journal, audit, replay
-from ..journal.events import Opened
 from ..journal.tasks import Card, Task
 from ..store import Store, Tx
 from ..store.queries import cards as queries
@@ -24,19 +21,22 @@ BATCH = 20  # conversations read in a transaction, so that replies are not held 
 
 @dataclass(frozen=True)
 class CardView:
-    """A card, whole, as one person finds it."""
+    """A card as one person finds it. It is drawn only if it is shown, and outside any transaction."""
 
-    opened: Opened  # what it asks, of whom and until when
-    task: str  # the one that a person asked for
-    person: Person
-    title: str
-    body: str
-    notes: tuple[str, ...]
-    buttons: tuple[Button, ...]
-    actions: list[str]  # what a program may name
-    votes: list[str]
-    decision: str | None
+    task: Task
+    card: Card
     theirs: bool  # to decide
+
+    @property
+    def post(self) -> Post:
+        """Whole, with no platform's limit on its length."""
+        return replace(drawing.draw(self.task, self.card), verbatim=drawing.body(self.card))
+
+    @property
+    def actions(self) -> list[str]:
+        """What a program may name."""
+        offered = (button.id.partition(":")[0] for button in self.post.buttons)
+        return [action for action in offered if action in PLAIN_ACTIONS]
 
 
 @dataclass(frozen=True)
@@ -44,12 +44,6 @@ class CardDesk:
     store: Store
     people: People
     decisions: Decisions
-    models: Mapping[str, Model]
-
-    @property
-    def tasks_go_on(self) -> bool:
-        """False where the home is open only for a command."""
-        return bool(self.models)
 
     async def pending(self, person: Person, id: str | None = None) -> list[CardView]:
         """The open cards that the person may see, those closest to expiry first."""
@@ -59,8 +53,8 @@ class CardDesk:
             found += await self.store.transact(
                 partial(self._visible, person, conversations[start : start + BATCH])
             )
-        found = [each for each in found if id in (None, each.opened.card)]
-        return sorted(found, key=lambda each: (each.opened.expires, each.opened.card))
+        found = [each for each in found if id in (None, each.card.id)]
+        return sorted(found, key=lambda each: (each.card.opened.expires, each.card.id))
 
     def _visible(self, person: Person, conversations: list[str], tx: Tx) -> list[CardView]:
         """To their approvers as things stand now, and to an owner unless it is someone's own affair."""
@@ -69,7 +63,7 @@ class CardDesk:
             for task, card in [(each, one) for each in j.state.open_tasks for one in each.open_cards]:
                 terms, theirs = self.decisions.authority(j, task, card, person)
                 if theirs or (self.people.is_owner(person) and not (terms.personal and task.asked.private)):
-                    found.append(_view(task, card, theirs))
+                    found.append(CardView(task, card, theirs))
         return found
 
     async def one(self, person: Person, id: str) -> CardView | None:
@@ -78,23 +72,23 @@ class CardDesk:
         def find(tx: Tx) -> CardView | None:
             if not (row := tx.one(queries.BY_ID, id)):
                 return None
-            card = (task := replay(tx, row["task"])).card(id)
-            return self._view_for(tx, person, task, card)
+            task = replay(tx, row["task"])
+            return self._view(tx, person, task, task.card(id))
 
         return await self.store.transact(find)
 
     def of_task(self, tx: Tx, person: Person, task: Task) -> list[CardView]:
         """Its open cards, and those of the tasks that it has delegated to. For other operations."""
-        found = [self._view_for(tx, person, task, card) for card in task.open_cards]
+        found = [self._view(tx, person, task, card) for card in task.open_cards]
         for (child,) in tx.run(queries.OPEN_CHILDREN, task.id):
             found += self.of_task(tx, person, replay(tx, child))
         return found
 
-    def _view_for(self, tx: Tx, person: Person, task: Task, card: Card) -> CardView:
+    def _view(self, tx: Tx, person: Person, task: Task, card: Card) -> CardView:
         if card.decided:
-            return _view(task, card, False)
+            return CardView(task, card, False)
         j = Journal(tx, tx.value(queries.CONVERSATION, card.id))
-        return _view(task, card, self.decisions.authority(j, task, card, person)[1])
+        return CardView(task, card, self.decisions.authority(j, task, card, person)[1])
 
     async def decide(self, by: Person, id: str, action: str, text: str | None = None) -> str | Form:
         """`approve` and `deny` stand for whatever agrees to or refuses this kind of card."""
@@ -114,15 +108,3 @@ class CardDesk:
 
     def _reach(self, person: Person) -> tuple[float, int, str]:
         return time.time(), int(self.people.is_owner(person)), person.id
-
-
-def _view(task: Task, card: Card, theirs: bool) -> CardView:
-    post = drawing.draw(task, card)
-    offered = (button.id.partition(":")[0] for button in post.buttons)
-    return CardView(
-        *(card.opened, task.root, task.person, post.title, drawing.body(card), post.notes, post.buttons),
-        actions=[action for action in offered if action in PLAIN_ACTIONS],
-        votes=[vote.id for vote in card.votes],
-        decision=card.choice,
-        theirs=theirs,
-    )

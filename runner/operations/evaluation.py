@@ -1,24 +1,26 @@
-"""What an evaluation needs to play a case and score it. It has the home to itself."""
+"""What evaluations need: to play a case and score it, and to make a case of a past task."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from ..approvals.cards import Cards
 from ..approvals.decisions import Decisions
+from ..approvals.people import TERMINAL
 from ..contracts.channel import Person
-from ..contracts.errors import CannotDo
+from ..contracts.errors import CannotDo, SetupError
 from ..contracts.redact import Redactor
 from ..contracts.tool import Context
 from ..core.completion import Judge
 from ..core.contexts import Contexts
-from ..journal import replay
+from ..journal import audit, family, replay
 from ..journal.state import State
 from ..journal.tasks import Card, Task
 from ..models.prices import Prices
 from ..store import Store, Tx
-from ..store.home import Home
+from ..store.home import DATABASE, Home, open_store
 from ..store.queries import records as sql
 
 
@@ -30,6 +32,8 @@ class Charge(NamedTuple):
 
 @dataclass(frozen=True)
 class Evaluation:
+    """It has the home to itself."""
+
     home: Home
     store: Store
     redact: Redactor
@@ -63,6 +67,10 @@ class Evaluation:
 
         await self.store.transact(run)
 
+    async def family(self, task: str) -> list[Task]:
+        """The task, and then all that it delegated to."""
+        return await self.store.transact(lambda tx: family(tx, task))
+
     async def charges(self) -> list[Charge]:
         """Oldest first."""
         return [Charge(*row) for row in await self.store.read(sql.CHARGES)]
@@ -73,3 +81,36 @@ class Evaluation:
     def context(self, task: Task, call: str, tool: str) -> Context:
         """For running a tool after the task, outside its journal."""
         return self.contexts.of(State(str(task.place)), task, call, tool)
+
+
+@dataclass(frozen=True)
+class PastTask:
+    family: list[Task]
+    later_messages: list[str]  # which joined it while it ran
+    long_results: dict[str, str | None]  # by call, where the journal holds only a part
+    disliked: bool
+
+
+async def past_task(home: Path, url: str | None, id: str) -> PastTask:
+    """A task to make a case of. It takes no lock on the home, so the bot may be running."""
+    if not url and not (home / DATABASE).is_file():
+        raise SetupError(f"There are no tasks yet in {home}.")
+    async with open_store(home, url) as store:
+        return await store.transact(lambda tx: _past_task(tx, id))
+
+
+def _past_task(tx: Tx, id: str) -> PastTask:
+    if not (row := tx.one(sql.TASK, id)):
+        raise SetupError(f"There is no task {id}. `sayso tasks` lists them.")
+    task = (tasks := family(tx, id))[0]
+    if not task.ended:
+        raise SetupError(
+            f"Task {id} joined {task.joined}: use that." if task.joined else f"Task {id} is not over."
+        )
+    if not task.asked.text:
+        raise SetupError(f"Task {id} has no text: it was erased, or was only an attachment.")
+    if row["private"] and row["person"] != TERMINAL:
+        audit.record(tx, TERMINAL, "eval", f"made a case of task {id}, private to {row['person']}")
+    joined = tx.run(sql.JOINED, str(task.place), f'%"into":"{id}"%')
+    results = {action.id: tx.value(sql.WHOLE_RESULT, action.id) for each in tasks for action in each.actions}
+    return PastTask(tasks, [replay(tx, each).asked.text for (each,) in joined], results, row["accepted"] == 0)

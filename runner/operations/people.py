@@ -24,6 +24,11 @@ class PeopleOperations:
     def admits(self, person: Person) -> bool:
         return self.people.admits(person)
 
+    async def knows(self, person: Person) -> bool:
+        """Whether they are admitted, or else an approver, as things stand now."""
+        await self.people.refresh()
+        return self.people.admits(person) or self.people.may_approve(person)
+
     async def allow(self, by: Person, id: str, is_channel: bool) -> str:
         def run(tx: Tx) -> str:
             if not (is_channel or tx.one(sql.IS_CHANNEL, id)):

@@ -1,22 +1,24 @@
 """Looking at tasks, stopping them, and the switches that they run under."""
 
 import time
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ..approvals import budget
 from ..approvals.decisions import Decisions
 from ..approvals.people import People
 from ..contracts.channel import Person, Place
 from ..contracts.errors import CannotDo
-from ..contracts.model import Model
 from ..core.compaction import compactable
 from ..core.disk_watch import DiskWatch
 from ..delivery import outbox
-from ..journal import Journal
+from ..journal import Journal, replay
 from ..journal.events import Compacted
+from ..journal.tasks import Task
 from ..store import Row, Store, Tx
 from ..store.queries import tasks as sql
+from ..store.queries.web import REQUESTER
+from .cards import CardDesk, CardView
 from .deed import Deed
 from .trace import Trace, trace
 
@@ -29,13 +31,20 @@ class Status(NamedTuple):
     disk_trouble: str | None
 
 
+class TaskView(NamedTuple):
+    task: Task
+    usd: float
+    hidden: bool  # it is someone else's private task, so its words must not be shown
+    cards: list[CardView]  # the open ones
+
+
 @dataclass(frozen=True)
 class TaskOperations:
     store: Store
     people: People
     decisions: Decisions
     disk_watch: DiskWatch
-    models: Mapping[str, Model]
+    cards: CardDesk
 
     async def stop(self, by: Person, place: Place, id: str | None) -> list[str]:
         """Stop one task or else what the person may stop here. Returns those that were stopped."""
@@ -86,6 +95,20 @@ class TaskOperations:
             rows = await self.store.read(sql.NEWEST_OPEN, of_each, 0)
             rows += await self.store.read(sql.NEWEST_OVER, of_each, 0)
         return list(map(dict, rows)), open + over
+
+    async def view(self, viewer: Person, id: str) -> TaskView | None:
+        """None unless it is the viewer's own, or they are an owner."""
+        return await self.store.transact(lambda tx: self.view_in(tx, viewer, id))
+
+    def view_in(self, tx: Tx, viewer: Person, id: str) -> TaskView | None:
+        requester = tx.value(REQUESTER, id)
+        own = requester and self.people.human(requester) == self.people.human(viewer.id)
+        if not (own or (requester and self.people.is_owner(viewer))):
+            return None
+        task = replay(tx, id)
+        hidden = task.asked.private and not own
+        cards = [] if hidden else self.cards.of_task(tx, viewer, task)
+        return TaskView(task, budget.task_cost(tx, id), hidden, cards)
 
     async def trace(self, viewer: Person, id: str, reveal: bool) -> Trace:
         return await self.store.transact(lambda tx: trace(self.people, tx, viewer, id, reveal))

@@ -31,17 +31,12 @@ class Step(NamedTuple):
     usd: float | None = None
 
 
-def is_private_from(people: People, tx: Tx, viewer: Person, task: str) -> bool:
-    row = tx.one(sql.BY_ID, task)
-    return bool(row and row["private"] and people.human(row["person"]) != people.human(viewer.id))
-
-
 def trace(people: People, tx: Tx, viewer: Person, id: str, reveal: bool) -> Trace:
     """To reveal the content of someone else's private task goes in the audit log."""
     task, events = tx.one(sql.BY_ID, id), history(tx, id)
     if not task or not events:
         raise CannotDo("There is no such task.")
-    private = is_private_from(people, tx, viewer, id)
+    private = bool(task["private"]) and people.human(task["person"]) != people.human(viewer.id)
     if private and reveal:
         audit.record(tx, viewer.id, "view", f"task {id} of {task['person']}")
     hidden = private and not reveal

@@ -12,19 +12,18 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
-from ..approvals import budget
+from ..approvals.admission import Admission
 from ..approvals.people import TERMINAL, People
-from ..contracts.channel import Channel, File, Message, Person, Place, Post
+from ..contracts.channel import File, Message, Person, Place, Post
 from ..contracts.errors import CannotDo
 from ..contracts.redact import Redactor
 from ..core.intake import Intake
 from ..core.progress import LONGEST, Progress
-from ..journal import audit, replay
-from ..journal.tasks import Task
+from ..journal import audit
 from ..store import Store, Tx
 from ..store.home import open_store
 from ..store.queries import web as queries
-from .cards import CardDesk, CardView
+from .tasks import TaskOperations, TaskView
 
 BOARD_CHANGED = "web post"  # the store's signal
 
@@ -138,27 +137,14 @@ class Idempotency(NamedTuple):
     request: str  # what must be the same when the key comes again
 
 
-class Rights(NamedTuple):
-    owner: bool
-    admitted: bool
-    approver: bool
-
-
-class TaskView(NamedTuple):
-    task: Task
-    usd: float
-    hidden: bool  # it is someone else's private task, so its words must not be shown
-    cards: list[CardView]  # the open ones
-
-
 @dataclass(frozen=True)
 class Web:
     store: Store
     people: People
     redact: Redactor
-    channels: Mapping[str, Channel]
+    admission: Admission
     intake: Intake
-    cards: CardDesk
+    tasks: TaskOperations
     progress: Progress
 
     @property
@@ -173,11 +159,6 @@ class Web:
         """It is given the task that changed, or nothing if the board did."""
         for topic in ("event", BOARD_CHANGED):
             self.store.listen(topic, listener)
-
-    async def rights(self, person: Person) -> Rights:
-        await self.people.refresh()
-        people = self.people
-        return Rights(people.is_owner(person), people.admits(person), people.may_approve(person))
 
     async def start(
         self, message: Message, once: Idempotency, shown: Mapping[str, Post] | None = None, **details: Any
@@ -204,31 +185,19 @@ class Web:
             return task
 
         await self.people.refresh()
-        return await self.store.transact(lambda tx: (id := begin(tx), self._view(tx, message.sender, id)))
+        return await self.store.transact(
+            lambda tx: (id := begin(tx), self.tasks.view_in(tx, message.sender, id))
+        )
 
     def _check(self, tx: Tx, message: Message) -> None:
         if not self.people.admits(message.sender):
             raise NotStarted("barred", f"{message.sender.id} is not admitted.")
-        if self.cards.decisions.admission.shut_out(message.sender, message.place, message.private):
+        if self.admission.shut_out(message.sender, message.place, message.private):
             raise NotStarted("barred", f"An owner has blocked {message.place.room}.")
         if not message.text.strip() and not message.attachments:
             raise NotStarted("empty", "The text is empty.")
         if refusal := self.intake.over_a_limit(tx, message):
             raise NotStarted("too many" if refusal.flood else "too large", str(refusal))
-
-    async def task(self, viewer: Person, id: str) -> TaskView | None:
-        """None unless it is the viewer's own, or they are an owner."""
-        return await self.store.transact(lambda tx: self._view(tx, viewer, id))
-
-    def _view(self, tx: Tx, viewer: Person, id: str) -> TaskView | None:
-        requester = tx.value(queries.REQUESTER, id)
-        own = requester and self.people.human(requester) == self.people.human(viewer.id)
-        if not (own or (requester and self.people.is_owner(viewer))):
-            return None
-        task = replay(tx, id)
-        hidden = task.asked.private and not own
-        cards = [] if hidden else self.cards.of_task(tx, viewer, task)
-        return TaskView(task, budget.task_cost(tx, id), hidden, cards)
 
     def text_so_far(self, task: str) -> str:
         return self.redact(self.progress.texts.get(task, ""))[-LONGEST:]
