@@ -13,7 +13,7 @@ from .approvals.decisions import Decisions
 from .approvals.gate import Gate
 from .approvals.guard import Guard
 from .approvals.holds import Holds
-from .approvals.kinds import PLAIN_ACTIONS
+from .approvals.kinds import KINDS, PLAIN_ACTIONS
 from .approvals.leaks import Leaks
 from .approvals.people import People, is_group
 from .approvals.policy import Policy
@@ -64,16 +64,15 @@ from .operations.damage import Damage
 from .operations.data import Examination, copy_database, examine, exporting, move_to_postgres
 from .operations.deed import Deed
 from .operations.erasure import Erasure, Losses
-from .operations.evaluation import Evaluation
+from .operations.evaluation import Evaluation, PastTask, past_task
 from .operations.memory import MemoryOperations
 from .operations.money import CAPS, MoneyOperations
 from .operations.monitoring import Monitoring
 from .operations.people import PeopleOperations
 from .operations.policy import PolicyDraft, PolicyOperations
-from .operations.records import PastTask, Records, past_task
 from .operations.schedules import ScheduleOperations
-from .operations.tasks import TaskOperations
-from .operations.web import Board, Idempotency, NotStarted, TaskView, Tokens, Web, digest
+from .operations.tasks import TaskOperations, TaskView
+from .operations.web import Board, Idempotency, NotStarted, Tokens, Web, digest
 from .schedules.configured import ScheduleSettings
 from .schedules.firing import Firing
 from .schedules.for_tools import CallersSchedules
@@ -97,6 +96,7 @@ __all__ = [
     "CAPS",
     "CONCURRENCY",
     "DATABASE",
+    "KINDS",
     "MOVED",
     "PLAIN_ACTIONS",
     "PREFIXES",
@@ -217,7 +217,7 @@ async def build(
         guard = Guard(config, people, redact, ledger, cards, holds, gate)
         admission = Admission(store, people, redact, cards)
         decisions = Decisions(config, store, people, redact, tools, ledger, cards, gate, admission)
-        desk = CardDesk(store, people, decisions, models)
+        desk = CardDesk(store, people, decisions)
 
         # The steps of a task
         judge, results = Judge(meter, redact), Results(config, redact)
@@ -246,7 +246,7 @@ async def build(
 
         yield Service(
             *(config, home, store, mender, engine, work, by_name, jobs, policy, prices),
-            *(intake, admission, decisions, loop, courier, disk_watch),
+            *(intake, admission, loop, courier, disk_watch),
             Firing(store, people, by_name, work, intake),
             lambda channel, commands: Listener(
                 *inbox, channel, commands, courier, config.limits.reconnect_seconds
@@ -254,17 +254,16 @@ async def build(
             tools=tools,
             models=models,
             connections=listeners,
-            tasks=TaskOperations(store, people, decisions, disk_watch, models),
+            tasks=(tasks := TaskOperations(store, people, decisions, disk_watch, desk)),
             money=MoneyOperations(store, ledger),
             people=PeopleOperations(store, people, admission, by_name),
             policy=PolicyOperations(store, gate, by_name),
             monitoring=Monitoring(store, ledger, listeners),
-            web=Web(store, people, redact, by_name, intake, desk, progress),
+            web=Web(store, people, redact, admission, intake, tasks, progress),
             memory=MemoryOperations(facts, Links(store, people)),
             schedules=ScheduleOperations(config, store, people, by_name),
             damage=Damage(mender),
             erasure=Erasure(store, home, people, work, decisions, mender),
             cards=desk,
-            records=Records(store),
             evaluation=Evaluation(home, store, redact, prices, cards, decisions, contexts, judge),
         )

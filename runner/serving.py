@@ -9,9 +9,8 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from .approvals.admission import Admission
-from .approvals.decisions import Decisions
 from .approvals.policy import Policy
-from .contracts.channel import Channel, Form, Message, Person
+from .contracts.channel import Channel, Message
 from .contracts.config import Config
 from .contracts.model import Model
 from .contracts.tool import Tool
@@ -34,7 +33,6 @@ from .operations.money import MoneyOperations
 from .operations.monitoring import Monitoring
 from .operations.people import PeopleOperations
 from .operations.policy import PolicyOperations
-from .operations.records import Records
 from .operations.schedules import ScheduleOperations
 from .operations.tasks import TaskOperations
 from .operations.web import Web
@@ -61,7 +59,6 @@ class Service:
     _prices: Prices
     _intake: Intake
     _admission: Admission
-    _decisions: Decisions
     _loop: Loop
     _courier: Courier
     _disk_watch: DiskWatch
@@ -85,20 +82,11 @@ class Service:
     people: PeopleOperations
     money: MoneyOperations
     tasks: TaskOperations
-    records: Records
     evaluation: Evaluation
 
     async def submit(self, message: Message, **details: Any) -> str:
         """Start a task for a sender who needs no admission, and return its id. `details` are of `Asked`."""
         return await self._store.transact(lambda tx: self._intake.submit(tx, message, **details))
-
-    async def decide(self, by: Person, card: str, action: str, text: str | None = None) -> str | Form:
-        """Raises `CannotDo`."""
-        return await self._decisions.decide(by, card, action, text)
-
-    async def stop(self, by: Person, task: str) -> None:
-        """Raises `CannotDo`."""
-        await self._store.transact(lambda tx: self._decisions.stop(tx, by, task))
 
     async def offer_ownership(self) -> str | None:
         """A one-time code that makes its sender the owner, unless there is one already."""

@@ -1,7 +1,6 @@
-"""What `Agent` and evaluations read about tasks."""
+"""What evaluations read about tasks."""
 
 TASK = "SELECT * FROM tasks WHERE id = $1"
-TASK_OF_CARD = "SELECT task FROM cards WHERE id = $1"
 OLDEST_OPEN_CARD = "SELECT task, id FROM cards WHERE verdict IS NULL ORDER BY created LIMIT 1"
 ANY_OPEN_TASK = "SELECT 1 FROM tasks WHERE status IN ('queued', 'working', 'background', 'waiting') LIMIT 1"
 CHARGES = "SELECT model, input + output AS tokens, usd FROM charges ORDER BY id"
