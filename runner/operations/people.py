@@ -1,14 +1,14 @@
 """Who may use the bot, and on which platforms."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from ..approvals.admission import Admission
 from ..approvals.people import People
 from ..contracts.channel import Channel, Person
+from ..journal import audit
 from ..store import Store, Tx
 from ..store.queries import people as sql
-from .deed import Deed
 
 
 @dataclass(frozen=True)
@@ -24,21 +24,27 @@ class PeopleOperations:
     def admits(self, person: Person) -> bool:
         return self.people.admits(person)
 
-    async def allow(self, deed: Deed, id: str, is_channel: bool) -> str:
+    async def knows(self, person: Person) -> bool:
+        """Whether they are admitted, or else an approver, as things stand now."""
+        await self.people.refresh()
+        return self.people.admits(person) or self.people.may_approve(person)
+
+    async def allow(self, by: Person, id: str, is_channel: bool) -> str:
         def run(tx: Tx) -> str:
             if not (is_channel or tx.one(sql.IS_CHANNEL, id)):
-                return self.admission.admit(tx, deed.by, id)
-            self.people.set_standing(tx, id, None, deed.by.id)
-            deed.record(tx)
+                return self.admission.admit(tx, by, id)
+            self.people.set_standing(tx, id, None, by.id)
+            audit.record(tx, by.id, "allow", id)
             return f"{id} is open to people who are admitted."
 
-        answer = await self.store.transact(run)
-        await self.people.refresh()
-        return answer
+        return await self._change(run)
 
     async def block(self, by: Person, id: str) -> str:
-        answer = await self.store.transact(lambda tx: self.admission.block(tx, by, id))
-        await self.people.refresh()
+        return await self._change(lambda tx: self.admission.block(tx, by, id))
+
+    async def _change(self, run: Callable[[Tx], str]) -> str:
+        answer = await self.store.transact(run)
+        await self.people.refresh(max_age=0)  # what was read just before the commit would pass for fresh
         return answer
 
     async def standings(self) -> dict[str, tuple[str, str]]:

@@ -138,6 +138,20 @@ async def test_a_strangers_card_is_pending_like_any_other_but_is_no_task(bot):
     assert (await chat.answer_to(1, "pending")).data == () and not running.model.requests
 
 
+async def test_pending_gives_a_strangers_id_since_anyone_can_choose_any_name(bot):
+    chat = (await bot()).chat
+    await chat.say(7, "hi")
+    assert " · admit chat:7 · who gives the name Person 7 · " in await chat.command(1, "pending")
+
+
+async def test_the_audit_log_names_the_channel_that_here_stood_for(bot):
+    running = await bot()
+    for command in ("block here", "allow here"):
+        await running.chat.command(1, command, chat=7)
+    logged = [(entry.action, entry.detail) for entry in await running.runner.monitoring.audit_log()]
+    assert logged == [("allow", "chat:group7"), ("block", "chat:group7")]
+
+
 async def test_a_strangers_card_nags_nobody_and_expires_unheard(bot):
     running = await bot(env={"SAYSO_OWNERS": "chat:1"}, toml='approvals.escalate_to = ["chat:6"]')
     chat = running.chat
@@ -233,6 +247,22 @@ async def test_a_blocked_channel_and_its_threads_hear_only_owners_commands(bot):
     assert (await chat.ask(4, "hi", place=thread)).outcome == "done"
     await chat.say(7, "hi", chat=1)
     await chat.sees("Your id is `chat:7`")
+
+
+async def test_block_and_allow_hold_once_answered_though_people_were_read_just_before_the_commit(bot):
+    running, loop = await bot(), asyncio.get_running_loop()
+    chat, people = running.chat, running.parts.people
+    changed = people.changed
+
+    def read_meanwhile(tx):
+        changed(tx)
+        asyncio.run_coroutine_threadsafe(people.refresh(), loop).result()
+
+    people.changed = read_meanwhile
+    await chat.command(1, "block chat:4")
+    assert await chat.answer_to(4, "status") is None
+    await chat.command(1, "allow chat:4")
+    assert await chat.answer_to(4, "status") is not None
 
 
 async def test_naming_a_blocked_person_as_an_owner_brings_them_back(bot):
