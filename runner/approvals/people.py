@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 
 TERMINAL = "terminal:owner"
 KNOWN_FOR = 10  # seconds
+SETTLING = 5  # seconds after a change in which a read may have come before its commit
 TRUST_GROUPS_FOR = 600  # seconds, while a platform will not list them
 
 ONE_VOTE = (
@@ -45,7 +46,7 @@ class People:
         self._members: dict[str, tuple[float, set[str]]] = {}
         self._store: Store | None = None
         self._stored: dict[str, set[str]] = {}  # ids, by standing
-        self._loaded = self._all_known = -math.inf
+        self._loaded = self._all_known = self._unsettled_until = -math.inf
         self._changes = 0
 
     @property
@@ -67,6 +68,7 @@ class People:
     def changed(self, tx: Tx) -> None:
         """Admissions or links have, so every process must read them again."""
         self._expire()  # the signal may come after the next message
+        self._unsettled_until = time.monotonic() + SETTLING
         tx.signal("admissions")
 
     def _expire(self, key: str = "") -> None:
@@ -90,7 +92,7 @@ class People:
 
     async def refresh(self, max_age: float = 60) -> bool:
         """Read what is stored, and ask who is in the named groups. Returns whether every group is known."""
-        if self._store and time.monotonic() - self._loaded > max_age:
+        if self._store and self._loaded < max(time.monotonic() - max_age, self._unsettled_until):
             await self._load(self._store)
         known = True
         for group in self._groups:

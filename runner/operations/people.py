@@ -1,6 +1,6 @@
 """Who may use the bot, and on which platforms."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..approvals.admission import Admission
@@ -37,15 +37,10 @@ class PeopleOperations:
             audit.record(tx, by.id, "allow", id)
             return f"{id} is open to people who are admitted."
 
-        return await self._change(run)
+        return await self.store.transact(run)
 
     async def block(self, by: Person, id: str) -> str:
-        return await self._change(lambda tx: self.admission.block(tx, by, id))
-
-    async def _change(self, run: Callable[[Tx], str]) -> str:
-        answer = await self.store.transact(run)
-        await self.people.refresh(max_age=0)  # what was read just before the commit would pass for fresh
-        return answer
+        return await self.store.transact(lambda tx: self.admission.block(tx, by, id))
 
     async def standings(self) -> dict[str, tuple[str, str]]:
         """Each stored standing and who gave it, by id."""

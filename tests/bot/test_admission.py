@@ -249,7 +249,7 @@ async def test_a_blocked_channel_and_its_threads_hear_only_owners_commands(bot):
     await chat.sees("Your id is `chat:7`")
 
 
-async def test_block_and_allow_hold_once_answered_though_people_were_read_just_before_the_commit(bot):
+async def test_admission_holds_once_answered_though_people_were_read_just_before_the_commit(bot):
     running, loop = await bot(), asyncio.get_running_loop()
     chat, people = running.chat, running.parts.people
     changed = people.changed
@@ -263,6 +263,9 @@ async def test_block_and_allow_hold_once_answered_though_people_were_read_just_b
     assert await chat.answer_to(4, "status") is None
     await chat.command(1, "allow chat:4")
     assert await chat.answer_to(4, "status") is not None
+    await chat.say(7, "hi")
+    await chat.press(1, await chat.sees("Admit chat:7?"), "Admit")
+    assert await chat.answer_to(7, "status") is not None
 
 
 async def test_naming_a_blocked_person_as_an_owner_brings_them_back(bot):
