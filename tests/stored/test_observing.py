@@ -122,6 +122,8 @@ async def test_metrics_parse_and_count_what_happened(bot):
     )
     await pay_zebra(bot)
     await bot.chat.card(place=await bot.chat.say(5, 'do pay {"who": "otter"}', chat=8))
+    await bot.chat.say(9, "let me in")
+    await bot.chat.sees("Admit")
     await bot.chat.say(6, "outage")
     while not await bot.parts.store.read("SELECT 1 FROM events WHERE kind = 'ModelFailed'"):
         pass

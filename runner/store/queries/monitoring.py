@@ -14,8 +14,9 @@ SINGLE_METRICS = """SELECT
     (SELECT COUNT(*) FROM notes WHERE topic = 'paused') AS paused,
     (SELECT COUNT(*) FROM tasks WHERE status = 'working' AND 'ModelFailed' =
         (SELECT kind FROM events WHERE task = tasks.id ORDER BY seq DESC LIMIT 1)) AS tasks_held,
-    (SELECT COUNT(*) FROM cards WHERE verdict IS NULL) AS cards_open,
-    (SELECT $1 - MIN(created) FROM cards WHERE verdict IS NULL) AS oldest_card_age_seconds,
+    (SELECT COUNT(*) FROM cards WHERE verdict IS NULL AND task NOT LIKE 'knock-%') AS cards_open,
+    (SELECT $1 - MIN(created) FROM cards WHERE verdict IS NULL AND task NOT LIKE 'knock-%')
+        AS oldest_card_age_seconds,
     (SELECT COUNT(*) FROM outbox WHERE refusal IS NULL) AS posts_queued,
     (SELECT $1 - MIN(created) FROM outbox WHERE refusal IS NULL) AS oldest_post_age_seconds,
     (SELECT COUNT(*) FROM outbox WHERE refusal IS NOT NULL) AS posts_set_aside,
