@@ -102,6 +102,8 @@ def _bare(event: Event) -> Event:
         fields["person"] = replace(event.person, name="", timezone="")
     elif isinstance(event, Replied):
         fields["calls"] = tuple(Call(call.name) for call in event.calls)  # later events refer to them
+    elif isinstance(event, Opened) and event.kind == "step":
+        fields["tool"] = "a step"  # the tool's own words for it
     return type(event)(**fields)
 
 

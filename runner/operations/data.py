@@ -113,7 +113,9 @@ def _value(name: str, stored: Any, words: bool) -> Any:
     if name in WITHOUT_WORDS and not words:
         return WITHOUT_WORDS[name]
     if name in OBJECTS:
-        return {key: value for key, value in json.loads(stored).items() if words or key not in QUOTING}
+        fields = json.loads(stored)
+        quoting = QUOTING | ({"tool"} if fields.get("kind") == "step" else set())
+        return {key: value for key, value in fields.items() if words or key not in quoting}
     if isinstance(stored, bytes):  # which only damage leaves
         return as_text(stored)
     return bool(stored) if name in FLAGS and stored is not None else stored

@@ -8,6 +8,7 @@ import time_machine
 
 from fakes.platform import until
 from sayso import Context, tool
+from sayso.runner.service import exporting
 
 
 async def asking(bot, steps=("a push",), toml="", **options):
@@ -192,3 +193,19 @@ async def test_leave_to_run_again_lapses_with_its_givers_authority(bot):
     await until(lambda: len(chat.find("Allow a push?")) == 2)
     await chat.press(1, await chat.card(), "Approve")
     await chat.sees("agreed: [True]")
+
+
+@pytest.mark.sqlite
+async def test_what_a_tool_calls_its_step_counts_as_words(bot):
+    running, card = await asking(bot, ("a letter about zebras",), risk="read")
+    await running.chat.press(1, card, "Approve")
+    await running.chat.sees("agreed")
+
+    def exported(words):
+        with exporting(running.home, None, None, words) as records:
+            return str(list(records))
+
+    assert "zebra" in exported(words=True)
+    assert "zebra" not in exported(words=False) + str(await running.runner.monitoring.audit_log())
+    await running.chat.command(2, "erase chat:1 confirm")
+    assert "zebra" not in exported(words=True)
