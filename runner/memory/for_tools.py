@@ -15,6 +15,7 @@ from .scopes import EVERYONE, Scope
 
 FACTS, EXCHANGES, SIMILAR = 10, 4, 3  # the most that are returned
 MODEL_PATIENCE = 10  # seconds
+MOST_DAYS = 36_500
 DAY = 86_400
 
 
@@ -28,6 +29,8 @@ class CallersMemory:
         scope, text = await self._scope(), " ".join(text.split())
         if not 0 < len(text) <= LONGEST_FACT:
             raise ToolError(f"A fact takes 1 to {LONGEST_FACT} characters. Put longer text in a file.")
+        if not 0 <= days <= MOST_DAYS:
+            raise ToolError(f"A fact can be kept for 0 to {MOST_DAYS:,} days, where 0 means for good.")
         if everyone and not scope.is_owner:
             raise ToolError("Only owners can save a fact for everyone.")
         where, most = EVERYONE if everyone else scope.saves_to, facts.settings.facts
