@@ -11,6 +11,7 @@ from typing import Annotated
 
 from pydantic import Field, PositiveFloat
 
+from ..approvals import admission
 from ..contracts.config import Table
 from ..contracts.text import counted
 from ..journal import history, sources
@@ -63,6 +64,7 @@ class Retention:
             cutoff = now - settings.days * DAY
             removed += await _prune(store, sql.PRUNE_REFUSED, cutoff)
             removed += await _prune(store, sql.PRUNE_WEB_POSTS, cutoff)
+            removed += await store.transact(partial(_erase_knocks, cutoff=cutoff))
             if erased := await _erase_tasks(store, cutoff):
                 log.info("erased the words of %s older than %g days", counted(erased, "task"), settings.days)
             removed += erased + len(await store.transact(lambda tx: tx.run(damage.EMPTY_OLDER, cutoff)))
@@ -80,6 +82,13 @@ async def _prune(store: Store, query: str, cutoff: float) -> int:
     while deleted := await store.transact(lambda tx: tx.run(query, cutoff, ROWS)):
         count += len(deleted)
     return count
+
+
+def _erase_knocks(tx: Tx, cutoff: float) -> int:
+    """A stranger's card holds their name, and belongs to no task."""
+    for (conversation,) in (old := tx.run(sql.OLD_KNOCKS, cutoff)):
+        admission.erase(tx, admission.stranger_in(conversation))
+    return len(old)
 
 
 async def _erase_tasks(store: Store, cutoff: float) -> int:

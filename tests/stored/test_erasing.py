@@ -305,6 +305,25 @@ async def test_retention_erases_old_tasks_and_leaves_open_ones(bot):
 
 
 @pytest.mark.sqlite
+async def test_retention_erases_a_strangers_name_once_their_card_is_closed(bot):
+    bot = await bot()
+    chat = bot.chat
+    await chat.say(98, "let me in")
+    await chat.press(1, await chat.card("Block"), "Block")
+    await settled(bot)
+    await chat.say(99, "let me in")
+    card = await chat.card("Admit")
+    await settled(bot)
+
+    await sweep(bot, later=6, days=7)
+    assert on_disk(bot, "Person 98")
+    await sweep(bot, later=8, days=7)
+    assert on_disk(bot, "Person 98") == []
+    assert "chat:98 · blocked" in await chat.command(1, "allow")
+    assert await chat.press(1, card, "Admit") == "chat:99 is admitted."
+
+
+@pytest.mark.sqlite
 async def test_retention_runs_by_itself_and_again_a_day_later(bot):
     bot = await bot()
     await bot.chat.ask(4, "zebra")
