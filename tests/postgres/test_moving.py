@@ -1,4 +1,6 @@
+import sqlite3
 from argparse import ArgumentParser
+from contextlib import closing
 
 import pytest
 
@@ -50,6 +52,20 @@ async def test_a_home_moves_in_and_out_with_its_cards_memory_and_running_tasks(b
     await chat.press(2, second, "Approve")
     await chat.sees("Result: refund 6")
     assert "three zebras" in (await chat.ask(4, 'do recall {"query": "keeping"}')).text
+
+
+@pytest.mark.parametrize("harm", ["CAST(x'7bff' AS TEXT)", "x'7bff'"])
+async def test_a_damaged_record_moves_with_the_rest_and_is_set_aside_there(bot, url, monkeypatch, harm):
+    running = await bot()
+    await running.chat.ask(4, "hi")
+    await running.stop()
+    with closing(sqlite3.connect(running.home / "sayso.db")) as db, db:
+        db.execute(f"UPDATE events SET words = {harm} WHERE kind = 'Replied'")
+
+    assert await move(monkeypatch, url) == 0
+    await running.start()
+    assert [row["what"] for row in (await running.chat.answer_to(1, "damage")).data] == ["step"]
+    assert (await running.chat.ask(4, "again")).text == "Heard: again"
 
 
 async def test_a_database_in_use_is_not_moved_into(bot, url, monkeypatch):

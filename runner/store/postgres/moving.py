@@ -8,6 +8,7 @@ from ...contracts.errors import SetupError
 from .. import Tx, migrations
 from ..engine import WITH_WORK
 from ..home import DATABASE, MOVED, alone
+from ..sqlite import as_text
 from . import database, dialect, queue
 from .dialect import Connection, PostgresTx
 from .store import publish
@@ -20,6 +21,7 @@ async def move(home: Path, url: str) -> dict[str, int]:
         raise SetupError(f"There is no {path} to move.")
     async with alone(home, wait=0):  # which also brings its format up to date
         with closing(sqlite3.connect(path)) as source, database.connected(url) as db:
+            source.text_factory = as_text
             database.migrate(db)
             with db.transaction():
                 counts = _fill(source, db)
