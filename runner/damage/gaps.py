@@ -10,6 +10,7 @@ from ..journal.events import Asked, Compacted, Ended, Event, Opened, Replied, Re
 from ..journal.tasks import Task
 from ..store import Row, Tx, Unreadable
 from ..store.queries import damage as sql
+from ..store.queries.cards import OPEN_CHILDREN
 from ..store.queries.journal import OPEN, STATUS_OF, TASK
 from .faults import rows_of
 
@@ -107,7 +108,7 @@ def _stop(j: Journal, task: Task) -> None:
     """The journal may have lost a decision or a report, so go by the tables of cards and tasks."""
     tx = j.tx
     undecided = {id for id, _, verdict in tx.run(sql.CARDS_OF, task.id) if verdict is None}
-    children = [id for (id,) in tx.run(sql.OPEN_CHILDREN, task.id)]
+    children = [id for (id,) in tx.run(OPEN_CHILDREN, task.id)]
     task.cards = [card for card in task.cards if card.decided or card.id in undecided]
     held = task.unfinished if any(card.opened.kind == "call" for card in task.open_cards) else []
     for action in task.actions:

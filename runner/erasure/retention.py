@@ -23,6 +23,7 @@ from ..store import Row, Store, Tx
 from ..store.home import Home
 from ..store.queries import damage
 from ..store.queries import erasure as sql
+from ..store.queries.memory import HOLDERS
 from . import files, scrub
 
 log = logging.getLogger(__name__)
@@ -116,7 +117,7 @@ def _sort_words(tx: Tx, copies: Removal, tasks: Sequence[Row], attached: default
     """Note what was fetched of the old tasks, what was attached to them, and what was typed in newer ones."""
     for task in tasks:
         old = task["id"] in copies.going
-        holders = tx.run(sql.TASKS_SHOWN_ONE, sources.of_task(task["id"]))
+        holders = tx.run(HOLDERS, sources.of_task(task["id"]))
         fetched = old and any(holder not in copies.going for (holder,) in holders)
         for event in history(tx, task["id"]):
             if old and isinstance(event, Noted) and event.about == "attachment":

@@ -47,16 +47,13 @@ class CallersMemory:
             return stale
 
         def save(tx: Tx) -> str:
-            expires = time.time() + days * DAY if days else None
-            new = partial(
-                facts.save,
-                expires=expires,
+            return tx.value(sql.FACT_OF_CALL, key) or facts.save(
+                *(tx, where, scope.person, text),
+                replacing=superseded(tx),
                 untrusted_from=caller.untrusted_from,
+                expires=time.time() + days * DAY if days else None,
                 task=caller.task.id,
                 call_id=key,
-            )
-            return tx.value(sql.FACT_OF_CALL, key) or new(
-                tx, where, scope.person, text, replacing=superseded(tx)
             )
 
         if replaces:

@@ -1,7 +1,7 @@
 """Search of earlier conversation. Tasks are indexed when somebody searches, so a message pays nothing."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from functools import partial
 
@@ -12,9 +12,9 @@ from ..journal.events import Asked, Ended
 from ..store import Store, Tx
 from ..store.queries import memory as sql
 from . import search
+from .reach import batches
 from .scopes import Scope, personal
 
-BATCH = 100  # tasks indexed in one transaction
 LONGEST_INDEXED = 20_000  # characters of a message or an answer
 EXCERPT = 300
 
@@ -55,11 +55,11 @@ async def _catch_up(store: Store, scope: Scope) -> None:
     else:
         tasks = await store.read(sql.UNINDEXED_IN_ROOM, scope.room)
     scoped = [(task, personal(person) if scope.accounts else scope.saves_to) for task, person in tasks]
-    for start in range(0, len(scoped), BATCH):
-        await store.transact(partial(_index, tasks=scoped[start : start + BATCH]))
+    for some in batches(scoped):
+        await store.transact(partial(_index, tasks=some))
 
 
-def _index(tx: Tx, tasks: list[tuple[str, str]]) -> None:
+def _index(tx: Tx, tasks: Sequence[tuple[str, str]]) -> None:
     for task, scope in tasks:
         texts = [getattr(read(row), "text", "")[:LONGEST_INDEXED] for row in tx.run(sql.EXCHANGE, task)]
         terms = "" if SILENCE in texts else search.terms(scope, " ".join(texts))

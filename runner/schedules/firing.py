@@ -3,7 +3,8 @@
 import json
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 
 from ..approvals.people import TERMINAL, People
 from ..contracts.channel import Channel, Message, NotSent, Person, Place, PlatformRefused, Post
@@ -12,9 +13,9 @@ from ..core.intake import Intake
 from ..core.work import Work
 from ..delivery import outbox
 from ..journal import replay
-from ..journal.tasks import OPEN
 from ..store import Row, Store, Tx
 from ..store.queries import schedules as sql
+from ..store.queries.journal import OPEN, STATUS_OF
 from .stored import delete, pause, select, set_due, timer, timing
 from .timing import shown
 
@@ -30,8 +31,12 @@ class Firing:
     channels: Mapping[str, Channel]
     work: Work
     intake: Intake
-    # Timers by task, so that the end of a run is counted at once and not at the next ring.
-    _runs: dict[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def _runs(self) -> dict[str, str]:
+        """Timers by task. From the first run on, each end is counted at once and not at the next ring."""
+        self.store.listen("ended", self.ended)
+        return {}
 
     def ended(self, task: str) -> None:
         if key := self._runs.pop(task, None):
@@ -79,7 +84,7 @@ class Firing:
     def _settle(self, tx: Tx, row: Row) -> bool:
         """Count the last run's outcome. Returns whether another may follow."""
         id, task = row["id"], row["running"]
-        status = tx.value(sql.STATUS_OF_RUN, task)
+        status = tx.value(STATUS_OF, task)
         if status in OPEN:
             self._runs[task] = timer(id)
             return False

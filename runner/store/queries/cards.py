@@ -1,6 +1,7 @@
 """Cards, the grants that they give, and the tasks that a decision stops."""
 
-_OPEN = "status IN ('queued', 'working', 'background', 'waiting')"
+from .journal import IS_OPEN
+
 # An owner ($2) reaches every grant; anyone else ($3), those that they gave or hold.
 _REACHABLE = "(task IS NOT NULL OR expires > $1) AND ($2 = 1 OR $3 IN (person, given_by))"
 
@@ -26,5 +27,5 @@ REVOKE = f"DELETE FROM grants WHERE {_REACHABLE} AND $4 IN (id, 'all') RETURNING
 END_GRANTS_OF_TASK = "DELETE FROM grants WHERE conversation = $1 AND task = $2"
 
 REQUESTER = "SELECT person FROM tasks WHERE id = $1"
-OPEN_CHILDREN = f"SELECT id FROM tasks WHERE {_OPEN} AND parent = $1 ORDER BY created"
-OPEN_TASKS_OF = f"SELECT id FROM tasks WHERE {_OPEN} AND (person = $1 OR (room = $1 AND private = 0))"
+OPEN_CHILDREN = f"SELECT id FROM tasks WHERE {IS_OPEN} AND parent = $1 ORDER BY created"
+OPEN_TASKS_OF = f"SELECT id FROM tasks WHERE {IS_OPEN} AND (person = $1 OR (room = $1 AND private = 0))"

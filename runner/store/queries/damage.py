@@ -1,7 +1,6 @@
 """Finding rows that cannot be read, and setting them aside."""
 
 from .. import Either
-from .journal import IS_OPEN
 
 # A track is the events of one task, or with an empty task those of the conversation itself.
 TRACKS = "SELECT DISTINCT conversation, task FROM events"
@@ -19,7 +18,6 @@ SET_COMPACTED = "UPDATE events SET shelved = $3 WHERE conversation = $1 AND task
 
 TASK_IN = "SELECT * FROM tasks WHERE conversation = $1 AND id = $2"
 OLDEST_WORDS = "SELECT MIN(created) FROM tasks WHERE conversation = $1 AND erased = 0"
-OPEN_CHILDREN = f"SELECT id FROM tasks WHERE parent = $1 AND {IS_OPEN}"
 RESERVED_CHARGES = "SELECT id FROM charges WHERE task = $1 AND status = 'reserved'"
 CARDS_OF = "SELECT id, created, verdict FROM cards WHERE task = $1 ORDER BY created"
 TASK_OF_CARD = "SELECT task FROM cards WHERE id = $1"

@@ -55,7 +55,6 @@ OLD_KNOCKS = (
     "SELECT conversation FROM cards WHERE task LIKE 'knock-%'"
     " GROUP BY conversation HAVING MAX(created) < $1 AND COUNT(verdict) = COUNT(*)"
 )
-TASKS_SHOWN_ONE = "SELECT task FROM sources WHERE source = $1"
 _SILENT = "GROUP BY room HAVING MIN(erased) = 1 AND MAX(created) < $1"
 SILENT_ROOMS = f"SELECT room FROM tasks {_SILENT}"
 IS_SILENT = f"SELECT room FROM tasks WHERE room = $2 {_SILENT}"

@@ -1,23 +1,16 @@
-"""Facts, the index of earlier conversation, and linked accounts. A list of values is one JSON array."""
+"""Facts, the index of earlier conversation, and linked accounts."""
 
 from ..interface import Either
-
-
-def _with_list(sql: str) -> Either:
-    """`{}` stands for the rows of the list in $1, whose column is `value`."""
-    return Either(sql.format("json_each($1)"), sql.format("json_array_elements_text($1::json)"))
-
-
-_LIST = "(SELECT value FROM {})"
+from .lists import among
 
 FACT = "SELECT * FROM facts WHERE id = $1"
 FACT_OF_CALL = "SELECT id FROM facts WHERE call_id = $1"
 SAME_FACTS = "SELECT * FROM facts WHERE scope = $1 AND text = $2"
 COUNT_FACTS = "SELECT COUNT(*) FROM facts WHERE scope = $1"
-ANY_FACTS = _with_list(f"SELECT * FROM facts WHERE scope IN {_LIST} LIMIT $2")
-NEWEST_FACTS = _with_list(f"SELECT * FROM facts WHERE scope IN {_LIST} ORDER BY number DESC LIMIT $2")
-FACTS_IN_SCOPES = _with_list(f"SELECT * FROM facts WHERE scope IN {_LIST}")
-FACTS_GIVEN_BY = _with_list(f"SELECT * FROM facts WHERE person IN {_LIST}")
+ANY_FACTS = among("SELECT * FROM facts WHERE scope", "LIMIT $2")
+NEWEST_FACTS = among("SELECT * FROM facts WHERE scope", "ORDER BY number DESC LIMIT $2")
+FACTS_IN_SCOPES = among("SELECT * FROM facts WHERE scope")
+FACTS_GIVEN_BY = among("SELECT * FROM facts WHERE person")
 EXPIRED_FACTS = "SELECT * FROM facts WHERE expires <= $1"
 NEXT_EXPIRY = "SELECT MIN(expires) FROM facts WHERE expires IS NOT NULL"
 SET_EMBEDDING = "UPDATE facts SET embedded_by = $1, embedding = $2 WHERE id = $3"
@@ -34,7 +27,7 @@ RECALLED_IN_WINDOW = f"""SELECT words {_WINDOW} AND (kind = 'Noted' AND facts LI
 _UNINDEXED = """SELECT id, person FROM tasks WHERE parent IS NULL
     AND status IN ('done', 'joined', 'stopped', 'expired', 'limit', 'failed')
     AND NOT EXISTS (SELECT 1 FROM passages WHERE task = tasks.id)"""
-UNINDEXED_IN_DMS = _with_list(f"{_UNINDEXED} AND private = 1 AND person IN {_LIST} ORDER BY created")
+UNINDEXED_IN_DMS = among(f"{_UNINDEXED} AND private = 1 AND person", "ORDER BY created")
 UNINDEXED_IN_ROOM = f"{_UNINDEXED} AND private = 0 AND room = $1 ORDER BY created"
 EXCHANGE = "SELECT * FROM events WHERE task = $1 AND kind IN ('Asked', 'Ended')"
 ADD_PASSAGE = "INSERT INTO passages (task, scope, terms) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING"
@@ -53,15 +46,17 @@ class Search:
     """Of a table with `number`, `scope` and `terms`. On Postgres, its FTS5 index is a function."""
 
     def __init__(self, table: str) -> None:
-        best = (
-            f"SELECT {table}.* FROM (SELECT rowid AS hit, rank FROM {table}_index($2)"
-            f" ORDER BY rowid DESC LIMIT $3) AS hits JOIN {table} ON number = hit"
-            f" WHERE scope IN {_LIST} ORDER BY rank, number DESC LIMIT $4"
-        )
         # CROSS JOIN makes SQLite start from the hits.
-        self.best = Either(_with_list(best.replace("JOIN", "CROSS JOIN")).sqlite, _with_list(best).postgres)
+        self.best = among(
+            f"SELECT {table}.* FROM (SELECT rowid AS hit, rank FROM {table}_index($2)"
+            f" ORDER BY rowid DESC LIMIT $3) AS hits CROSS JOIN {table} WHERE number = hit AND scope",
+            "ORDER BY rank, number DESC LIMIT $4",
+        )
         hits = f"(SELECT COUNT(*) FROM (SELECT 1 FROM {table}_index(phrase.value) LIMIT $2) AS hits)"
-        self.counts = _with_list(f"SELECT {hits}, phrase.value FROM {{}} AS phrase")
+        self.counts = Either(
+            sqlite=f"SELECT {hits}, phrase.value FROM json_each($1) AS phrase",
+            postgres=f"SELECT {hits}, phrase.value FROM json_array_elements_text($1::json) AS phrase",
+        )
         self.any = f"SELECT 1 FROM {table}_index($1) LIMIT 1"
         # Postgres leaves that to autovacuum.
         self.purge = Either(f"INSERT INTO {table}_index ({table}_index) VALUES ('optimize')", "SELECT 1")

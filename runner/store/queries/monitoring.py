@@ -1,6 +1,6 @@
 """For metrics, the log and traces. No metric needs a pass over the journal."""
 
-from .. import Either
+from .lists import among
 
 PAUSED = "SELECT 1 FROM notes WHERE topic = 'paused'"
 TASKS_BY_STATUS = "SELECT status, COUNT(*) FROM tasks GROUP BY status"
@@ -30,9 +30,6 @@ _MILESTONES = """
     FROM events JOIN tasks ON tasks.id = events.task
     WHERE kind IN ('Asked', 'Joined', 'Opened', 'Decided', 'Ended') AND task
 """
-MILESTONES = Either(
-    sqlite=f"{_MILESTONES} IN (SELECT value FROM json_each($1)) ORDER BY seq",
-    postgres=f"{_MILESTONES} = ANY(ARRAY(SELECT json_array_elements_text($1::json))) ORDER BY seq",
-)
+MILESTONES = among(_MILESTONES, "ORDER BY seq")
 FACTS_OF_TASK = "SELECT kind, facts FROM events WHERE task = $1 ORDER BY seq"
 CHILDREN = "SELECT id FROM tasks WHERE parent = $1 ORDER BY created"

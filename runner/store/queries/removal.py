@@ -2,19 +2,11 @@
 
 from .. import Either
 from .journal import IS_OPEN
+from .lists import among
 
-
-def _among(start: str) -> Either:
-    """$1 is a list in JSON."""
-    return Either(
-        sqlite=f"{start} IN (SELECT value FROM json_each($1))",
-        postgres=f"{start} = ANY(ARRAY(SELECT json_array_elements_text($1::JSON)))",
-    )
-
-
-TASKS = _among("SELECT * FROM tasks WHERE id")
-CHILDREN = _among("SELECT id FROM tasks WHERE parent")
-TASKS_SHOWN = _among("SELECT task FROM sources WHERE source")
+TASKS = among("SELECT * FROM tasks WHERE id")
+CHILDREN = among("SELECT id FROM tasks WHERE parent")
+TASKS_SHOWN = among("SELECT task FROM sources WHERE source")
 SOURCES_OF = "SELECT source FROM sources WHERE task = $1"
 OPEN_TASKS = f"SELECT id FROM tasks WHERE {IS_OPEN}"
 TASKS_SINCE = "SELECT id FROM tasks WHERE created >= $1"

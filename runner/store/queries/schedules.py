@@ -13,5 +13,4 @@ SET_FAILURES = "UPDATE schedules SET running = NULL, failures = $2 WHERE id = $1
 PAUSE = "UPDATE schedules SET paused = $2, paused_by = $3 WHERE id = $1"
 RESUME = "UPDATE schedules SET paused = NULL, paused_by = NULL, failures = 0, since = $2 WHERE id = $1"
 DELETE = "DELETE FROM schedules WHERE id = $1"
-STATUS_OF_RUN = "SELECT status FROM tasks WHERE id = $1"
 REFUSED_POSTS = "SELECT parts FROM outbox WHERE place = $1 AND refusal IS NOT NULL AND created >= $2"

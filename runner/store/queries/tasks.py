@@ -1,6 +1,7 @@
 """Tasks, as owners and requesters look at them."""
 
-IS_OPEN = "status IN ('queued', 'working', 'background', 'waiting')"
+from .journal import IS_OPEN
+
 _OPEN = f"FROM tasks WHERE parent IS NULL AND {IS_OPEN}"
 _OVER = f"FROM tasks WHERE parent IS NULL AND NOT {IS_OPEN} AND status != 'joined'"
 _LISTED = (

@@ -1,0 +1,11 @@
+"""A list of values is passed as one JSON array, in $1."""
+
+from ..interface import Either
+
+
+def among(start: str, end: str = "") -> Either:
+    """The query whose `start` ends with a column that must be in the list."""
+    return Either(
+        sqlite=f"{start} IN (SELECT value FROM json_each($1)) {end}",
+        postgres=f"{start} = ANY(ARRAY(SELECT json_array_elements_text($1::json))) {end}",
+    )
