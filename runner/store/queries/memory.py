@@ -1,7 +1,7 @@
 """Facts, the index of earlier conversation, and linked accounts."""
 
 from ..interface import Either
-from .lists import among
+from .lists import ROWS, among
 
 FACT = "SELECT * FROM facts WHERE id = $1"
 FACT_OF_CALL = "SELECT id FROM facts WHERE call_id = $1"
@@ -46,17 +46,15 @@ class Search:
     """Of a table with `number`, `scope` and `terms`. On Postgres, its FTS5 index is a function."""
 
     def __init__(self, table: str) -> None:
-        # CROSS JOIN makes SQLite start from the hits.
-        self.best = among(
+        # Both must start from the hits. SQLite needs CROSS JOIN for that, and Postgres IN, not `among`.
+        best = (
             f"SELECT {table}.* FROM (SELECT rowid AS hit, rank FROM {table}_index($2)"
-            f" ORDER BY rowid DESC LIMIT $3) AS hits CROSS JOIN {table} WHERE number = hit AND scope",
-            "ORDER BY rank, number DESC LIMIT $4",
+            f" ORDER BY rowid DESC LIMIT $3) AS hits CROSS JOIN {table} WHERE number = hit"
+            " AND scope IN (SELECT value FROM {}) ORDER BY rank, number DESC LIMIT $4"
         )
+        self.best = Either(*map(best.format, ROWS))
         hits = f"(SELECT COUNT(*) FROM (SELECT 1 FROM {table}_index(phrase.value) LIMIT $2) AS hits)"
-        self.counts = Either(
-            sqlite=f"SELECT {hits}, phrase.value FROM json_each($1) AS phrase",
-            postgres=f"SELECT {hits}, phrase.value FROM json_array_elements_text($1::json) AS phrase",
-        )
+        self.counts = Either(*(f"SELECT {hits}, phrase.value FROM {rows} AS phrase" for rows in ROWS))
         self.any = f"SELECT 1 FROM {table}_index($1) LIMIT 1"
         # Postgres leaves that to autovacuum.
         self.purge = Either(f"INSERT INTO {table}_index ({table}_index) VALUES ('optimize')", "SELECT 1")
