@@ -114,7 +114,6 @@ class Service:
         """Have `working` also fire schedules and erase what is old. Only the bot itself wants that."""
         await self.schedules.configure(configured)
         self._jobs["schedule"] = self._firing.ring
-        self._store.listen("ended", self._firing.ended)
         retention = Retention(self._store, self._home, kept)
         self._jobs["retention"] = retention.job
         await retention.start()
