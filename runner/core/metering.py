@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -37,6 +36,7 @@ class Meter:
             return await model.ask(request, on_text)
         input, received = prompt.measure(model.name, request)[0] // BYTES_PER_TOKEN, 0
         ticking: list[asyncio.Task[None]] = []
+        now = asyncio.get_running_loop().time
 
         def count(text: str) -> None:
             nonlocal received
@@ -55,12 +55,12 @@ class Meter:
             while True:
                 await asyncio.sleep(EVERY)
                 with suppress(StoreError):
-                    await book(time.monotonic() - since)
+                    await book(now() - since)
 
         async def begin() -> None:
             if not ticking:
                 await book(0)
-                ticking.append(asyncio.create_task(tick(time.monotonic())))
+                ticking.append(asyncio.create_task(tick(now())))
 
         try:
             async with before_sending(model, begin):
