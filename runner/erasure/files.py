@@ -30,6 +30,7 @@ from ..store.home import Home
 LARGEST = 20 * 2**20  # bytes; a larger file counts as one that is not text
 CLOCK_LAG = 0.01  # seconds by which a file's time may be behind
 LONG_LINE = 5  # words: such a line of their attachment is not in another file by chance
+SHARED_LOGINS = "browser.json"
 
 
 def of_chat(home: Home, room: str) -> list[Path]:
@@ -39,7 +40,7 @@ def of_chat(home: Home, room: str) -> list[Path]:
 def of_person(home: Home, room: str, person: str) -> list[Path]:
     """In format 1 a chat had one browser profile. Nothing tells whose logins it holds, so it goes too."""
     hidden_folder = home.hidden(Place.parse(room))
-    return [personal_folder(hidden_folder, person), hidden_folder / "browser.json"]
+    return [personal_folder(hidden_folder, person), hidden_folder / SHARED_LOGINS]
 
 
 def delete(paths: Sequence[Path]) -> list[Path]:
@@ -175,7 +176,7 @@ class SharedFiles:
                 return list(map(unnamed, value))
             return ERASED_SOURCE if isinstance(value, str) and self.named(value) else value
 
-        for record in self.hidden_folder.glob("*.json"):
+        for record in set(self.hidden_folder.glob("*.json")) - {self.hidden_folder / SHARED_LOGINS}:
             with FileLock(record.with_suffix(".lock")):
                 before = json.loads(record.read_bytes())
                 if (after := unnamed(before)) != before:
