@@ -93,7 +93,7 @@ def anthropic(body):
         )
     # Only a turn that it paused itself, among its own tools, may come last.
     require(
-        message["role"] == "user" or "server_tool_use" in kinds,
+        message["role"] != "assistant" or "server_tool_use" in kinds,
         "This model does not support assistant message prefill.",
     )
 

@@ -75,7 +75,7 @@ class Chat(FakeChat):
                     del self._sending[task]
                     raise
                 finally:
-                    if task in self._sending:
+                    if task in self._sending and name != "find":
                         self._sending[task] = True
 
         return call
