@@ -39,6 +39,7 @@ SETTINGS = {
         "task_seconds": 20,
         "tool_seconds": 8,
         "daily_usd": 0.2,
+        "cap_seconds": 600,  # a simulation does not last until the next day
         "reconnect_seconds": 0,
     },
     "approvals": {"expire_seconds": 300, "remind_seconds": 100},
