@@ -26,7 +26,7 @@ ABOUT = PROGRAMS | {name: entry.help for name, entry in TABLE.items()}
 JOBS = {
     "Set up": "init doctor eval token",
     "Run": "run chat worker",
-    "Decide": "pending approve deny edit answer ran grants revoke",
+    "Decide": "pending approve deny answer grants revoke",
     "Watch": "status tasks trace cost undelivered damage",
     "Control": "stop pause resume budget policy allow block",
     "Look after the data": "memory schedules backup export move erase",
