@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -35,6 +36,7 @@ def test_no_part_leaves_a_code_block_open(text, limit):
         assert parse(part + "\n\nafter")[-2].content == "after"
 
 
+@pytest.mark.slow
 @given(
     st.lists(st.text() | st.sampled_from(["```", "~~~", "\n", "\r\n", " ", "`" * 90])).map("".join), limits
 )

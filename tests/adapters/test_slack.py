@@ -288,8 +288,9 @@ async def test_a_command_that_fails_after_its_acknowledgement_is_logged(slack, i
         raise OSError("the disk is full")
 
     inbox.command = failing
-    await slack.slash(slack.user(1), "D00000001", "help")
+    waiting_for_an_answer = asyncio.create_task(slack.slash(slack.user(1), "D00000001", "help"))
     await until(lambda: "the disk is full" in caplog.text)
+    waiting_for_an_answer.cancel()
     assert [record.name for record in caplog.records] == ["sayso.adapters.slack.listeners"]
 
 

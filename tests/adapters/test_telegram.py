@@ -176,6 +176,7 @@ async def test_voice_photos_and_locations_arrive(telegram, channel, inbox):
     ]
 
 
+@pytest.mark.slow
 async def test_an_album_is_one_message_though_its_files_come_one_by_one(telegram, inbox):
     def add(name, **fields):
         document = telegram.upload(b"x") | {"file_name": name}

@@ -37,6 +37,7 @@ def paragraph(*text):
     return {"type": "paragraph", "text": list(text)}
 
 
+@pytest.mark.slow
 async def test_the_pieces_of_a_paste_are_joined_and_nothing_else_is(telegram, inbox):
     chats = {
         1: [(1, FULL, 0), (1, "/stop", 0)],

@@ -70,6 +70,7 @@ async def approve_across_a_kill(sayso, provider):
     assert len(provider.requests) == 6  # the stored calls ran without the model being asked again
 
 
+@pytest.mark.slow
 async def test_a_card_outlives_kill_9_on_every_platform(tmp_path, world):
     async with Process(tmp_path, *world) as sayso:
         await approve_across_a_kill(sayso, world[1])

@@ -27,6 +27,7 @@ async def approve_next(platform, text):
     return shown
 
 
+@pytest.mark.slow
 async def test_two_attached_documents_are_compared_with_a_source_for_each_value(bot):
     def compare(request):
         found = []

@@ -95,6 +95,7 @@ def settings_named(trouble):
     return {id: finding["setting"] for id, finding in trouble.items() if finding["status"] == "fault"}
 
 
+@pytest.mark.slow
 async def test_init_checks_everything_and_keeps_what_was_there(world, answer, capsys):
     kept = '# mine\nSHOP_KEY="two\nlines"\n\n# the bot\n'
     ENV.write_text(f"{kept}export telegram_bot_token=1:old\nLAST=1")

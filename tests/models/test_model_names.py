@@ -97,6 +97,7 @@ async def test_openais_key_is_not_sent_to_another_server(monkeypatch):
                 await model.ask(Request("", [Said("hi")]), print)
 
 
+@pytest.mark.slow
 def test_only_the_provider_in_use_is_imported():
     program = f"""
 import asyncio, sys

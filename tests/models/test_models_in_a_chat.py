@@ -96,6 +96,7 @@ async def test_arguments_sent_as_strings_are_converted_before_the_card(served, r
     assert ran == [(3, ["sky"], "007")]
 
 
+@pytest.mark.slow
 async def test_an_mcp_tool_with_alternatives_is_accepted_converted_and_checked_by_its_own_schema(
     served, tmp_path
 ):

@@ -19,6 +19,7 @@ def test_the_promises_hold_over_many_runs(tmp_path):
     explore(tmp_path, runs=300)
 
 
+@pytest.mark.slow
 def test_a_payment_survives_a_crash_at_every_point(tmp_path):
     points = tell_with_every_crash(tmp_path, STORIES["a payment"])
     calls = ("a commit", "the model", "pay", "send", "edit")

@@ -125,6 +125,7 @@ async def test_a_call_that_is_cut_off_is_booked_at_what_it_can_have_cost(team, m
     assert row["usd"] == row["usd_estimated"] == pytest.approx(bill([Usage(row["input"], 250)]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wire", ["compatible", "anthropic", "openai", "google"])
 @pytest.mark.parametrize("sent", [False, True])
 async def test_after_a_crash_only_a_request_that_left_is_booked(team, monkeypatch, wire, sent):
@@ -252,6 +253,7 @@ async def test_a_hosted_model_without_a_price_is_charged_a_cautious_one_and_capp
     assert 0.4 < row["usd"] <= 0.5 and "(estimated)" in card.text and "estimated at $10" in caplog.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("restart", ["stop", "crash"])
 async def test_fifty_runaway_tasks_and_a_restart_stay_within_the_daily_cap(team, restart):
     async def script(request):
