@@ -55,7 +55,8 @@ def _decisions(rows: list[Row], damaged: set[str]) -> Iterator[Entry]:
         if not (card := opened.get(event.card)):
             damaged.add(row["task"])
             continue
-        detail = f"{card.kind if card.kind == 'step' else card.tool or card.kind}, card {card.card}, task {card.task}"
+        about = card.tool if card.tool and card.kind != "step" else card.kind  # a step's title is words
+        detail = f"{about}, card {card.card}, task {card.task}"
         if isinstance(event, Decided):
             grant = f", allowed for the {event.grant}" if event.grant else ""
             yield Entry(event.at, " ".join(person.id for person in event.by), event.choice, detail + grant)
