@@ -279,11 +279,13 @@ async def test_a_refused_edit_on_discord_is_given_back_and_fills_the_form_again(
     assert "Edited" in await discord.press(2, card, "Edit")  # nobody else sees the draft
 
 
+@pytest.mark.slow
 async def test_a_refused_edit_on_telegram_can_be_corrected_under_the_same_prompt(telegram, bot):
     await edit_refused(bot, telegram)
     assert "Edited" in await telegram.fill_in(1, telegram.prompts[-1], MISTYPED + "}")
 
 
+@pytest.mark.slow
 async def test_a_long_paste_on_telegram_is_one_task_and_one_answer(telegram, bot):
     running = await bot(lambda request: "Read it", platforms=[telegram])
     paste = "word " * 1_000

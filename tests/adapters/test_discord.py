@@ -418,6 +418,7 @@ async def test_opening_dms_too_fast_is_no_refusal(discord, channel, inbox):
         await channel.direct(discord.person(1))
 
 
+@pytest.mark.slow
 async def test_a_send_stays_in_doubt_when_the_sdks_own_retry_is_turned_away(discord, channel, thread):
     discord.faults, discord.retry_after = ["500", "429"], 120
     with pytest.raises(ConnectionError, match="may have arrived"):

@@ -25,11 +25,13 @@ def letters(text):
     ]
 
 
+@pytest.mark.slow
 @given(documents, limits)
 def test_every_character_arrives_in_order_in_its_own_kind_of_block(text, limit):
     assert [letter for part in split_markdown(text, limit) for letter in letters(part)] == letters(text)
 
 
+@pytest.mark.slow
 @given(documents, limits)
 def test_no_part_leaves_a_code_block_open(text, limit):
     for part in split_markdown(text, limit):

@@ -63,6 +63,7 @@ async def test_a_page_shorter_than_was_asked_for_is_not_the_last(slack, inbox):
     assert texts(inbox) == [str(number) for number in range(40)]
 
 
+@pytest.mark.slow
 async def test_many_threads_are_each_read_once_however_often_slack_says_wait(slack, inbox):
     old = await slack.say(1, "before the gap", chat=7, ts=ago(9000))
     for thread in [old] + [await slack.say(1, "root", chat=7) for _ in range(210)]:

@@ -33,6 +33,7 @@ def ink(text):
     return re.sub(r"[\s`~\N{WORD JOINER}]", "", text)
 
 
+@pytest.mark.slow
 @settings(max_examples=80)
 @given(texts, texts, texts, st.booleans())
 def test_any_post_arrives_whole_in_valid_parts_that_ping_nobody(text, verbatim, note, plain):

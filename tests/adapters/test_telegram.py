@@ -327,6 +327,7 @@ async def test_a_send_discovers_an_upgrade_that_was_missed(telegram, channel, in
     assert (await inbox.heard("thanks")).place == (await telegram.sees("Reminder")).place == GROUP
 
 
+@pytest.mark.slow
 async def test_a_chat_that_cannot_be_stored_keeps_its_order_and_stops_no_other(telegram):
     class Failing(RecordingInbox):
         async def receive(self, message):
@@ -351,6 +352,7 @@ async def test_updates_numbered_afresh_after_a_quiet_spell_arrive(telegram, monk
     assert [message.text for message in inbox.messages] == ["before", "after"]
 
 
+@pytest.mark.slow
 async def test_a_connection_that_goes_silent_is_noticed(telegram, inbox, monkeypatch):
     monkeypatch.setattr(polling, "POLL_SECONDS", 0)
     monkeypatch.setattr(api, "ANSWER_SECONDS", 0.2)

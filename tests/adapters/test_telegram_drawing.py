@@ -38,6 +38,7 @@ def assert_valid(text):
     assert all(e.length > 0 and e.offset + e.length <= units(str(text)) for e in text.entities)
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(texts, st.booleans())
 @example(">" * 200 + " Q1Q", False)

@@ -57,6 +57,7 @@ async def test_the_pieces_of_a_paste_are_joined_and_nothing_else_is(telegram, in
     ]
 
 
+@pytest.mark.slow
 async def test_a_piece_awaits_the_next_unconfirmed_and_holds_up_no_other_chat(telegram, monkeypatch):
     monkeypatch.setattr(polling, "PIECE_SECONDS", 3_600)
     await telegram.say(1, FULL, place=GROUP, mention=False)
@@ -71,6 +72,7 @@ async def test_a_piece_awaits_the_next_unconfirmed_and_holds_up_no_other_chat(te
     assert [(m.text, m.addressed) for m in inbox.messages[1:]] == [(f"{FULL}sum it up", True)]
 
 
+@pytest.mark.slow
 async def test_a_late_piece_is_not_lost_when_a_crash_brings_the_first_again(telegram):
     async with listening(telegram.channel()) as inbox:
         first = telegram.post(1, DM, text=FULL)

@@ -202,6 +202,7 @@ async def test_a_resent_post_is_shown_once_and_a_lost_runner_is_reported(tmp_pat
     assert err.count("Only once") == 1 and "Lost the connection" in err
 
 
+@pytest.mark.slow
 async def test_sigint_stops_the_task_and_the_process_exits_though_stdin_is_open(tmp_path, runner):
     program = (
         "import asyncio, pathlib, sys; from sayso.bot.chat import chat, session; session.SETTLE_SECONDS = 60;"

@@ -59,6 +59,7 @@ async def test_a_plugin_reaches_nothing_of_another_persons(bot):
     assert "walnuts" in answer and "pecans" in answer
 
 
+@pytest.mark.slow
 async def test_a_call_that_is_tried_again_does_each_thing_once(bot):
     faults = [ConnectionError()]
 

@@ -88,6 +88,7 @@ async def test_links_and_pipes_are_listed_and_deleted_but_not_followed(ctx, use,
     assert os.listdir(ctx.workspace) == ["pipe"]
 
 
+@pytest.mark.slow
 async def test_a_folder_swapped_for_a_link_meanwhile_does_not_lead_out(ctx, use, elsewhere):
     root, done = ctx.workspace, threading.Event()
     (root / "real").mkdir()

@@ -291,6 +291,7 @@ async def test_failing_servers_are_explained_and_take_nothing_down(http, toolbox
     assert "shop-secret" not in caplog.text
 
 
+@pytest.mark.slow
 async def test_a_server_that_comes_up_late_joins(http, toolbox):
     http.down = True
     async with mcp_tools({"shop": McpServer(**http.settings)}, toolbox):
@@ -330,6 +331,7 @@ async def test_a_call_that_http_refuses_is_a_known_failure(http, toolbox, ctx):
                 await call(toolbox["shop_act"], ctx, do="status", status=status)
 
 
+@pytest.mark.slow
 async def test_the_sdks_own_server_works_and_its_changes_arrive(toolbox, ctx):
     server = MCPServer("shop")
 
@@ -352,6 +354,7 @@ async def test_the_sdks_own_server_works_and_its_changes_arrive(toolbox, ctx):
             await running
 
 
+@pytest.mark.slow
 async def test_a_few_tools_are_offered_and_two_hundred_are_found_by_search(tmp_path, toolbox, ctx):
     many = [listed(f"report_{n}", f"Produce report number {n}.") for n in range(199)]
     servers = {

@@ -195,6 +195,7 @@ async def test_the_bot_confines_its_servers_and_agents_by_default(kind, bot, tmp
     assert [(tmp_path / name / "seen").read_text() for name in ("server", "project")] == ["1\n", "1\n"]
 
 
+@pytest.mark.slow
 async def test_with_no_sandbox_nothing_runs_and_the_refusal_says_what_to_install(monkeypatch, ctx, tmp_path):
     use_sandbox(monkeypatch, "none")
     command, told = ["touch", str(tmp_path / "ran")], r"Nothing was run.*no sandbox.*sandbox = false"
